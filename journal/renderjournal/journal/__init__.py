@@ -1,0 +1,1 @@
+"""The journal: entries, links, render tests, redaction and the forensic record."""

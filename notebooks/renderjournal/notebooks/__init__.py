@@ -1,0 +1,1 @@
+"""DataFrames and plots of logs and journals."""

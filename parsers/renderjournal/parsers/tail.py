@@ -1,0 +1,103 @@
+"""A live stream of events: the tailer, the reader and the merger put together."""
+
+import os
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import tzinfo
+from typing import Any
+
+from renderjournal.parsers.events import Event
+from renderjournal.parsers.lines import Notify
+from renderjournal.parsers.listing import family_of
+from renderjournal.parsers.marks import Mark
+from renderjournal.parsers.merge import Merger
+from renderjournal.parsers.reader import EventReader
+from renderjournal.parsers.signatures import Signatures
+from renderjournal.parsers.tailer import Tailer
+
+POLL_SECONDS = 0.06
+LISTING_SECONDS = 1.0
+NO_FILE_EVENTS = "RENDERJOURNAL_NO_FILE_EVENTS"
+
+
+class EventTail:
+    """The events written after `marks`, each given once."""
+
+    def __init__(
+        self,
+        paths: Sequence[str],
+        marks: Sequence[Mark],
+        zone: tzinfo,
+        signatures: Signatures,
+        notify: Notify,
+        *,
+        count_lines: bool = True,
+    ) -> None:
+        self.amendments = 0
+        """Goes up when a late line changes an event that was already given."""
+        # A file and its rotations are one source, so a repeat across a rotation is kept.
+        self._merger = Merger(family_of)
+        self.tailer = Tailer(
+            paths,
+            marks,
+            lambda file: EventReader(file, zone, notify, signatures, self._count_amendment),
+            notify,
+            count_lines=count_lines,
+        )
+
+    def poll(self) -> list[Event]:
+        return self._merger.merge(self.tailer.poll())
+
+    def drain(self) -> list[Event]:
+        return self._merger.merge(self.tailer.drain())
+
+    def _count_amendment(self) -> None:
+        self.amendments += 1
+
+
+def ticks(tailer: Tailer[Any], stop: threading.Event) -> Iterator[None]:
+    """Yields whenever `tailer` is worth polling, until `stop` is set.
+
+    macOS sends no file event while a writer holds a file open, and Windows sends it late.
+    So we poll, and file events only end the wait early.
+    """
+    yield
+    woken = threading.Event()
+    with _file_events([] if os.environ.get(NO_FILE_EVENTS) else tailer.paths, woken):
+        listed = time.monotonic()
+        while not stop.is_set():
+            signalled = tailer.behind or woken.wait(POLL_SECONDS)
+            if signalled or time.monotonic() - listed > LISTING_SECONDS or tailer.has_news():
+                woken.clear()
+                listed = time.monotonic()
+                yield
+                time.sleep(0.005)  # in a burst, let lines gather and other threads run
+
+
+@contextmanager
+def _file_events(paths: Sequence[str], woken: threading.Event) -> Iterator[None]:
+    from watchdog import events
+    from watchdog.observers import Observer
+
+    class Waker(events.FileSystemEventHandler):
+        def on_any_event(self, event: events.FileSystemEvent) -> None:
+            woken.set()
+
+    # Not opens and closes: our own reads would wake us for ever.
+    changes: list[type[events.FileSystemEvent]] = [
+        events.FileCreatedEvent,
+        events.FileModifiedEvent,
+        events.FileMovedEvent,
+    ]
+    observer = Observer()
+    observer.start()
+    for folder in {path if os.path.isdir(path) else os.path.dirname(path) or "." for path in paths}:
+        with suppress(OSError):  # not there yet, or out of watches: polling finds its files
+            observer.schedule(Waker(), folder, event_filter=changes)
+    try:
+        yield
+    finally:
+        observer.stop()
+        observer.join()

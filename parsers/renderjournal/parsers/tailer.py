@@ -1,0 +1,190 @@
+"""Follow files as they grow, through rotation and truncation, without holding any of them open."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import BinaryIO, Generic, TypeVar
+
+from renderjournal.parsers.errors import reason
+from renderjournal.parsers.lines import CHUNK_BYTES, LineReader, Notify
+from renderjournal.parsers.listing import family_of
+from renderjournal.parsers.marks import Mark, inode_of, line_start, read_range
+from renderjournal.parsers.prefix import PREFIX
+from renderjournal.parsers.watched import watched_files
+
+T = TypeVar("T")
+
+_CONTEXT_BYTES = 64 * 1024
+_BYTES_PER_POLL = 8 * CHUNK_BYTES
+_LOST_REMEMBERED = 64
+_HOT_FILES = 6
+
+
+class _Followed(Generic[T]):
+    def __init__(self, mark: Mark, reader: LineReader[T] | None = None) -> None:
+        self.mark = mark
+        self.reader = reader
+        """None until the file first grows: most files never do."""
+        self.seen: tuple[str, int, int] | None = None
+
+
+class Tailer(Generic[T]):
+    """Each `poll` returns what was written since the last one, or since `marks`."""
+
+    def __init__(
+        self,
+        paths: Sequence[str],
+        marks: Sequence[Mark],
+        make_reader: Callable[[str], LineReader[T]],
+        notify: Notify,
+        *,
+        count_lines: bool = True,
+    ) -> None:
+        self.paths = paths
+        self.files: dict[str, os.stat_result] = {}
+        self.behind = False
+        """The last poll left something unread, so the next should not wait."""
+        self._make_reader = make_reader
+        self._notify = notify
+        self._count_lines = count_lines
+        self._followed: dict[str, _Followed[T]] = {mark.path: _Followed(mark) for mark in marks}
+        self._lost: deque[_Followed[T]] = deque(maxlen=_LOST_REMEMBERED)
+        self._hot: list[str] = []
+        self._unreadable: set[str] = set()
+
+    def has_news(self) -> bool:
+        """A cheap look at the few files that are likely to change."""
+        try:
+            return any(_state(os.stat(name)) != _state(self.files[name]) for name in self._hot)
+        except OSError:
+            return True
+
+    def poll(self) -> list[T]:
+        self.files = watched_files(self.paths)
+        newest = sorted(self.files, key=lambda name: self.files[name].st_mtime)[-_HOT_FILES:]
+        self._hot = [name for name in self.files if name in newest or name.endswith("claude.ai-web.log")]
+        self.behind = False
+        self._set_aside_replaced()
+        items: list[T] = []
+        held_up = previous = ""
+        for name, status in self.files.items():
+            followed = self._followed.get(name)
+            if (not followed or followed.seen != _state(status)) and family_of(name) != held_up:
+                earlier = self._followed.get(previous) if family_of(previous) == family_of(name) else None
+                if not self._read_safely(name, status, earlier, items):
+                    held_up, self.behind = family_of(name), True  # its newer rotations must wait their turn
+            previous = name
+        return items
+
+    def drain(self) -> list[T]:
+        """Everything up to the end, the unfinished last lines included, as a scan would read it."""
+        items = self.poll()
+        while self.behind:
+            items += self.poll()
+        for followed in (*self._lost, *self._followed.values()):
+            items += followed.reader.finish() if followed.reader else []
+        return items
+
+    def _set_aside_replaced(self) -> None:
+        """Before any file is read, so that a copy can take over from the file that it was copied from."""
+        for name, followed in list(self._followed.items()):
+            status = self.files.get(name)
+            if status and followed.seen == _state(status):
+                continue
+            if not status or inode_of(status) != followed.mark.inode or not _still_fits(followed.mark):
+                self._lost.appendleft(self._followed.pop(name))
+
+    def _read_safely(
+        self, name: str, status: os.stat_result, earlier: _Followed[T] | None, items: list[T]
+    ) -> bool:
+        try:
+            with open(name, "rb") as file:
+                if inode_of(os.fstat(file.fileno())) != inode_of(status):
+                    return False
+                followed = self._followed.get(name) or self._identify(name, file, earlier, items)
+                return not followed or self._read(followed, name, file, status, items)
+        except FileNotFoundError:
+            return False
+        except OSError as error:
+            if name not in self._unreadable:
+                self._unreadable.add(name)
+                self._notify(f"Cannot read {name}: {reason(error)}.")
+            return True
+
+    def _identify(
+        self, name: str, file: BinaryIO, earlier: _Followed[T] | None, items: list[T]
+    ) -> _Followed[T] | None:
+        """A file under a name that we do not follow: an old one renamed or copied, or a new one."""
+        inode = inode_of(os.fstat(file.fileno()))
+        for lost in sorted(self._lost, key=lambda lost: lost.mark.inode != inode):
+            same_file = lost.mark.inode == inode or family_of(lost.mark.path) == family_of(name)
+            if same_file and (lost.mark.offset or lost.mark.inode == inode) and lost.mark.fits(file):
+                self._lost.remove(lost)
+                if lost.mark.path == family_of(name) != name:
+                    self._notify(f"{os.path.basename(lost.mark.path)} rotated to {os.path.basename(name)}.")
+                self._followed[name] = lost
+                return lost
+        opening = read_range(file, 0, 256)
+        if len(opening) < 256 and b"\n" not in opening and self._awaits_end_of_line(name):
+            return None  # too little to tell whether it finishes the old file's last line
+        reader = self._make_reader(name)
+        truncated = next(
+            (lost for lost in self._lost if (lost.mark.path, lost.mark.inode) == (name, inode)), None
+        )
+        if truncated and truncated.reader:
+            self._notify(f"{os.path.basename(name)} was truncated.")
+            items += truncated.reader.finish()
+        elif earlier and earlier.reader:
+            if PREFIX.match(opening):
+                items += earlier.reader.finish()
+            reader.adopt_unfinished_line(earlier.reader)
+            reader.follow(earlier.reader)
+        self._followed[name] = _Followed(Mark.at(name, file, 0), reader)
+        return self._followed[name]
+
+    def _awaits_end_of_line(self, name: str) -> bool:
+        relatives = (each for each in self._followed.values() if family_of(each.mark.path) == family_of(name))
+        return any(each.reader and each.reader.has_unfinished_line for each in relatives)
+
+    def _read(
+        self, followed: _Followed[T], name: str, file: BinaryIO, status: os.stat_result, items: list[T]
+    ) -> bool:
+        offset = followed.mark.offset
+        if not followed.mark.fits(file):
+            return False
+        if followed.reader is None and (status.st_size > offset or name != followed.mark.path):
+            followed.reader = self._reader_at(name, file, offset)
+        end = min(status.st_size, offset + _BYTES_PER_POLL)
+        if followed.reader:
+            followed.reader.file = name
+            while offset < end and (chunk := read_range(file, offset, min(end, offset + CHUNK_BYTES))):
+                offset += len(chunk)
+                items += followed.reader.feed(chunk)
+        followed.mark = Mark.at(name, file, offset)
+        followed.seen = _state(status) if end == status.st_size else None
+        return followed.seen is not None
+
+    def _reader_at(self, name: str, file: BinaryIO, offset: int) -> LineReader[T]:
+        """A reader that knows what a scan would know here: the file's kind, the line, the open requests."""
+        reader = self._make_reader(name)
+        reader.layout.learn(read_range(file, 0, min(offset, _CONTEXT_BYTES)))
+        reader.offset = start = line_start(file, max(0, offset - _CONTEXT_BYTES))
+        if self._count_lines:
+            spans = ((at, min(start, at + CHUNK_BYTES)) for at in range(0, start, CHUNK_BYTES))
+            reader.line += sum(read_range(file, *span).count(b"\n") for span in spans)
+        else:
+            reader.line = 0
+        reader.feed(read_range(file, start, offset))
+        return reader
+
+
+def _state(status: os.stat_result) -> tuple[str, int, int]:
+    return inode_of(status), status.st_size, status.st_mtime_ns
+
+
+def _still_fits(mark: Mark) -> bool:
+    try:
+        with open(mark.path, "rb") as file:
+            return mark.fits(file)
+    except OSError:
+        return True  # locked for a moment; the read that follows reports it

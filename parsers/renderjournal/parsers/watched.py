@@ -1,0 +1,38 @@
+"""The files that a set of watched paths stands for right now."""
+
+import os
+import stat
+from collections.abc import Sequence
+from contextlib import suppress
+
+from renderjournal.parsers.listing import ARCHIVES, family_of, logs_in, rotation_order
+from renderjournal.parsers.marks import Mark, line_start
+
+
+def watched_files(paths: Sequence[str]) -> dict[str, os.stat_result]:
+    """Oldest rotation first. A named file brings its rotations, and a missing path may appear later."""
+    names: set[str] = set()
+    for path in paths:
+        with suppress(OSError):
+            if os.path.isdir(path):
+                names.update(logs_in(path))
+            else:
+                names.add(path)
+                folder = os.path.dirname(path)
+                siblings = (os.path.join(folder, name) for name in os.listdir(folder or "."))
+                names.update(sibling for sibling in siblings if family_of(sibling) == path)
+    files = {}
+    for name in sorted(names, key=rotation_order):
+        with suppress(OSError):
+            if not name.lower().endswith(ARCHIVES) and stat.S_ISREG((status := os.stat(name)).st_mode):
+                files[name] = status
+    return files
+
+
+def mark_ends(paths: Sequence[str], backlog: int = 0) -> list[Mark]:
+    """Where each log's last whole line ends, or about `backlog` bytes before that."""
+    marks = []
+    for name, status in watched_files(paths).items():
+        with suppress(OSError), open(name, "rb") as file:
+            marks.append(Mark.at(name, file, line_start(file, max(0, status.st_size - backlog))))
+    return marks
