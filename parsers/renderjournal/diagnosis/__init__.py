@@ -1,0 +1,1 @@
+"""Turn events into attempts and findings, from one catalogue of causes."""

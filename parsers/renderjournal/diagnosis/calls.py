@@ -1,0 +1,194 @@
+"""First pass of correlation: gates, calls, replies, reads and server failures, which name their server."""
+
+from bisect import bisect_right
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+
+from renderjournal.diagnosis.attempts import APPROVAL_SECONDS, NEAR_SECONDS, Attempt
+from renderjournal.parsers import events as kinds
+from renderjournal.parsers.events import Event
+
+_SAME_FAULT_SECONDS = 5
+_LATE_GATE_SECONDS = 2
+_QUEUE_LIMIT = 64
+
+
+class _Server:
+    """What is open for one server at the moment that the pass has reached."""
+
+    def __init__(self) -> None:
+        self.attempts: list[Attempt] = []
+        self.gates: deque[Attempt] = deque(maxlen=_QUEUE_LIMIT)
+        self.gateless: deque[Attempt] = deque(maxlen=_QUEUE_LIMIT)
+        self.unanswered: dict[str | int, Attempt] = {}
+        self.reads: list[list[Event]] = []
+        self.open_reads: dict[str | None, list[Event]] = {}
+        self.up = False
+        self.fault: list[Event] = []
+
+
+@lru_cache(maxsize=1024)
+def server_key(name: str | None) -> str:
+    return (name or "").casefold()
+
+
+class Calls:
+    def __init__(self, events: Iterable[Event]) -> None:
+        self.attempts: list[Attempt] = []
+        self.faults: list[tuple[list[Event], list[Attempt]]] = []
+        """Each server fault's events, and the attempts whose call it left unanswered."""
+        self.stray_reads: list[Event] = []
+        """Failed reads that are near no attempt."""
+        self._servers: defaultdict[str, _Server] = defaultdict(_Server)
+        self._by_tool_id: dict[str, Attempt] = {}
+        handlers: dict[str, Callable[[Event, _Server], None]] = {
+            kinds.GATE: self._gate,
+            kinds.TOOL_CALL: self._call,
+            kinds.TOOL_RESULT: self._reply,
+            kinds.RESOURCE_READ: self._read,
+            kinds.RESOURCE_RESULT: self._read_reply,
+            kinds.SERVER_START: self._restart,
+            kinds.SERVER_STOP: self._stop,
+            kinds.SERVER_READY: self._ready,
+            kinds.SERVER_FAILURE: self._failure,
+        }
+        for event in events:
+            if handler := handlers.get(event.kind):
+                handler(event, self._servers[server_key(event.server)])
+        for server in self._servers.values():
+            self._place_reads(server)
+
+    def _start(self, event: Event, server: _Server) -> Attempt:
+        attempt = Attempt(events=[event], server=event.server, tool=event.tool, server_was_up=server.up)
+        self.attempts.append(attempt)
+        server.attempts.append(attempt)
+        return attempt
+
+    def _gate(self, event: Event, server: _Server) -> None:
+        tool_id = str(event.fields.get("toolId") or "")
+        # The page logs through another process, so a gate can be stamped just after its call.
+        attempt = self._by_tool_id.get(tool_id) or (
+            event.server
+            and (
+                _take(server.gateless, event, late=True)
+                or _take(self._servers[""].gateless, event, late=True)
+            )
+        )
+        if attempt:
+            attempt.events.append(event)
+            attempt.server, attempt.tool = attempt.server or event.server, attempt.tool or event.tool
+        else:
+            attempt = self._start(event, server)
+            attempt.built_in = event.server is None and event.tool is not None
+            attempt.server_was_up = server.up and event.server is not None
+            server.gates.append(attempt)
+        attempt.needs_approval = attempt.needs_approval or event.fields.get("approvalRequired") is True
+        if tool_id:
+            self._by_tool_id[tool_id] = attempt
+
+    def _call(self, event: Event, server: _Server) -> None:
+        # A remote call names only its tool, so any server's gate for that tool will do.
+        servers = [server] if event.server else self._servers.values() if event.tool else []
+        attempt = next(filter(None, (_take(each.gates, event) for each in servers)), None)
+        if attempt:
+            attempt.events.append(event)
+            attempt.tool, attempt.built_in = attempt.tool or event.tool, False
+        else:
+            attempt = self._start(event, server)
+            server.gateless.append(attempt)
+        attempt.called = True
+        server.unanswered[event.request_id or id(event)] = attempt
+
+    def _reply(self, event: Event, server: _Server) -> None:
+        if event.request_id is None:  # a remote reply names nothing: it is for the latest call
+            attempt = server.unanswered.popitem()[1] if server.unanswered else None
+        else:
+            attempt = server.unanswered.pop(event.request_id, None)
+            server.up = True
+        if attempt and event.seconds - attempt.events[-1].seconds <= APPROVAL_SECONDS:
+            attempt.events.append(event)
+
+    def _read(self, event: Event, server: _Server) -> None:
+        server.reads.append([event])
+        server.open_reads[event.request_id] = server.reads[-1]
+
+    def _read_reply(self, event: Event, server: _Server) -> None:
+        server.up = True
+        server.open_reads.pop(event.request_id, []).append(event)
+
+    def _restart(self, event: Event, server: _Server) -> None:
+        server.up, server.fault = False, []
+        server.unanswered.clear()
+
+    def _stop(self, event: Event, server: _Server) -> None:
+        server.up = False
+
+    def _ready(self, event: Event, server: _Server) -> None:
+        server.up = True
+
+    def _failure(self, event: Event, server: _Server) -> None:
+        fault = server.fault
+        if event.cause is None:
+            return
+        # A spawn error is logged twice, and a disconnect is the echo of the fault just before it.
+        is_echo = (
+            fault
+            and event.seconds - fault[-1].seconds <= _SAME_FAULT_SECONDS
+            and (
+                event.cause == fault[0].cause
+                or (event.cause == "server-crashed" and fault[0].cause != "stdout-not-json")
+            )
+        )
+        left = self._left_unanswered(event, server)
+        if is_echo and not left:
+            fault.append(event)
+            return
+        server.fault = [fault[0], event] if is_echo and event.cause != fault[0].cause else [event]
+        self.faults.append((server.fault, left))
+        for attempt in left:
+            attempt.events.append(event)
+
+    def _left_unanswered(self, event: Event, server: _Server) -> list[Attempt]:
+        if event.cause == "server-timeout" and event.request_id:
+            left = [server.unanswered.pop(event.request_id)] if event.request_id in server.unanswered else []
+        elif event.cause in ("server-crashed", "server-timeout"):
+            left, server.unanswered, server.up = list(server.unanswered.values()), {}, False
+        else:
+            left = []
+        return [attempt for attempt in left if event.seconds - attempt.events[-1].seconds <= APPROVAL_SECONDS]
+
+    def _place_reads(self, server: _Server) -> None:
+        starts = [attempt.events[0].seconds for attempt in server.attempts]
+        placed: list[tuple[Attempt, list[Event]]] = []
+        for read in server.reads:
+            seconds = read[0].seconds
+            at = bisect_right(starts, seconds)
+            distance, nearest = NEAR_SECONDS + 0.0, None
+            if read[0].fields.get("uri", "ui://").startswith("ui://"):
+                for attempt in server.attempts[max(0, at - 3) : at + 1]:
+                    for event in attempt.events:
+                        if abs(event.seconds - seconds) <= distance:
+                            distance, nearest = abs(event.seconds - seconds), attempt
+            if nearest:
+                placed.append((nearest, read))
+            elif read[-1].cause:
+                self.stray_reads.append(read[-1])
+        for attempt, read in placed:
+            attempt.events += read
+
+
+def _take(queue: deque[Attempt], event: Event, *, late: bool = False) -> Attempt | None:
+    """Remove the oldest attempt that still waits for `event`, its call or (with `late`) its gate."""
+    for attempt in list(queue):
+        patience = (
+            _LATE_GATE_SECONDS if late else APPROVAL_SECONDS if attempt.needs_approval else NEAR_SECONDS
+        )
+        if event.seconds - attempt.events[0 if late else -1].seconds > patience:
+            queue.remove(attempt)
+        elif attempt.tool == event.tool or (
+            not (attempt.tool and event.tool) and attempt.server and event.server
+        ):
+            queue.remove(attempt)
+            return attempt
+    return None

@@ -1,0 +1,26 @@
+"""When the app really started, and which version it was."""
+
+from collections.abc import Iterable
+
+from renderjournal.parsers.events import APP_START, SECOND_INSTANCE, Event
+
+_SAME_LAUNCH_SECONDS = 5
+
+
+def app_launches(events: Iterable[Event]) -> list[Event]:
+    """A launch is printed twice, and one that finds the app already running is no restart."""
+    launches: list[Event] = []
+    for event in events:
+        if event.kind in (APP_START, SECOND_INSTANCE):
+            is_close = bool(launches) and event.seconds - launches[-1].seconds <= _SAME_LAUNCH_SECONDS
+            if event.kind == APP_START and not is_close:
+                launches.append(event)
+            elif event.kind == SECOND_INSTANCE and is_close:
+                launches.pop()
+    return launches
+
+
+def app_version(events: Iterable[Event]) -> str | None:
+    """Of the last launch that names one."""
+    versions = [launch.fields["version"] for launch in app_launches(events) if "version" in launch.fields]
+    return versions[-1] if versions else None

@@ -1,0 +1,56 @@
+"""Data goes to stdout, messages and progress to stderr, and other people's text stays text."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import typer
+
+from renderjournal.parsers.text import printable
+
+
+def say(text: str = "") -> None:
+    """Text for stdout that `styled` or `printable` has already made safe."""
+    typer.echo(text, color=False if os.environ.get("NO_COLOR") else None)
+
+
+def tell(message: str) -> None:
+    typer.echo(printable(message), err=True)
+
+
+def styled(text: str, colour: str | None = None, *, bold: bool = False, dim: bool = False) -> str:
+    return typer.style(printable(text), fg=colour, bold=bold or None, dim=dim or None)
+
+
+def emit_json(value: Any) -> None:
+    import msgspec
+
+    sys.stdout.buffer.write(msgspec.json.encode(value))
+    sys.stdout.buffer.write(b"\n")
+    sys.stdout.buffer.flush()
+
+
+def has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+@contextmanager
+def progress_line(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Shows a percentage on a terminal, once the work has taken long enough to need it."""
+    due = time.monotonic() + 0.3 if sys.stderr.isatty() else float("inf")
+    shown = False
+
+    def report(done: int, total: int) -> None:
+        nonlocal due, shown
+        if time.monotonic() >= due:
+            due, shown = time.monotonic() + 0.1, True
+            typer.echo(f"\r{label} {done / max(total, 1):4.0%}", err=True, nl=False)
+
+    try:
+        yield report
+    finally:
+        if shown:
+            typer.echo("\r" + " " * (len(label) + 5) + "\r", err=True, nl=False)

@@ -1,0 +1,78 @@
+"""Findings and ladders as terminal text, for every command that shows them."""
+
+import shutil
+import textwrap
+from collections.abc import Mapping
+from datetime import datetime, tzinfo
+from pathlib import PureWindowsPath
+
+from renderjournal.cli.output import say, styled
+from renderjournal.diagnosis.findings import Finding
+from renderjournal.diagnosis.stages import MARKS, STAGES, Stage, State
+from renderjournal.parsers.events import Evidence
+from renderjournal.parsers.text import one_line, printable
+
+COLOURS = {
+    "error": "red",
+    "failed": "red",
+    "warning": "yellow",
+    "waiting": "yellow",
+    "no-mount-seen": "yellow",
+    "passed": "green",
+    "mounted": "cyan",
+    "note": "blue",
+}
+_EVIDENCE_SHOWN = 3
+
+
+def when(time: datetime | None, zone: tzinfo | None = None) -> str:
+    return time.astimezone(zone or time.tzinfo).strftime("%Y-%m-%d %H:%M:%S") if time else "no time"
+
+
+def wrapped(text: str, indent: str = "  ") -> str:
+    width = min(shutil.get_terminal_size().columns, 110)
+    return textwrap.fill(
+        printable(text),
+        width,
+        initial_indent=indent,
+        subsequent_indent=indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def show_advice(label: str, advice: str) -> None:
+    """The first line is prose. The rest is to be pasted, so it is never wrapped."""
+    prose, *code = advice.split("\n")
+    say(wrapped(f"{label}: {prose}").replace(f"{label}:", styled(f"{label}:", bold=True), 1))
+    for line in code:
+        say("    " + styled(line, "green"))
+
+
+def ladder_line(stages: Mapping[Stage, State], *, waiting: bool = False) -> str:
+    rungs = []
+    for stage in STAGES:
+        state = "waiting" if waiting and stage == "approval" else stages.get(stage, "unknown")
+        rungs.append(styled(f"{MARKS[state]} {stage}", COLOURS.get(state), dim=state == "unknown"))
+    return "  ".join(rungs)
+
+
+def show_evidence(item: Evidence) -> None:
+    place = f"{PureWindowsPath(item.file).name}:{item.line}" if item.line else item.file
+    first, *rest = item.text.split("\n")
+    say(f"    {styled(place, dim=True)}  {one_line(first, 400)}")
+    for line in rest[-15:]:
+        say(f"      {one_line(line, 400)}")
+
+
+def show_finding(finding: Finding, context: str = "") -> None:
+    """`context` says how often, when and where."""
+    heading = styled(f"{finding.severity.upper()} {finding.cause}", COLOURS[finding.severity], bold=True)
+    say(f"{heading}  {styled(finding.title, bold=True)}")
+    if context:
+        say("  " + styled(context, dim=True))
+    say(wrapped(f"{finding.explanation} {finding.detail}"))
+    for item in finding.evidence[:_EVIDENCE_SHOWN]:
+        show_evidence(item)
+    show_advice("Fix", finding.fix)
+    say()
