@@ -1,0 +1,171 @@
+"""A journal as read: its entries in order, and the status that their links give them."""
+
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from renderjournal.journal.entries import Entry, Relation
+from renderjournal.parsers.errors import RenderJournalError
+
+Status = Literal["open", "confirmed", "partly-superseded", "superseded", "refuted", "retracted"]
+STATUSES: tuple[Status, ...] = get_args(Status)
+OVERTURNED: frozenset[Status] = frozenset({"superseded", "refuted"})
+STATUS_MARKS: dict[Status, str] = dict(zip(STATUSES, "○✓◐⊘✗⌫", strict=True))
+PASSIVE: dict[Relation, str] = {
+    "supersedes": "Superseded",
+    "narrows": "Narrowed",
+    "refutes": "Refuted",
+    "confirms": "Confirmed",
+    "corrects": "Corrected",
+}
+
+
+class Edge(Struct, gc=False):
+    """A link between two entries that exist."""
+
+    source: Entry
+    relation: Relation
+    target: Entry
+    because: str
+    holder: Entry
+    """The entry that it is stored in: `source`, or a `link` entry."""
+
+    @property
+    def date(self) -> dt.date:
+        return self.holder.date
+
+
+class Ledger:
+    def __init__(
+        self, entries: Iterable[Entry], problems: Iterable[str] = (), files: Mapping[str, Path] | None = None
+    ) -> None:
+        self.by_id = {entry.id: entry for entry in sorted(entries, key=lambda entry: entry.order)}
+        self.entries = [entry for entry in self.by_id.values() if entry.kind not in ("link", "retraction")]
+        """Links and retractions show in place, so they are not among these."""
+        self.problems = list(problems)
+        """What could not be read or placed. A record made now would leave it out."""
+        self.retractions: dict[str, Entry] = {}
+        self.edges: list[Edge] = []
+        self.incoming: defaultdict[str, list[Edge]] = defaultdict(list)
+        self.outgoing: defaultdict[str, list[Edge]] = defaultdict(list)
+        self.withdrawn: defaultdict[str, list[Edge]] = defaultdict(list)
+        """By target: the links whose own `link` entry was retracted."""
+        self._files = files or {}
+        self._status: dict[str, Status] = {}
+        self._apply_retractions()
+        self._apply_links()
+
+    def status(self, entry: Entry) -> Status:
+        return "retracted" if entry.id in self.retractions else self._status.get(entry.id, "open")
+
+    def stands(self, entry: Entry) -> bool:
+        return self.status(entry) in ("open", "confirmed", "partly-superseded")
+
+    def amendments(self, entry: Entry) -> list[Edge]:
+        """To be shown wherever the entry is."""
+        return [edge for edge in self.incoming.get(entry.id, ()) if edge.relation in ("narrows", "corrects")]
+
+    def overturned_by(self, entry: Entry) -> Edge | None:
+        if self.status(entry) not in OVERTURNED:
+            return None
+        return next(e for e in reversed(self.incoming[entry.id]) if e.relation in ("supersedes", "refutes"))
+
+    def find(self, part: str) -> Entry:
+        """The entry whose id is `part`, or alone holds it."""
+        if entry := self.by_id.get(part):
+            return entry
+        wanted = part.strip().lower()
+        matches = [entry for entry in self.by_id.values() if wanted and wanted in entry.id.lower()]
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            listing = "".join(f"\n  {entry.id}" for entry in matches[-20:])
+            raise RenderJournalError(f"{part!r} is part of {len(matches)} ids", f"Give more of one:{listing}")
+        unread = "".join(f"\n{problem}" for problem in self.problems)
+        raise RenderJournalError(
+            f"No entry has {part!r} in its id", f"`renderjournal list` shows the ids.{unread}"
+        )
+
+    def cycle(self, *extra: tuple[str, str]) -> list[str]:
+        """The ids around a cycle of links, if there is one, or would be with `extra`."""
+        graph: TopologicalSorter[str] = TopologicalSorter()
+        for source, target in (*((edge.source.id, edge.target.id) for edge in self.edges), *extra):
+            graph.add(target, source)
+        try:
+            graph.prepare()
+        except CycleError as error:
+            return list(error.args[1])
+        return []
+
+    def faults(self) -> list[str]:
+        """Everything that `check` reports."""
+        backwards = [
+            f"{self._place(edge.holder, edge.target.id)}: it links to {edge.target.id}, which has a later date."
+            for edge in self.edges
+            if edge.target.date > edge.source.date
+        ]
+        cycle = self.cycle()
+        loops = (
+            [f"{self._place(self.by_id[cycle[0]], cycle[1])}: a cycle of links: {' -> '.join(cycle)}."]
+            if cycle
+            else []
+        )
+        return self.problems + backwards + loops
+
+    def _apply_retractions(self) -> None:
+        # Newest first, since a retraction can itself be retracted.
+        for entry in reversed(self.by_id.values()):
+            if entry.retracts and entry.id not in self.retractions and self._named(entry, entry.retracts):
+                self.retractions[entry.retracts] = entry
+
+    def _apply_links(self) -> None:
+        for holder in self.by_id.values():
+            for link in holder.links:
+                source, target = (
+                    self._named(holder, holder.source or holder.id),
+                    self._named(holder, link.target),
+                )
+                if not source or not target or source.id in self.retractions or target.id in self.retractions:
+                    continue
+                edge = Edge(source, link.relation, target, link.because, holder)
+                if holder.id in self.retractions:
+                    self.withdrawn[target.id].append(edge)
+                    continue
+                self.edges.append(edge)
+                self.incoming[target.id].append(edge)
+                self.outgoing[source.id].append(edge)
+                self._status[target.id] = _after(self.status(target), link.relation)
+
+    def _named(self, holder: Entry, entry_id: str) -> Entry | None:
+        entry = self.by_id.get(entry_id)
+        if entry is None and holder.id not in self.retractions:
+            self.problems.append(
+                f"{self._place(holder, entry_id)}: it names {entry_id!r}, which is no entry's id."
+            )
+        return entry
+
+    def _place(self, entry: Entry, words: str) -> str:
+        path = self._files.get(entry.id)
+        if path is None:
+            return entry.id
+        before, found, _ = path.read_bytes().rpartition(words.encode())
+        return f"{path}:{len(before.splitlines()) if found else 1}"
+
+
+def _after(status: Status, relation: Relation) -> Status:
+    match relation:
+        case "supersedes":
+            return "superseded"
+        case "refutes":
+            return "refuted"
+        case "narrows":
+            return status if status in OVERTURNED else "partly-superseded"
+        case "confirms":
+            return status if status == "partly-superseded" else "confirmed"
+        case "corrects":
+            return status

@@ -1,0 +1,49 @@
+"""Scan and diagnose logs with a journal's settings: the step that every interface starts from."""
+
+import os
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from renderjournal.diagnosis.diagnose import Diagnosis, diagnose
+from renderjournal.journal.folder import Journal
+from renderjournal.parsers.clock import find_zone
+from renderjournal.parsers.errors import RenderJournalError
+from renderjournal.parsers.scan import Progress, Scan, scan
+from renderjournal.parsers.timespan import Span
+
+
+class Look(Struct):
+    paths: list[str]
+    scan: Scan
+    span: Span
+    diagnosis: Diagnosis
+
+    def require_whole(self, journal: Journal) -> "Look":
+        """Evidence is stored for good, so it must not quietly lack a file."""
+        if self.scan.unreadable:
+            raise RenderJournalError(" ".join(self.scan.unreadable).rstrip("."), "Nothing was written.")
+        for notice in self.scan.notices:
+            journal.notify(notice)
+        return self
+
+
+def look(
+    journal: Journal,
+    paths: Sequence[str] | None = None,
+    *,
+    tz: str | None = None,
+    since: str | None = None,
+    until: str | None = None,
+    server: str | None = None,
+    progress: Progress | None = None,
+) -> Look:
+    zone = find_zone(tz) if tz else None
+    Span.parse(since, until, zone or find_zone())  # a typo should not have to wait for the scan
+    places = journal.log_paths(paths)
+    chosen = places if paths or journal.config().logs else [path for path in places if os.path.isdir(path)]
+    result = scan(chosen, zone, journal.signatures(), progress=progress)
+    span = Span.parse(since, until, result.zone)
+    if span and result.events and result.events[-1].time is None:
+        result.notices.append("Some lines have no time, so they are kept whatever the span.")
+    return Look(places, result, span, diagnose(result.events, server).within(span))

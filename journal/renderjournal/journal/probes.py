@@ -1,0 +1,95 @@
+"""Save a probe in the journal, and remember how to repeat it."""
+
+import os
+import re
+import shlex
+import sys
+from collections.abc import Collection
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from renderjournal.diagnosis.attempts import same_name
+from renderjournal.diagnosis.snapshot import Snapshot
+from renderjournal.journal.attachments import attach
+from renderjournal.journal.config import ProbeDefaults
+from renderjournal.journal.entries import Entry
+from renderjournal.journal.folder import Journal
+from renderjournal.journal.redact import SECRET_WORDS, redact
+from renderjournal.journal.redact_findings import redact_snapshot
+from renderjournal.journal.storage import to_yaml, write_whole
+from renderjournal.journal.writing import add_entry, new_id, now
+from renderjournal.parsers.claude_config import configured_servers
+from renderjournal.parsers.errors import RenderJournalError
+
+_PROBE_BLOCK = re.compile(rb"(?m)^probe:.*\n?(?:\s*^[ \t]+\S.*\n?)*")
+# An option, a word, a port, a file's name or a package with its version: nothing that could be a key.
+_PLAIN_ARGUMENT = re.compile(r"[a-z@/_.-]{1,80}(?:(?:@|==)[\d.]+)?|\d{1,5}|127\.0\.0\.1")
+
+
+def save_probe(
+    journal: Journal, snapshot: Snapshot, defaults: ProbeDefaults, screenshot: Path | None = None
+) -> Entry:
+    stored = redact_snapshot(snapshot)
+    alarms = dict.fromkeys(finding.cause for finding in stored.findings if finding.severity != "note")
+    text = f"Probe of {stored.target}: {', '.join(alarms) or 'passes these checks'}"
+    entry_id = new_id(now().date(), f"probe {next(iter(alarms), 'passes')}")
+    attachments = attach(journal, entry_id, [screenshot] if screenshot else [])
+    entry = add_entry(journal, "observation", text, id=entry_id, probe=stored, attachments=attachments)
+    _remember(journal, defaults)
+    return entry
+
+
+def _remember(journal: Journal, defaults: ProbeDefaults) -> None:
+    """Only the `probe` block is replaced, so the rest of `config.yaml` keeps its comments."""
+    kept = replace(defaults, command=[_portable(word) for word in defaults.command])
+    unsafe = [
+        key
+        for key in ("url", "connector_url", "arguments")
+        if (text := getattr(kept, key)) and redact(text) != text
+    ]
+    if not all(map(_is_plain, kept.command[1:])) or any(redact(word) != word for word in kept.command[:1]):
+        unsafe.append("command")
+    for key in unsafe:
+        setattr(kept, key, [] if key == "command" else None)
+        journal.notify(
+            f"The probe's {key.replace('_', ' ')} may hold a secret, so config.yaml does not keep it."
+        )
+    rest = _PROBE_BLOCK.sub(b"", journal.config_path.read_bytes().removeprefix(b"\xef\xbb\xbf")).rstrip()
+    write_whole(journal.config_path, rest + b"\n" + to_yaml({"probe": kept}))
+
+
+def _portable(word: str) -> str:
+    home = str(Path.home()) + os.sep
+    return "~/" + word.removeprefix(home) if word.startswith(home) else word
+
+
+def _is_plain(argument: str) -> bool:
+    if os.path.exists(os.path.expanduser(argument)):
+        return not re.search(r"(?i)[\\/](?:users|home)[\\/]", argument)
+    return bool(_PLAIN_ARGUMENT.fullmatch(argument)) and not re.search(rf"(?:{SECRET_WORDS})$|^-p$", argument)
+
+
+def probe_command(journal: Journal, server: str | None, tool: str | None) -> str:
+    """The command that probes `server`, filled in as far as Claude's config or the journal's knows it."""
+    try:
+        configured: Collection[str] = configured_servers()
+    except RenderJournalError:
+        configured = ()  # `doctor` reports a broken config; advice must not fail on it
+    saved = journal.config().probe
+    if name := next((name for name in configured if same_name(name, server)), None):
+        words = ["--server", name]
+    elif saved.url:
+        words = [saved.url, *(["--connector-url", saved.connector_url] if saved.connector_url else [])]
+    else:
+        words = [] if saved.command or (saved.server and not server) else ["CONNECTOR_URL"]
+    return " ".join(["renderjournal probe", *map(_quoted, [*words, *(["--tool", tool] if tool else [])])])
+
+
+def _quoted(word: str) -> str:
+    if not word.isprintable() or redact(word) != word:
+        return "NAME"
+    if sys.platform != "win32" or re.fullmatch(r"[\w./:-]+", word):
+        return shlex.quote(word)
+    # No quoting is safe in both cmd and PowerShell for these characters.
+    return "NAME" if re.search('["$`%!\u201c-\u201e]', word) else f'"{word}"'

@@ -1,0 +1,1 @@
+"""The forensic record: a journal as Markdown, the same bytes on any machine."""

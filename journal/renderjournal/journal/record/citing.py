@@ -1,0 +1,49 @@
+"""How one part of the record refers to an entry."""
+
+from collections import Counter
+
+from renderjournal.journal.entries import Entry
+from renderjournal.journal.ledger import PASSIVE, Edge, Ledger
+from renderjournal.journal.record import markdown as md
+from renderjournal.parsers.text import one_line
+
+
+def kind_name(entry: Entry) -> str:
+    is_probe = entry.probe and not entry.test
+    return "Probe" if is_probe else entry.kind.replace("-", " ").capitalize()
+
+
+class Citer:
+    """Numbers entries by kind, as H1 or T2. With `linked` off it gives ids, for text that stands alone."""
+
+    def __init__(self, ledger: Ledger, *, linked: bool = True) -> None:
+        self.ledger = ledger
+        self.linked = linked
+        self.labels: dict[str, str] = {}
+        counts: Counter[str] = Counter()
+        for entry in ledger.entries:
+            letter = kind_name(entry)[0]
+            counts[letter] += 1
+            self.labels[entry.id] = f"{letter}{counts[letter]}"
+
+    def cite(self, entry: Entry) -> str:
+        if self.linked and entry.id in self.labels:
+            return f"[{self.labels[entry.id]}](#{entry.id})"
+        return f"`{entry.id.rpartition('-')[2] if len(entry.id) > 16 else entry.id}`"
+
+    def cite_id(self, entry_id: str) -> str:
+        entry = self.ledger.by_id.get(entry_id)
+        return self.cite(entry) if entry else md.code(entry_id)
+
+    def note(self, edge: Edge) -> str:
+        """What `edge` did to its target: by what, when and why."""
+        amends = edge.relation in ("narrows", "corrects")
+        said = md.text(md.sentence(edge.source.text if amends else one_line(edge.source.text, 160)))
+        because = f" Reason: {md.text(md.sentence(edge.because))}" if edge.because else ""
+        note = f"**{PASSIVE[edge.relation]}** on {md.day(edge.date)} by {self.cite(edge.source)}: {said}{because}"
+        if edge.relation != "confirms" and (fall := self.ledger.overturned_by(edge.source)):
+            note += (
+                f" That entry was itself {PASSIVE[fall.relation].lower()} by {self.cite(fall.source)},"
+                " which does not undo this: the claim may deserve another look."
+            )
+        return note

@@ -1,0 +1,67 @@
+"""One entry of the record. A claim stays in place, and what became of it is noted under it."""
+
+from collections.abc import Iterator
+
+from renderjournal.journal.entries import Entry, RenderTest
+from renderjournal.journal.ledger import PASSIVE
+from renderjournal.journal.record import markdown as md
+from renderjournal.journal.record.citing import Citer, kind_name
+from renderjournal.journal.record.evidence import evidence_blocks
+from renderjournal.journal.standing import SIGHT_WORDS
+
+_REFRESHED = {
+    True: " The tool list had been refreshed.",
+    False: " The tool list had not been refreshed, so the host may have used a cached one.",
+    None: "",
+}
+
+
+def entry_blocks(entry: Entry, citer: Citer, *, fold: bool = True) -> Iterator[str]:
+    ledger = citer.ledger
+    status = ledger.status(entry)
+    anchor = f'<a id="{entry.id}"></a>' if citer.linked else ""
+    name = f"{kind_name(entry)} {citer.labels.get(entry.id, '')}" if citer.linked else kind_name(entry)
+    mark = "" if status == "open" else f" ({status.replace('-', ' ')})"
+    if entry.test:
+        yield f"### {anchor}{name}{mark}: {md.text(entry.text)}"
+        yield from test_blocks(entry, entry.test, citer)
+    else:
+        predicts = f" *Predicts* {' and '.join(map(md.code, entry.predicts))}." if entry.predicts else ""
+        yield f"{anchor}**{name}{mark}.** {md.paragraphs(md.sentence(entry.text) if predicts else entry.text)}{predicts}"
+    if edges := ledger.outgoing.get(entry.id):
+        yield " ".join(f"*{edge.relation.capitalize()}* {citer.cite(edge.target)}." for edge in edges)
+    notes = [citer.note(edge) for edge in ledger.incoming.get(entry.id, ())]
+    for edge in ledger.withdrawn.get(entry.id, ()):
+        link = f"{PASSIVE[edge.relation].lower()} by {citer.cite(edge.source)}"
+        notes.append(f"It was marked as {link}. That link: {_retracted(ledger.retractions[edge.holder.id])}")
+    if retraction := ledger.retractions.get(entry.id):
+        notes.append(f"{_retracted(retraction)} It was made by mistake, and its links do not count.")
+    if notes:
+        yield md.quoted("\n\n".join(notes))
+    if entry.capture or entry.probe or entry.attachments:
+        yield from evidence_blocks(entry, fold=fold)
+
+
+def _retracted(retraction: Entry) -> str:
+    because = f" Reason: {md.text(md.sentence(retraction.text))}" if retraction.text else ""
+    return f"**Retracted** on {md.day(retraction.date)}.{because}"
+
+
+def test_blocks(entry: Entry, test: RenderTest, citer: Citer) -> Iterator[str]:
+    host = md.text(
+        " ".join(filter(None, ("Claude" if test.host == "claude" else test.host, test.app_version)))
+    )
+    changed = (
+        f"**Changed:** {md.paragraphs(md.sentence(test.changed))}" if test.changed else "No change was noted."
+    )
+    yield changed + _REFRESHED[test.refreshed]
+    at = f" at {test.started:%H:%M}" if test.started else ""
+    note = f" {md.paragraphs(test.note)}" if test.note else ""
+    silent = " The logs show no tool call." if test.host == "claude" and entry.attempt is None else ""
+    yield f"**Seen** in {host}{at}: {SIGHT_WORDS[test.saw]}.{note}{silent}"
+    for hypothesis in test.hypotheses:
+        results = [each for each in test.predictions if each.hypothesis == hypothesis]
+        outcomes = ", ".join(
+            f"{md.code(each.prediction)} {each.outcome.replace('not-', 'was not ')}" for each in results
+        )
+        yield f"**Tests** {citer.cite_id(hypothesis)}" + (f": {outcomes}." if outcomes else ".")

@@ -1,0 +1,52 @@
+"""Copies of findings and snapshots that are safe to store and to share."""
+
+from collections.abc import Callable
+from pathlib import PureWindowsPath
+
+from msgspec.structs import replace
+
+from renderjournal.diagnosis.catalogue import causes
+from renderjournal.diagnosis.findings import Finding
+from renderjournal.diagnosis.snapshot import Snapshot
+from renderjournal.journal.content import shareable_text
+from renderjournal.journal.redact import redact, redact_name
+from renderjournal.parsers.events import Evidence
+
+EVIDENCE_KEPT = 10
+
+
+def file_name(item: Evidence) -> str:
+    """A log without its folder, which names a person. A probe's source, such as a URI, stays whole."""
+    is_path = "://" not in item.file and (item.line or item.time or PureWindowsPath(item.file).root)
+    return redact(PureWindowsPath(item.file).name if is_path else item.file)
+
+
+def redact_finding(finding: Finding, text_of: Callable[[Evidence], str] = shareable_text) -> Finding:
+    cause = causes().get(finding.cause)
+    return replace(
+        finding,
+        detail=redact(finding.detail),
+        fix=finding.fix if cause and finding.fix == cause.fix else _redact_fix(finding.fix),
+        server=redact_name(finding.server),
+        tool=redact_name(finding.tool),
+        evidence=[
+            Evidence(text=text_of(item), file=file_name(item), line=item.line, time=item.time)
+            for item in finding.evidence[:EVIDENCE_KEPT]
+        ],
+    )
+
+
+def _redact_fix(fix: str) -> str:
+    # A fix is our own prose and commands around a few values, so only those words need a look.
+    words = fix.split(" ")
+    return " ".join(word if word.isalpha() else redact(word) for word in words)
+
+
+def redact_snapshot(snapshot: Snapshot) -> Snapshot:
+    return replace(
+        snapshot,
+        target=redact(snapshot.target),
+        tool=redact_name(snapshot.tool),
+        findings=[redact_finding(finding) for finding in snapshot.findings],
+        facts={redact(key): redact(value) for key, value in snapshot.facts.items()},
+    )

@@ -1,0 +1,29 @@
+"""Turn a finding into a hypothesis, with its evidence and its prediction filled in."""
+
+from collections.abc import Sequence
+
+from renderjournal.diagnosis.findings import Finding
+from renderjournal.diagnosis.summary import group_by_cause
+from renderjournal.journal.entries import Capture, Entry
+from renderjournal.journal.folder import Journal
+from renderjournal.journal.redact_findings import redact_finding
+from renderjournal.journal.writing import add_entry
+from renderjournal.parsers.errors import RenderJournalError
+
+
+def pick_finding(findings: Sequence[Finding], cause: str | None, where: str) -> Finding:
+    """The latest with `cause`, or the one that a report would lead with."""
+    groups = group_by_cause(findings)
+    for group in groups:
+        if cause in (None, group.latest.cause):
+            return group.latest
+    found = f"It has: {', '.join(group.latest.cause for group in groups)}." if groups else ""
+    raise RenderJournalError(f"There is no {cause + ' ' if cause else ''}finding in {where}", found)
+
+
+def suspect(journal: Journal, finding: Finding, text: str | None = None) -> Entry:
+    """If an error is why the widget is blank, then after its fix it is gone and the widget renders."""
+    stored = redact_finding(finding)
+    predicts = [f"no:{stored.cause}", *(["rendered"] if stored.severity == "error" else [])]
+    claim = text or f"{stored.title}, and that is why the widget fails."
+    return add_entry(journal, "hypothesis", claim, predicts=predicts, capture=Capture(findings=[stored]))

@@ -1,0 +1,159 @@
+"""Add to a journal. Everything is checked before anything is written."""
+
+import datetime as dt
+import os
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+from renderjournal.journal.entries import FORMAT, Entry, Kind, Link, Relation
+from renderjournal.journal.folder import Journal
+from renderjournal.journal.ledger import Ledger
+from renderjournal.journal.predictions import check_prediction
+from renderjournal.journal.tokens import without_tokens
+from renderjournal.parsers.errors import RenderJournalError
+
+MAX_TEXT = 100_000
+_SUFFIX_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"
+_FILLER = frozenset({"a", "an", "the", "is", "are", "of", "to", "in", "it", "its", "and", "that"})
+
+
+def now() -> dt.datetime:
+    return dt.datetime.now().astimezone()
+
+
+def own_words(journal: Journal, text: str) -> str:
+    """As typed, except for known token shapes."""
+    if len(text) > MAX_TEXT:
+        raise RenderJournalError(f"The text is longer than the limit of {MAX_TEXT:,} characters")
+    kept = without_tokens(text)
+    if kept != text:
+        journal.notify("Something that looks like a token was removed from your text.")
+    return kept.replace("\r\n", "\n").strip()
+
+
+def new_id(day: dt.date, text: str) -> str:
+    """The random suffix lets two git branches merge without a clash."""
+    plain = unicodedata.normalize("NFKD", text[:200]).encode("ascii", "ignore").decode().lower()
+    words = [word for word in re.findall(r"[a-z0-9]+", plain.replace("'", "")) if word not in _FILLER]
+    slug = "-".join(words[:5])[:40].rstrip("-") or "entry"
+    suffix = "".join(_SUFFIX_LETTERS[byte % len(_SUFFIX_LETTERS)] for byte in os.urandom(5))
+    return f"{day.isoformat()}-{slug}-{suffix}"
+
+
+def add_entry(
+    journal: Journal,
+    kind: Kind,
+    text: str,
+    *,
+    day: dt.date | None = None,
+    predicts: Sequence[str] = (),
+    links: Sequence[Link] = (),
+    **parts: Any,
+) -> Entry:
+    """`links` may name their targets by part of an id. `parts` are further fields of `Entry`, redacted."""
+    text = own_words(journal, text)
+    if not text:
+        raise RenderJournalError("The text is empty", "Nothing was written.")
+    if predicts and kind != "hypothesis":
+        raise RenderJournalError("Only a hypothesis predicts something")
+    written = now()
+    day = day or written.date()
+    entry = Entry(
+        format=FORMAT,
+        id=parts.pop("id", None) or new_id(day, text),
+        kind=kind,
+        date=day,
+        written=written,
+        text=text,
+        predicts=[check_prediction(prediction, journal) for prediction in predicts],
+        **parts,
+    )
+    if links:
+        ledger = journal.read()
+        entry.links = [_checked(journal, ledger, entry, link) for link in links]
+    return journal.write(entry)
+
+
+def supersede(
+    journal: Journal, old_id: str, text: str, *, in_part: bool = False, because: str = "", **options: Any
+) -> Entry:
+    """A new entry of the same kind. What replaces a test is an observation."""
+    old = journal.read().find(old_id)
+    link = Link(relation="narrows" if in_part else "supersedes", target=old.id, because=because)
+    return add_entry(
+        journal, "observation" if old.kind == "test" else old.kind, text, links=[link], **options
+    )
+
+
+def link_entries(
+    journal: Journal,
+    source_id: str,
+    relation: Relation,
+    target_id: str,
+    because: str = "",
+    day: dt.date | None = None,
+) -> Entry:
+    ledger = journal.read()
+    source = _linkable(ledger, source_id)
+    link = _checked(journal, ledger, source, Link(relation=relation, target=target_id, because=because))
+    cycle = ledger.cycle((source.id, link.target))
+    if source.id in cycle and link.target in cycle:
+        raise RenderJournalError(f"That link would close a cycle: {' -> '.join(cycle)}")
+    if day and day < source.date:
+        raise RenderJournalError(f"A link cannot be older than {source.id}, which it starts from")
+    day = day or max(now().date(), source.date)
+    return journal.write(
+        Entry(
+            format=FORMAT,
+            id=new_id(day, "link"),
+            kind="link",
+            date=day,
+            written=now(),
+            source=source.id,
+            links=[link],
+        )
+    )
+
+
+def retract(journal: Journal, entry_id: str, because: str = "") -> Entry:
+    ledger = journal.read()
+    mistake = ledger.find(entry_id)
+    if mistake.id in ledger.retractions:
+        raise RenderJournalError(f"{mistake.id} is retracted already")
+    day = max(now().date(), mistake.date)
+    return journal.write(
+        Entry(
+            format=FORMAT,
+            id=new_id(day, "retraction"),
+            kind="retraction",
+            date=day,
+            written=now(),
+            text=own_words(journal, because),
+            retracts=mistake.id,
+        )
+    )
+
+
+def _linkable(ledger: Ledger, part: str) -> Entry:
+    entry = ledger.find(part)
+    if entry.kind in ("link", "retraction"):
+        raise RenderJournalError(
+            f"{entry.id} is a {entry.kind}, which takes no links", "To undo it, retract it."
+        )
+    if entry.id in ledger.retractions:
+        raise RenderJournalError(f"{entry.id} is retracted, so it takes no links")
+    return entry
+
+
+def _checked(journal: Journal, ledger: Ledger, source: Entry, link: Link) -> Link:
+    target = _linkable(ledger, link.target)
+    if target.id == source.id:
+        raise RenderJournalError("An entry cannot link to itself")
+    if target.date > source.date:
+        title = (
+            f"{target.id} is dated {target.date}, later than the entry that would link to it ({source.date})"
+        )
+        raise RenderJournalError(title, "A link goes from the newer entry to the older.")
+    return Link(relation=link.relation, target=target.id, because=own_words(journal, link.because))

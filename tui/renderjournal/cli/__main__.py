@@ -1,0 +1,3 @@
+from renderjournal.cli.main import run
+
+run()
