@@ -1,18 +1,47 @@
-"""Events, attempts, findings and entries as plain rows, redacted, for JSON, CSV and DataFrames."""
+"""Events, attempts and findings as plain rows, redacted, for JSON, CSV and DataFrames."""
 
 from datetime import datetime
 from typing import Any
 
 from renderjournal.diagnosis.attempts import Attempt
 from renderjournal.diagnosis.findings import Finding
+from renderjournal.diagnosis.stages import STAGES
 from renderjournal.journal.content import evidence_text, gate_fields, shareable_text
-from renderjournal.journal.entries import Entry
-from renderjournal.journal.ledger import Ledger
 from renderjournal.journal.redact import redact, redact_name
 from renderjournal.journal.redact_findings import redact_finding
 from renderjournal.parsers import events as kinds
 from renderjournal.parsers.events import Event
 
+COLUMNS = {
+    "events": ("time", "kind", "server", "tool", "cause", "file", "line", "text"),
+    "attempts": (
+        "time",
+        "server",
+        "tool",
+        "verdict",
+        *(f"stage_{stage}" for stage in STAGES),
+        "causes",
+        "widget",
+        "awaiting_approval",
+        "joined_by_time",
+        "as_likely",
+    ),
+    "findings": (
+        "time",
+        "cause",
+        "severity",
+        "stage",
+        "server",
+        "tool",
+        "title",
+        "detail",
+        "fix",
+        "expected_domain",
+        "not_seen_since",
+        "evidence",
+    ),
+}
+"""Of each table, once its rows are `flat`."""
 _TRAFFIC_WORDS = {
     kinds.TOOL_CALL: "tools/call",
     kinds.TOOL_RESULT: "reply to tools/call",
@@ -42,7 +71,7 @@ def iso(time: datetime | None) -> str | None:
 
 
 def event_json(event: Event, *, raw: bool = False) -> dict[str, Any]:
-    row = {
+    row: dict[str, Any] = {
         "kind": event.kind,
         "time": iso(event.time),
         "file": event.file,
@@ -103,21 +132,10 @@ def finding_json(finding: Finding, *, raw: bool = False) -> dict[str, Any]:
     }
 
 
-def entry_json(entry: Entry, ledger: Ledger) -> dict[str, Any]:
-    return {
-        "id": entry.id,
-        "kind": entry.kind,
-        "date": entry.date.isoformat(),
-        "text": entry.text,
-        "status": ledger.status(entry),
-        "predicts": entry.predicts,
-        "saw": entry.test.saw if entry.test else None,
-        "links": [
-            {"relation": edge.relation, "target": edge.target.id, "because": edge.because}
-            for edge in ledger.outgoing.get(entry.id, ())
-        ],
-        "amendments": [
-            {"relation": edge.relation, "by": edge.source.id, "text": edge.source.text}
-            for edge in ledger.amendments(entry)
-        ],
-    }
+def flat(row: dict[str, Any]) -> dict[str, Any]:
+    """A row for a table: a column for each stage, and the evidence as text."""
+    if "stages" in row:
+        return row | {f"stage_{stage}": state for stage, state in row["stages"].items()}
+    if "evidence" in row:
+        return row | {"evidence": "\n".join(item["text"] for item in row["evidence"])}
+    return row

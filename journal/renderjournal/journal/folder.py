@@ -1,21 +1,21 @@
 """The journal's folder: finding it, and reading and writing its files."""
 
+import datetime as dt
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from renderjournal.diagnosis.catalogue import causes
 from renderjournal.journal.config import TEMPLATE, Config
 from renderjournal.journal.entries import FORMAT, Entry
+from renderjournal.journal.ids import SUFFIX_LENGTH, make_id
 from renderjournal.journal.ledger import Ledger
 from renderjournal.journal.storage import to_yaml, write_whole
 from renderjournal.parsers import yamlfile
 from renderjournal.parsers.errors import RenderJournalError, reason
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from renderjournal.parsers.signatures import Signatures
 
 FOLDER_NAME = "render-journal"
@@ -28,7 +28,7 @@ attachments/
 
 
 class Journal:
-    def __init__(self, path: Path, notify: "Callable[[str], None]" = lambda message: None) -> None:
+    def __init__(self, path: Path, notify: Callable[[str], None] = lambda message: None) -> None:
         self.path = path
         self.notify = notify
         """Hears what a person should know of a write, such as a token being removed."""
@@ -38,7 +38,7 @@ class Journal:
 
     @classmethod
     def find(
-        cls, given: str | Path | None = None, notify: "Callable[[str], None]" = lambda message: None
+        cls, given: str | Path | None = None, notify: Callable[[str], None] = lambda message: None
     ) -> "Journal":
         """The one given, else `$RENDERJOURNAL_DIR`, else the nearest upward, else a new one here."""
         if chosen := given or os.environ.get("RENDERJOURNAL_DIR"):
@@ -49,6 +49,12 @@ class Journal:
         here = Path.cwd()
         candidates = (folder / FOLDER_NAME for folder in (here, *here.parents))
         return cls(next(filter(os.path.isdir, candidates), here / FOLDER_NAME), notify)
+
+    def now(self) -> dt.datetime:
+        return dt.datetime.now().astimezone()
+
+    def new_id(self, day: dt.date, text: str) -> str:
+        return make_id(day, text, os.urandom(SUFFIX_LENGTH))
 
     def create(self) -> None:
         for path, content in ((self.path / ".gitignore", _GITIGNORE), (self.config_path, TEMPLATE)):

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from msgspec import Struct
 
@@ -75,6 +75,25 @@ class Ledger:
             return None
         return next(e for e in reversed(self.incoming[entry.id]) if e.relation in ("supersedes", "refutes"))
 
+    def as_row(self, entry: Entry) -> dict[str, Any]:
+        return {
+            "id": entry.id,
+            "kind": entry.kind,
+            "date": entry.date.isoformat(),
+            "text": entry.text,
+            "status": self.status(entry),
+            "predicts": entry.predicts,
+            "saw": entry.test.saw if entry.test else None,
+            "links": [
+                {"relation": edge.relation, "target": edge.target.id, "because": edge.because}
+                for edge in self.outgoing.get(entry.id, ())
+            ],
+            "amendments": [
+                {"relation": edge.relation, "by": edge.source.id, "text": edge.source.text}
+                for edge in self.amendments(entry)
+            ],
+        }
+
     def find(self, part: str) -> Entry:
         """The entry whose id is `part`, or alone holds it."""
         if entry := self.by_id.get(part):
@@ -105,17 +124,15 @@ class Ledger:
     def faults(self) -> list[str]:
         """Everything that `check` reports."""
         backwards = [
-            f"{self._place(edge.holder, edge.target.id)}: it links to {edge.target.id}, which has a later date."
+            f"{self._place(edge.holder, edge.target.id)}: it links to the later entry {edge.target.id}."
             for edge in self.edges
             if edge.target.date > edge.source.date
         ]
-        cycle = self.cycle()
-        loops = (
-            [f"{self._place(self.by_id[cycle[0]], cycle[1])}: a cycle of links: {' -> '.join(cycle)}."]
-            if cycle
-            else []
-        )
-        return self.problems + backwards + loops
+        faults = self.problems + backwards
+        if cycle := self.cycle():
+            place = self._place(self.by_id[cycle[0]], cycle[1])
+            faults.append(f"{place}: a cycle of links: {' -> '.join(cycle)}.")
+        return faults
 
     def _apply_retractions(self) -> None:
         # Newest first, since a retraction can itself be retracted.

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from renderjournal.journal.folder import Journal
 from renderjournal.journal.storage import write_whole
-from renderjournal.journal.writing import new_id, now, own_words
+from renderjournal.journal.writing import own_words
 from renderjournal.parsers.errors import RenderJournalError
 from renderjournal.parsers.marks import Mark
 from renderjournal.parsers.watched import mark_ends
@@ -82,9 +82,13 @@ def start_test(journal: Journal, plan: Plan) -> OpenTest:
             )
         if not os.path.exists(path):
             journal.notify(f"{path} does not exist yet. It is read at the stop, if it does by then.")
-    paths, started = logs_for(journal, plan), now()
+    paths, started = logs_for(journal, plan), journal.now()
     test = OpenTest(
-        id=new_id(started.date(), plan.title), plan=plan, started=started, paths=paths, marks=mark_ends(paths)
+        id=journal.new_id(started.date(), plan.title),
+        plan=plan,
+        started=started,
+        paths=paths,
+        marks=mark_ends(paths),
     )
     journal.create()
     write_whole(_open_path(journal), msgspec.json.encode(test))

@@ -2,14 +2,10 @@
 
 import os
 import re
-import shlex
-import sys
-from collections.abc import Collection
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from renderjournal.diagnosis.attempts import same_name
 from renderjournal.diagnosis.snapshot import Snapshot
 from renderjournal.journal.attachments import attach
 from renderjournal.journal.config import ProbeDefaults
@@ -18,9 +14,7 @@ from renderjournal.journal.folder import Journal
 from renderjournal.journal.redact import SECRET_WORDS, redact
 from renderjournal.journal.redact_findings import redact_snapshot
 from renderjournal.journal.storage import to_yaml, write_whole
-from renderjournal.journal.writing import add_entry, new_id, now
-from renderjournal.parsers.claude_config import configured_servers
-from renderjournal.parsers.errors import RenderJournalError
+from renderjournal.journal.writing import add_entry
 
 _PROBE_BLOCK = re.compile(rb"(?m)^probe:.*\n?(?:\s*^[ \t]+\S.*\n?)*")
 # An option, a word, a port, a file's name or a package with its version: nothing that could be a key.
@@ -33,7 +27,7 @@ def save_probe(
     stored = redact_snapshot(snapshot)
     alarms = dict.fromkeys(finding.cause for finding in stored.findings if finding.severity != "note")
     text = f"Probe of {stored.target}: {', '.join(alarms) or 'passes these checks'}"
-    entry_id = new_id(now().date(), f"probe {next(iter(alarms), 'passes')}")
+    entry_id = journal.new_id(journal.now().date(), f"probe {next(iter(alarms), 'passes')}")
     attachments = attach(journal, entry_id, [screenshot] if screenshot else [])
     entry = add_entry(journal, "observation", text, id=entry_id, probe=stored, attachments=attachments)
     _remember(journal, defaults)
@@ -68,28 +62,3 @@ def _is_plain(argument: str) -> bool:
     if os.path.exists(os.path.expanduser(argument)):
         return not re.search(r"(?i)[\\/](?:users|home)[\\/]", argument)
     return bool(_PLAIN_ARGUMENT.fullmatch(argument)) and not re.search(rf"(?:{SECRET_WORDS})$|^-p$", argument)
-
-
-def probe_command(journal: Journal, server: str | None, tool: str | None) -> str:
-    """The command that probes `server`, filled in as far as Claude's config or the journal's knows it."""
-    try:
-        configured: Collection[str] = configured_servers()
-    except RenderJournalError:
-        configured = ()  # `doctor` reports a broken config; advice must not fail on it
-    saved = journal.config().probe
-    if name := next((name for name in configured if same_name(name, server)), None):
-        words = ["--server", name]
-    elif saved.url:
-        words = [saved.url, *(["--connector-url", saved.connector_url] if saved.connector_url else [])]
-    else:
-        words = [] if saved.command or (saved.server and not server) else ["CONNECTOR_URL"]
-    return " ".join(["renderjournal probe", *map(_quoted, [*words, *(["--tool", tool] if tool else [])])])
-
-
-def _quoted(word: str) -> str:
-    if not word.isprintable() or redact(word) != word:
-        return "NAME"
-    if sys.platform != "win32" or re.fullmatch(r"[\w./:-]+", word):
-        return shlex.quote(word)
-    # No quoting is safe in both cmd and PowerShell for these characters.
-    return "NAME" if re.search('["$`%!\u201c-\u201e]', word) else f'"{word}"'

@@ -25,7 +25,7 @@ from renderjournal.journal.open_test import (
 )
 from renderjournal.journal.predictions import judge
 from renderjournal.journal.redact import redact_name
-from renderjournal.journal.writing import add_entry, new_id, now, own_words
+from renderjournal.journal.writing import add_entry, own_words
 from renderjournal.parsers.clock import find_zone
 from renderjournal.parsers.errors import RenderJournalError
 from renderjournal.parsers.merge import Merger
@@ -62,7 +62,7 @@ def stop_test(journal: Journal, result: Result, more_logs: Sequence[str] = ()) -
             [*events, *look(journal, more_logs, tz=plan.tz).require_whole(journal).scan.events]
         )
     main_logs = [name for name in watched_files(running.paths) if Layout.for_name(name).named_main]
-    test = _test(journal, plan, result, running.started, now())
+    test = _test(journal, plan, result, running.started, journal.now())
     test.app_version = redact_name(app_version(events) or app_version(scan(main_logs, zone).events))
     captured = capture(diagnose(events, plan.server), zone)
     entry = _store(journal, running.id, running.started.date(), plan, test, captured, result)
@@ -95,8 +95,8 @@ def record_test(
         test.app_version = redact_name(app_version(until_then))
         began = test.started or seen.span.since
         day = day or (began.astimezone(seen.scan.zone).date() if began else None)
-    day = day or now().date()
-    return _store(journal, new_id(day, plan.title), day, plan, test, captured, result)
+    day = day or journal.now().date()
+    return _store(journal, journal.new_id(day, plan.title), day, plan, test, captured, result)
 
 
 def _test(

@@ -5,8 +5,9 @@ from collections.abc import Collection
 
 import msgspec
 
-from renderjournal.journal.entries import Entry
-from renderjournal.journal.ledger import Ledger
+from renderjournal.journal.entries import TYPED_KINDS, Entry
+from renderjournal.journal.ledger import STATUSES, Ledger
+from renderjournal.parsers.errors import RenderJournalError
 
 
 def select(
@@ -19,6 +20,9 @@ def select(
     words: str = "",
 ) -> list[Entry]:
     """Each of `words` must be somewhere in the entry, its evidence included."""
+    for given, known in ((kinds, (*TYPED_KINDS, "test")), (statuses, STATUSES)):
+        if unknown := [word for word in given if word not in known]:
+            raise RenderJournalError(f"{unknown[0]!r} is none of: {', '.join(known)}")
     wanted = words.casefold().split()
     return [
         entry

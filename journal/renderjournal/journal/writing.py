@@ -1,9 +1,6 @@
 """Add to a journal. Everything is checked before anything is written."""
 
 import datetime as dt
-import os
-import re
-import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,12 +12,6 @@ from renderjournal.journal.tokens import without_tokens
 from renderjournal.parsers.errors import RenderJournalError
 
 MAX_TEXT = 100_000
-_SUFFIX_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"
-_FILLER = frozenset({"a", "an", "the", "is", "are", "of", "to", "in", "it", "its", "and", "that"})
-
-
-def now() -> dt.datetime:
-    return dt.datetime.now().astimezone()
 
 
 def own_words(journal: Journal, text: str) -> str:
@@ -31,15 +22,6 @@ def own_words(journal: Journal, text: str) -> str:
     if kept != text:
         journal.notify("Something that looks like a token was removed from your text.")
     return kept.replace("\r\n", "\n").strip()
-
-
-def new_id(day: dt.date, text: str) -> str:
-    """The random suffix lets two git branches merge without a clash."""
-    plain = unicodedata.normalize("NFKD", text[:200]).encode("ascii", "ignore").decode().lower()
-    words = [word for word in re.findall(r"[a-z0-9]+", plain.replace("'", "")) if word not in _FILLER]
-    slug = "-".join(words[:5])[:40].rstrip("-") or "entry"
-    suffix = "".join(_SUFFIX_LETTERS[byte % len(_SUFFIX_LETTERS)] for byte in os.urandom(5))
-    return f"{day.isoformat()}-{slug}-{suffix}"
 
 
 def add_entry(
@@ -58,11 +40,11 @@ def add_entry(
         raise RenderJournalError("The text is empty", "Nothing was written.")
     if predicts and kind != "hypothesis":
         raise RenderJournalError("Only a hypothesis predicts something")
-    written = now()
+    written = journal.now()
     day = day or written.date()
     entry = Entry(
         format=FORMAT,
-        id=parts.pop("id", None) or new_id(day, text),
+        id=parts.pop("id", None) or journal.new_id(day, text),
         kind=kind,
         date=day,
         written=written,
@@ -103,14 +85,14 @@ def link_entries(
         raise RenderJournalError(f"That link would close a cycle: {' -> '.join(cycle)}")
     if day and day < source.date:
         raise RenderJournalError(f"A link cannot be older than {source.id}, which it starts from")
-    day = day or max(now().date(), source.date)
+    day = day or max(journal.now().date(), source.date)
     return journal.write(
         Entry(
             format=FORMAT,
-            id=new_id(day, "link"),
+            id=journal.new_id(day, "link"),
             kind="link",
             date=day,
-            written=now(),
+            written=journal.now(),
             source=source.id,
             links=[link],
         )
@@ -122,14 +104,14 @@ def retract(journal: Journal, entry_id: str, because: str = "") -> Entry:
     mistake = ledger.find(entry_id)
     if mistake.id in ledger.retractions:
         raise RenderJournalError(f"{mistake.id} is retracted already")
-    day = max(now().date(), mistake.date)
+    day = max(journal.now().date(), mistake.date)
     return journal.write(
         Entry(
             format=FORMAT,
-            id=new_id(day, "retraction"),
+            id=journal.new_id(day, "retraction"),
             kind="retraction",
             date=day,
-            written=now(),
+            written=journal.now(),
             text=own_words(journal, because),
             retracts=mistake.id,
         )

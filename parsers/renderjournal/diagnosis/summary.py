@@ -1,27 +1,15 @@
-"""What a person needs first: each cause once, and the next step."""
+"""What a person needs first: each cause once, and today's before the rest."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from msgspec import Struct
 
-from renderjournal.diagnosis.attempts import Attempt
 from renderjournal.diagnosis.catalogue import SEVERITIES
 from renderjournal.diagnosis.findings import Finding
 from renderjournal.diagnosis.stages import STAGES
 from renderjournal.parsers.events import NO_TIME
 
-ProbeCommand = Callable[[Attempt], str]
-"""The `probe` command line for an attempt's server, as far as it is known."""
-
 _TODAY_SECONDS = 24 * 3600
-_CACHE_WARNING = (
-    "Claude caches the tool list and each view by its URI, so change the URI or quit Claude after a fix."
-)
-NO_ATTEMPT_STEP = (
-    "No tool call was logged. Name the connector in your prompt: tools with a view may need an opt-in. "
-    "Run `renderjournal doctor` to see whether these logs are the fresh ones. "
-    "Some host messages reach only DevTools: save its console to a file and scan that."
-)
 
 
 class CauseGroup(Struct):
@@ -73,26 +61,3 @@ def group_by_cause(findings: Iterable[Finding]) -> list[CauseGroup]:
 
 def _seconds(finding: Finding) -> float:
     return finding.time.timestamp() if finding.time else NO_TIME
-
-
-def next_step(attempt: Attempt | None, probe_command: ProbeCommand) -> str:
-    """What to do after `attempt`, if the person saw no widget."""
-    if attempt is None:
-        return NO_ATTEMPT_STEP
-    probe = probe_command(attempt)
-    if attempt.verdict == "failed" and attempt.findings[0].cause != "host-error":
-        return f"Apply the fix for {attempt.findings[0].cause}, then send the prompt again. {_CACHE_WARNING}"
-    if attempt.awaiting_approval:
-        return "An approval prompt may still be waiting in Claude. Answer it: nothing logs the answer."
-    if attempt.verdict == "failed":
-        return f"The host gave no cause. Ask the server:\n{probe}"
-    if attempt.verdict == "mounted":
-        return (
-            "A mount is not a render. If the frame is blank, the likely causes log nothing: a rejected or "
-            f"unfinished handshake, zero height or a script error. Run this, then add --render:\n{probe}"
-        )
-    return (
-        "No frame mounted. The tool may link no view, or Claude may hold a cached tool list: choose "
-        '"Refresh tools list" or add the connector again. A server registered through .mcp.json or a plugin '
-        f"shows no apps: put it in claude_desktop_config.json. To check the link:\n{probe}"
-    )

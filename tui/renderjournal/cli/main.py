@@ -32,7 +32,6 @@ COMMANDS = {
     "compare": "reading:compare",
     "check": "reading:check",
     "record": "record:record",
-    "notebook": "notebook:notebook",
 }
 
 

@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+import datetime as dt
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -14,6 +15,14 @@ def open_journal(path: str | None) -> "Journal":
     from renderjournal.journal.folder import Journal
 
     return Journal.find(path, tell)
+
+
+def parse_date(text: str | None) -> dt.date | None:
+    if text is None:
+        return None
+    from renderjournal.parsers.timespan import parse_day
+
+    return parse_day(text, dt.date.today())
 
 
 def complete_id(context: typer.Context, incomplete: str) -> list[str]:

@@ -4,7 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import typer
@@ -25,11 +25,20 @@ def styled(text: str, colour: str | None = None, *, bold: bool = False, dim: boo
     return typer.style(printable(text), fg=colour, bold=bold or None, dim=dim or None)
 
 
-def emit_json(value: Any) -> None:
+def encode_json(value: Any) -> bytes:
+    """ASCII only, so that it reads the same in any code page and no character can act on a terminal."""
     import msgspec
 
-    sys.stdout.buffer.write(msgspec.json.encode(value))
-    sys.stdout.buffer.write(b"\n")
+    with suppress(UnicodeEncodeError):  # a file name that is not UTF-8
+        if (encoded := msgspec.json.encode(value)).isascii():
+            return encoded
+    import json
+
+    return json.dumps(msgspec.to_builtins(value), separators=(",", ":")).encode()
+
+
+def emit_json(value: Any) -> None:
+    sys.stdout.buffer.write(encode_json(value) + b"\n")
     sys.stdout.buffer.flush()
 
 

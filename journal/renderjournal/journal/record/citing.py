@@ -40,7 +40,8 @@ class Citer:
         amends = edge.relation in ("narrows", "corrects")
         said = md.text(md.sentence(edge.source.text if amends else one_line(edge.source.text, 160)))
         because = f" Reason: {md.text(md.sentence(edge.because))}" if edge.because else ""
-        note = f"**{PASSIVE[edge.relation]}** on {md.day(edge.date)} by {self.cite(edge.source)}: {said}{because}"
+        deed = f"**{PASSIVE[edge.relation]}** on {md.day(edge.date)} by {self.cite(edge.source)}"
+        note = f"{deed}: {said}{because}"
         if edge.relation != "confirms" and (fall := self.ledger.overturned_by(edge.source)):
             note += (
                 f" That entry was itself {PASSIVE[fall.relation].lower()} by {self.cite(fall.source)},"

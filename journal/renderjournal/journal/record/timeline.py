@@ -27,7 +27,8 @@ def entry_blocks(entry: Entry, citer: Citer, *, fold: bool = True) -> Iterator[s
         yield from test_blocks(entry, entry.test, citer)
     else:
         predicts = f" *Predicts* {' and '.join(map(md.code, entry.predicts))}." if entry.predicts else ""
-        yield f"{anchor}**{name}{mark}.** {md.paragraphs(md.sentence(entry.text) if predicts else entry.text)}{predicts}"
+        words = md.paragraphs(md.sentence(entry.text) if predicts else entry.text)
+        yield f"{anchor}**{name}{mark}.** {words}{predicts}"
     if edges := ledger.outgoing.get(entry.id):
         yield " ".join(f"*{edge.relation.capitalize()}* {citer.cite(edge.target)}." for edge in edges)
     notes = [citer.note(edge) for edge in ledger.incoming.get(entry.id, ())]

@@ -1,0 +1,46 @@
+"""The sample's folder: its logs and its journal."""
+
+import os
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
+
+from renderjournal.demo.history import write_history
+from renderjournal.demo.log_writer import Ending, LogWriter
+from renderjournal.demo.story import write_story
+from renderjournal.journal.folder import FOLDER_NAME, Journal
+from renderjournal.journal.storage import write_whole
+from renderjournal.parsers.errors import RenderJournalError
+
+SAMPLE_NOTICE = (
+    "Sample data: a made-up investigation. Its log lines are reconstructions of Claude's messages."
+)
+SERVER_COMMAND = (sys.executable, "-m", "renderjournal.demo.server")
+_CONFIG = b"""\
+title: Why the tide widget stayed blank (made-up sample data)
+logs: [sample-logs]
+"""
+
+
+class Sample:
+    ZONE = "UTC"
+    THIRD_TEST_DAY = "2026-09-14"
+
+    def __init__(self, folder: Path) -> None:
+        self.logs = folder / "sample-logs"
+        self.journal = Journal(folder / FOLDER_NAME)
+        self.writer = LogWriter(self.logs)
+
+    def replay(self, ending: Ending) -> None:
+        """Append one attempt of the tide widget, as if the prompt had just been sent."""
+        self.writer.attempt(datetime.now(UTC), "Tides", "show_tides", ending)
+
+
+def make_sample(folder: Path) -> Sample:
+    if os.path.lexists(folder / FOLDER_NAME) or os.path.lexists(folder / "sample-logs"):
+        raise RenderJournalError(f"{folder} already holds a journal or sample logs", "Choose a new folder.")
+    sample = Sample(folder.absolute())
+    write_history(sample.writer)
+    write_whole(sample.journal.config_path, _CONFIG)
+    write_story(sample.journal.path)
+    return sample

@@ -1,0 +1,139 @@
+"""The made-up investigation, written through the same functions that the commands call."""
+
+import datetime as dt
+import hashlib
+from pathlib import Path
+
+from renderjournal.demo.history import moment
+from renderjournal.diagnosis.snapshot import Snapshot
+from renderjournal.journal.config import ProbeDefaults
+from renderjournal.journal.entries import Entry, Kind, Link, Relation, Saw
+from renderjournal.journal.folder import Journal
+from renderjournal.journal.ids import SUFFIX_LENGTH, make_id
+from renderjournal.journal.open_test import Plan
+from renderjournal.journal.probes import save_probe
+from renderjournal.journal.render_tests import Result, record_test
+from renderjournal.journal.suspects import suspect
+from renderjournal.journal.writing import add_entry, link_entries
+from renderjournal.parsers import yamlfile
+
+
+class _Storyteller(Journal):
+    """A journal with a clock that we set and ids without chance, so that its record never varies."""
+
+    clock = moment(7, 14, 5)
+
+    def now(self) -> dt.datetime:
+        self.clock += dt.timedelta(minutes=1)
+        return self.clock
+
+    def new_id(self, day: dt.date, text: str) -> str:
+        return make_id(day, text, hashlib.sha256(self.clock.isoformat().encode()).digest()[:SUFFIX_LENGTH])
+
+    def turn_to(self, day: int) -> None:
+        self.clock = moment(day, 14, 5)
+
+    def say(self, kind: Kind, text: str, *links: Link, predicts: tuple[str, ...] = ()) -> Entry:
+        return add_entry(self, kind, text, links=links, predicts=predicts)
+
+    def test(self, title: str, changed: str, saw: Saw, *claims: Entry, probe: Entry | None = None) -> Entry:
+        plan = Plan(title=title, changed=changed, hypotheses=[claim.id for claim in claims], tz="UTC")
+        result = Result(saw=saw, refreshed=True if changed else None, probe=probe.id if probe else None)
+        since = moment(self.clock.day, 13, 59)
+        plan.server = "tides-dev" if self.clock.day < 10 else "Tides"
+        return record_test(self, plan, result, since=since.isoformat(), until=self.clock.isoformat())
+
+    def probe(self, name: str) -> Entry:
+        snapshot = yamlfile.load(Path(__file__).with_name(f"probe-{name}.yaml"), Snapshot)
+        return save_probe(self, snapshot, ProbeDefaults())
+
+
+def _link(relation: Relation, target: Entry, because: str = "") -> Link:
+    return Link(relation=relation, target=target.id, because=because)
+
+
+def write_story(path: Path) -> None:
+    book = _Storyteller(path)
+    book.test("The local build, in Claude for the first time", "", "text-only")
+    listed = book.say(
+        "hypothesis",
+        (
+            "Claude shows widgets only for connectors that are listed "
+            "in its directory, whatever the server does."
+        ),
+        predicts=("no:runtime_activation",),
+    )
+    hosting = book.say(
+        "decision",
+        "Host the server publicly. A directory listing needs that, and sailors can then add it by its URL.",
+    )
+    real_host = book.say(
+        "lesson",
+        "Try a widget in the real host before building on it. Our own test page passed it for weeks.",
+    )
+
+    book.turn_to(10)
+    hosted = book.test(
+        "The hosted connector", "Deployed to tides.example.com, and declared that as ui.domain", "error"
+    )
+    domain = suspect(book, hosted.findings[0], "The widget fails only because its ui.domain is wrong.")
+    recipe = book.say(
+        "observation",
+        (
+            "Claude does look at an unlisted connector's view. It wants the "
+            "hash of https://tides.example.com as the domain."
+        ),
+        _link("narrows", listed, "A connector that was simply ignored would get no validation error"),
+    )
+
+    book.turn_to(14)
+    book.test("With a hashed domain", "Set ui.domain to the hash of the URL", "error")
+    book.say(
+        "observation",
+        "The hash must be of the URL as Claude quotes it, which ends in a slash. Ours had none.",
+        _link("corrects", recipe),
+    )
+
+    book.turn_to(15)
+    mounted = book.test(
+        "With no domain at all", "Removed ui.domain, which is optional", "blank", domain, listed
+    )
+    link_entries(book, mounted.id, "narrows", domain.id, "The domain was one fault, but not the only one")
+    book.say(
+        "observation",
+        "The charts server draws its widget in the same chat, and it is in no directory.",
+        _link("supersedes", listed, "Unlisted servers do render"),
+        _link(
+            "narrows", hosting, "Hosting is still right for the sailors, but rendering never depended on it"
+        ),
+    )
+    twin = book.say(
+        "hypothesis", "Claude also wants a text/html+skybridge twin of the view.", predicts=("rendered",)
+    )
+
+    book.turn_to(16)
+    twinned = book.test(
+        "With a skybridge twin", "Registered the view a second time, as text/html+skybridge", "blank", twin
+    )
+    link_entries(book, twinned.id, "refutes", twin.id, "Nothing changed")
+    book.say("next-step", "Stop guessing from silent logs, and probe the server.")
+
+    book.turn_to(17)
+    broken = book.probe("broken")
+    handshake = suspect(
+        book,
+        broken.findings[0],
+        "The frame stays hidden because the widget's handshake is wrong and unfinished.",
+    )
+
+    book.turn_to(18)
+    mended = book.probe("mended")
+    changed = "Sent appInfo in ui/initialize, then ui/notifications/initialized. Dropped the twin"
+    rendered = book.test("With the handshake mended", changed, "rendered", handshake, probe=mended)
+    link_entries(book, rendered.id, "confirms", handshake.id, "The tide chart showed on the first try")
+    book.say(
+        "lesson",
+        "A mount with no error is not a render. When the logs go quiet, probe before guessing.",
+        _link("confirms", real_host, "Our test page accepted the handshake that Claude rejects"),
+    )
+    book.say("next-step", "Run the probe in CI, so that the handshake cannot break again unseen.")

@@ -1,0 +1,119 @@
+"""The commands that follow logs as they grow: `watch`, `demo`, and the bare command."""
+
+import os
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from renderjournal.cli.options import (
+    JournalOption,
+    PathsArgument,
+    RawOption,
+    ServerOption,
+    ZoneOption,
+    open_journal,
+)
+from renderjournal.cli.output import has_terminal, say, tell
+from renderjournal.parsers.errors import RenderJournalError
+
+
+def watch(
+    paths: PathsArgument = None,
+    server: ServerOption = None,
+    plain: Annotated[
+        bool, typer.Option("--plain", help="A line for each new event, instead of the TUI.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="A line of JSON for each new event.")] = False,
+    tz: ZoneOption = None,
+    raw: RawOption = False,
+    journal: JournalOption = None,
+) -> None:
+    """Follow the logs in the TUI, or as a line for each new event.
+
+    \b
+    renderjournal watch --server reports
+    renderjournal watch --json | jq .kind
+    """
+    from renderjournal.parsers.clock import find_zone
+    from renderjournal.parsers.watched import mark_ends
+
+    if plain and as_json:
+        raise typer.BadParameter("Choose --plain or --json, not both.")
+    book = open_journal(journal)
+    places = book.log_paths(paths)
+    marks = mark_ends(places)  # before anything slow, so that no line slips by
+    for path in places if paths else ():
+        _require_followable(path, stdin_allowed=(plain or as_json) and len(places) == 1)
+    zone, signatures = find_zone(tz), book.signatures()
+    if not (plain or as_json) and has_terminal():
+        from renderjournal.tui.app import RenderJournalApp
+        from renderjournal.tui.session import Session
+
+        RenderJournalApp(Session(book, places, marks, zone, signatures, server, tz)).run()
+        return
+    from renderjournal.cli import stream
+    from renderjournal.parsers.tail import EventTail
+
+    show = partial(stream.show_json if as_json else stream.show_line, raw=raw)
+    if places == ["-"]:
+        stream.stream_stdin(zone, signatures, server, show)
+        return
+    tell(f"Watching {len(marks)} files in {', '.join(places)}. Time zone: {zone}. Ctrl-C ends it.")
+    with suppress(KeyboardInterrupt):
+        stream.stream_events(EventTail(places, marks, zone, signatures, tell), zone, server, show)
+
+
+def _require_followable(path: str, *, stdin_allowed: bool) -> None:
+    if path == "-" and stdin_allowed:
+        return
+    is_special = os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
+    if path == "-" or is_special or path.lower().endswith((".gz", ".zip")):
+        raise RenderJournalError(
+            f"Cannot follow {path}: it is no plain file or folder", "Read it with `renderjournal scan`."
+        )
+    if not os.path.exists(path):
+        tell(f"{path} does not exist yet. Waiting for it.")
+
+
+def open_tui() -> None:
+    if not has_terminal():
+        raise RenderJournalError(
+            "The TUI needs a terminal", "Try `renderjournal scan`, `watch --plain` or `--help`."
+        )
+    watch()
+
+
+def demo(
+    keep: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Put the sample in this new folder, and leave it there."),
+    ] = None,
+) -> None:
+    """Tour a made-up investigation. Without a terminal, print its scan and its record.
+
+    \b
+    renderjournal demo
+    """
+    from tempfile import TemporaryDirectory
+
+    from renderjournal.demo.sample import SAMPLE_NOTICE, make_sample
+
+    with TemporaryDirectory(prefix="renderjournal-demo-", ignore_cleanup_errors=True) as temporary:
+        sample = make_sample(keep or Path(temporary))
+        if has_terminal():
+            from renderjournal.tui.tour import TourApp
+
+            TourApp(sample).run()
+            return
+        from renderjournal.cli.scan_report import show_report
+        from renderjournal.journal.looking import look
+        from renderjournal.journal.record.documents import full_record
+
+        say(f"{SAMPLE_NOTICE}\n")
+        say("The scan, as it was on the day of the third test:\n")
+        show_report(look(sample.journal, tz="UTC", until=sample.THIRD_TEST_DAY), sample.journal)
+        say("\nThe record, at the end:\n")
+        say(full_record(sample.journal.read(), sample.journal.config().title))

@@ -1,0 +1,66 @@
+"""A scan as JSON or CSV."""
+
+import csv
+import io
+import re
+import sys
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from renderjournal.cli.choices import Table
+from renderjournal.cli.output import encode_json
+from renderjournal.diagnosis.launches import app_version
+from renderjournal.journal.export import COLUMNS, attempt_json, event_json, finding_json, flat
+from renderjournal.journal.looking import Look
+from renderjournal.parsers.text import printable
+
+_BATCH = 2000
+# Where the list separator is a semicolon, a spreadsheet starts cells after those and at each line too.
+_FORMULA_START = re.compile(r"(^|[;\t\n])(?=[ \t\n\"]{0,40}[=+@-])")
+
+
+def _rows(seen: Look, table: str, raw: bool) -> Iterator[dict[str, Any]]:
+    if table == "events":
+        return (event_json(event, raw=raw) for event in seen.diagnosis.events)
+    if table == "attempts":
+        return map(attempt_json, seen.diagnosis.attempts)
+    return (finding_json(finding, raw=raw) for finding in seen.diagnosis.findings)
+
+
+def write_json(seen: Look, *, raw: bool) -> None:
+    """In batches, so that memory never holds a second copy of everything."""
+    write, scan = sys.stdout.buffer.write, seen.scan
+    head = {
+        "zone": str(scan.zone),
+        "zone_from": scan.zone_from,
+        "app_version": app_version(scan.events),
+        "files": scan.files,
+    }
+    write(encode_json(head)[:-1])
+    for table in COLUMNS:
+        rows, separator = _rows(seen, table, raw), b""
+        write(b',\n"%b":[' % table.encode())
+        while batch := list(islice(rows, _BATCH)):
+            write(separator + encode_json(batch)[1:-1])
+            separator = b","
+        write(b"]")
+    write(b"}\n")
+    sys.stdout.buffer.flush()
+
+
+def write_csv(seen: Look, table: Table, *, raw: bool) -> None:
+    # Excel reads UTF-8 only after a BOM.
+    stream = io.TextIOWrapper(sys.stdout.buffer, encoding="utf-8-sig", errors="replace", newline="")
+    writer = csv.writer(stream)
+    writer.writerow(COLUMNS[table])
+    for row in map(flat, _rows(seen, table, raw)):
+        writer.writerow(_cell(row[column]) for column in COLUMNS[table])
+    stream.detach().flush()
+
+
+def _cell(value: Any) -> Any:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    if not isinstance(value, str):
+        return " ".join(value) if isinstance(value, list) else value
+    return _FORMULA_START.sub(r"\1'", printable(value))

@@ -1,0 +1,137 @@
+"""A scan for a person: each cause once, the latest attempts, then the next step."""
+
+from datetime import tzinfo
+
+from msgspec.structs import replace
+
+from renderjournal.cli.output import say, styled
+from renderjournal.cli.views import (
+    COLOURS,
+    ladder_line,
+    show_advice,
+    show_evidence,
+    show_finding,
+    when,
+    wrapped,
+)
+from renderjournal.diagnosis.attempts import VERDICT_MEANINGS, Attempt
+from renderjournal.diagnosis.diagnose import Diagnosis
+from renderjournal.diagnosis.findings import Finding
+from renderjournal.diagnosis.summary import CauseGroup, group_by_cause
+from renderjournal.journal.advice import next_step_after
+from renderjournal.journal.content import evidence_text
+from renderjournal.journal.folder import Journal
+from renderjournal.journal.looking import Look
+from renderjournal.journal.redact import redact
+from renderjournal.journal.redact_findings import redact_finding
+from renderjournal.parsers.events import UNRECOGNISED, Evidence
+from renderjournal.parsers.text import counted, one_line
+
+_ATTEMPTS_SHOWN = 5
+_CAUSES_IN_FULL = 6
+
+
+def show_report(seen: Look, journal: Journal, *, raw: bool = False) -> None:
+    scan, diagnosis = seen.scan, seen.diagnosis
+    if not scan.files:
+        say("No logs were found. Looked in:")
+        for path in seen.paths:
+            say(f"  {styled(path)}")
+        say("Name a log folder or a saved DevTools console, or try `renderjournal demo`.")
+        return
+    size = sum(scan.files.values())
+    amount = f"{size / 1e6:,.1f} MB" if size >= 100_000 else counted(size, "byte")
+    totals = f"{counted(len(diagnosis.events), 'event')}, {counted(len(diagnosis.attempts), 'attempt')}"
+    say(
+        styled(
+            (
+                f"Read {counted(len(scan.files), 'file')} ({amount}): "
+                f"{totals}. Time zone: {scan.describe_zone()}."
+            ),
+            dim=True,
+        )
+    )
+    say()
+    groups = group_by_cause(diagnosis.findings)
+    current = [group for group in groups if not group.latest.not_seen_since][:_CAUSES_IN_FULL]
+    if not groups:
+        say("No failure is logged. That does not show a render: many faults log nothing.\n")
+    for group in current:
+        _show_group(group, scan.zone, raw)
+    attempts = _show_attempts(diagnosis, scan.zone)
+    _show_unrecognised(diagnosis)
+    if others := groups[len(current) :]:
+        say(styled("Other causes, older or not seen since", bold=True))
+        for group in others:
+            say(f"  {styled(group.latest.cause)}  {styled(_context(group, scan.zone), dim=True)}")
+        say()
+    leading = current[0].latest if current else None
+    show_advice("Next", next_step_after(journal, attempts[-1] if attempts else None, leading))
+
+
+def _context(group: CauseGroup, zone: tzinfo) -> str:
+    latest, last = group.latest, group.findings[-1]
+    parts = [counted(len(group.findings), "time")]
+    parts += [f"last at {when(last.time, zone)}"] if last.time else []
+    parts += [one_line(redact(", ".join(group.servers)), 80)] if group.servers else []
+    parts += [f"not seen since {when(latest.not_seen_since, zone)}"] if latest.not_seen_since else []
+    return " · ".join(parts)
+
+
+def _show_group(group: CauseGroup, zone: tzinfo, raw: bool) -> None:
+    def shown(finding: Finding) -> Finding:
+        # The person's own terminal may show an error's words. Secrets still go: reports get pasted.
+        cleaned = redact_finding(
+            finding, lambda item: evidence_text(item) if raw else redact(evidence_text(item))
+        )
+        return replace(finding, evidence=cleaned.evidence) if raw else cleaned
+
+    show_finding(shown(group.latest), _context(group, zone))
+    for other in map(shown, group.other_fixes()[:3]):
+        show_advice(f"Fix for {one_line(other.server or 'another server', 60)}", other.fix)
+        say()
+
+
+def _show_attempts(diagnosis: Diagnosis, zone: tzinfo) -> list[Attempt]:
+    with_widget = diagnosis.widget_attempts()
+    attempts = with_widget or diagnosis.live_attempts()
+    if not attempts:
+        return []
+    shown = attempts[-_ATTEMPTS_SHOWN:]
+    what = "attempts with a widget" if with_widget else "tool calls, none with a sign of a widget"
+    say(
+        styled(f"Latest {what}", bold=True)
+        + styled(f"  {len(shown)} of {len(attempts):,}, newest last", dim=True)
+    )
+    for attempt in shown:
+        verdict = styled(attempt.verdict, COLOURS[attempt.verdict], bold=True)
+        why = ", ".join(each.cause for each in attempt.findings) or VERDICT_MEANINGS[attempt.verdict]
+        say(
+            f"  {when(attempt.time, zone)}  {styled(one_line(redact(attempt.name), 80), bold=True)} "
+            f" {verdict}: {why}"
+        )
+        say("    " + ladder_line(attempt.stages, waiting=attempt.awaiting_approval))
+        if attempt.rival:
+            say(wrapped(redact(attempt.join_note()), "    "))
+    legend = "✓ passed  ✗ failed  … waiting  · unknown: no log speaks for it, and the probe can find out."
+    joined = " Mounts and host errors name no tool, so they are joined by time." if with_widget else ""
+    say(styled(wrapped(legend + joined), dim=True))
+    last = diagnosis.live_attempts()[-1]
+    if last is not attempts[-1]:
+        call = f"{one_line(redact(last.name), 80)} at {when(last.time, zone)}"
+        say(
+            wrapped(
+                f"The last call, {call}, shows no sign of a widget. If it should have one, add --server NAME."
+            )
+        )
+    say()
+    return attempts
+
+
+def _show_unrecognised(diagnosis: Diagnosis) -> None:
+    latest = {event.text: event for event in diagnosis.events if event.kind == UNRECOGNISED}
+    if latest:
+        say(styled("Unrecognised messages from the widget host", bold=True) + f"  {len(latest):,} distinct")
+        for event in sorted(latest.values(), key=lambda event: event.seconds)[-5:]:
+            show_evidence(Evidence(text=redact(event.text), file=event.file, line=event.line))
+        say()
