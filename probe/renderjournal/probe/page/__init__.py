@@ -1,0 +1,1 @@
+"""What reading a view's HTML can show, without running it."""

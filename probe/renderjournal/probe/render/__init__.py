@@ -1,0 +1,1 @@
+"""Run a widget in a strict host of our own."""

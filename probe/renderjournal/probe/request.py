@@ -1,0 +1,46 @@
+"""What to probe, and how far."""
+
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from renderjournal.diagnosis.domain import require_connector_url
+from renderjournal.parsers.errors import RenderJournalError
+from renderjournal.parsers.signatures import Signatures
+from renderjournal.probe.hosts import host_named, hosts
+from renderjournal.probe.target import Target
+
+DEFAULT_TIMEOUT = 20.0
+
+
+class ProbeRequest(Struct):
+    target: Target
+    host: str = "claude"
+    connector_url: str | None = None
+    """The URL as it is entered in Claude, to hash for `ui.domain`. It is never dialled."""
+    tool: str | None = None
+    arguments: dict[str, Any] = {}
+    render: bool = False
+    screenshot: Path | None = None
+    timeout: float = DEFAULT_TIMEOUT
+    """Seconds for each request, and for all the pages of a list together."""
+    signatures: Signatures | None = None
+
+    def validate(self) -> None:
+        self.target.validate()
+        host = host_named(self.host)
+        if self.connector_url is not None:
+            require_connector_url(self.connector_url)
+        if self.arguments and not self.tool:
+            raise RenderJournalError("There are arguments but no tool", "Name it with --tool.")
+        if not 0 < self.timeout <= 3600:
+            raise RenderJournalError("The timeout must be above 0 and at most 3600 seconds")
+        if self.render and not host.sandbox:
+            imitated = " and ".join(each.id for each in hosts().values() if each.sandbox)
+            raise RenderJournalError(f"--render imitates only the hosts {imitated}, not {host.id}")
+        if self.screenshot and not self.render:
+            raise RenderJournalError("A screenshot needs --render")
+        if self.screenshot and (self.screenshot.is_dir() or not self.screenshot.parent.is_dir()):
+            advice = "Name a file in a folder that exists."
+            raise RenderJournalError(f"Cannot write the screenshot to {self.screenshot}", advice)

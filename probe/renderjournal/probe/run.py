@@ -1,0 +1,56 @@
+"""The probe's one entry point."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import AsyncExitStack, suppress
+from importlib import import_module
+from importlib.util import find_spec
+
+import anyio
+
+from renderjournal.parsers.errors import RenderJournalError
+from renderjournal.probe.report import Check, Ledger, Report
+from renderjournal.probe.request import ProbeRequest
+
+__all__ = ["Check", "ProbeRequest", "Report", "probe"]
+
+
+async def probe(request: ProbeRequest, on_check: Callable[[Check], None] | None = None) -> Report:
+    """Cancelling it ends the server and the browser first, which takes a few seconds at most."""
+    request.validate()
+    if request.render and not find_spec("playwright"):
+        raise RenderJournalError(
+            "--render needs Playwright", "Install it: pip install 'renderjournal[render]'"
+        )
+    ledger = Ledger(request, on_check)
+    scope = anyio.CancelScope()
+    # asyncio's own cancellation breaks through the shields around clean-up, and anyio's does not.
+    work = asyncio.create_task(_work(ledger, scope))
+    try:
+        await asyncio.wait([work])
+    finally:
+        scope.cancel()
+        while not work.done():
+            with suppress(asyncio.CancelledError):
+                await asyncio.wait([work])
+        error = None if work.cancelled() else work.exception()
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    if error:
+        raise error
+    return ledger.report()
+
+
+async def _work(ledger: Ledger, scope: anyio.CancelScope) -> None:
+    with scope:
+        async with AsyncExitStack() as stack:
+            browser = None
+            if ledger.request.render:
+                from renderjournal.probe.render.browser import starting_browser
+
+                browser = await stack.enter_async_context(starting_browser())
+            # The SDK takes half a second to import, in which the browser can start.
+            await anyio.to_thread.run_sync(import_module, "renderjournal.probe.survey")
+            from renderjournal.probe.survey import survey
+
+            await survey(ledger, browser)

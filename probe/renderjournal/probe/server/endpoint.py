@@ -1,0 +1,61 @@
+"""Checks of an HTTP endpoint that lie beneath the protocol."""
+
+import uuid
+from contextlib import suppress
+
+import anyio
+import httpx2
+
+from renderjournal.diagnosis.findings import make_finding
+from renderjournal.parsers.events import Evidence
+from renderjournal.probe.report import Ledger
+from renderjournal.probe.server.connection import Connection
+from renderjournal.probe.server.http import http_client
+
+_SECONDS = 5.0
+_PREFLIGHT = {
+    "Origin": "http://localhost:8080",
+    "Access-Control-Request-Method": "POST",
+    "Access-Control-Request-Headers": "content-type",
+}
+
+
+async def check_endpoint(ledger: Ledger, connection: Connection) -> None:
+    target, url = ledger.request.target, connection.wire.endpoint
+    async with http_client(target, ledger.host, min(_SECONDS, ledger.request.timeout)) as client:
+        # A browser sends no credentials with a preflight.
+        headers = {**_PREFLIGHT, "User-Agent": ledger.host.user_agent}
+        reply = await _head_of(client, httpx2.Request("OPTIONS", url, headers=headers))
+        if reply and reply.is_success and "access-control-allow-origin" in reply.headers:
+            ledger.check("cors", "a preflight is answered")
+        else:
+            text = f"OPTIONS from {_PREFLIGHT['Origin']} is not allowed: "
+            text += f"HTTP {reply.status_code}" if reply else "no answer"
+            finding = make_finding("cors-missing", [Evidence(text=text, file=target.address)])
+            ledger.check("cors", "closed to hosts that connect from a web page", [finding])
+        if connection.wire.has_session:
+            await _check_expiry(ledger, client, url, connection.client.protocol_version)
+
+
+async def _check_expiry(ledger: Ledger, client: httpx2.AsyncClient, url: str, version: str) -> None:
+    headers = {
+        "Accept": "application/json, text/event-stream",
+        "Mcp-Session-Id": str(uuid.uuid4()),
+        "Mcp-Protocol-Version": version,
+    }
+    message = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+    reply = await _head_of(client, client.build_request("POST", url, headers=headers, json=message))
+    text = f"an unknown session id gets {f'HTTP {reply.status_code}' if reply else 'no answer'}"
+    findings = []
+    if reply and reply.status_code == 400:
+        evidence = Evidence(text=text, file=ledger.request.target.address)
+        findings.append(make_finding("session-expiry-status", [evidence]))
+    ledger.check("session", text, findings, settled=reply is not None)
+
+
+async def _head_of(client: httpx2.AsyncClient, request: httpx2.Request) -> httpx2.Response | None:
+    with suppress(httpx2.HTTPError), anyio.move_on_after(client.timeout.read):
+        reply = await client.send(request, stream=True)
+        await reply.aclose()
+        return reply
+    return None

@@ -1,0 +1,65 @@
+"""The SDK's streamable HTTP transport, with a cap on replies and a note of each status."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import httpx2
+from mcp.client.streamable_http import MCP_SESSION_ID, streamable_http_client
+
+from renderjournal.probe.hosts import Host
+from renderjournal.probe.server.wire import MAX_MESSAGE_BYTES, Wire
+from renderjournal.probe.target import Target, is_loopback
+
+_GOODBYE = httpx2.Timeout(1.0)
+
+
+def http_client(target: Target, host: Host, timeout: float) -> httpx2.AsyncClient:
+    """It follows no redirect itself, and the SDK only those within the origin, so headers stay there."""
+    assert target.url
+    headers = httpx2.Headers({"User-Agent": host.user_agent, "Accept-Encoding": "identity"})
+    headers.update(target.headers)
+    return httpx2.AsyncClient(headers=headers, timeout=timeout, trust_env=not is_loopback(target.url))
+
+
+@asynccontextmanager
+async def http_transport(target: Target, host: Host, seconds: float, wire: Wire) -> AsyncIterator[Any]:
+    async def before(request: httpx2.Request) -> None:
+        if request.method == "POST":
+            wire.status = None
+        elif request.method == "DELETE":
+            request.extensions["timeout"] = _GOODBYE.as_dict()
+
+    async def after(response: httpx2.Response) -> None:
+        assert isinstance(response.stream, httpx2.AsyncByteStream)
+        response.stream = _Capped(response.stream, wire)
+        if response.request.method == "POST":
+            wire.status, wire.endpoint = response.status_code, str(response.url)
+            wire.content_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
+            wire.has_session |= MCP_SESSION_ID in response.headers
+
+    assert target.url
+    # The request's own deadline must come first, so that a silent server is a timeout and nothing else.
+    async with http_client(target, host, seconds + 1) as client:
+        client.event_hooks = {"request": [before], "response": [after]}
+        async with streamable_http_client(
+            target.url, http_client=client, max_sse_event_size=None, keep_open_on_network_error=True
+        ) as streams:
+            yield streams
+
+
+class _Capped(httpx2.AsyncByteStream):
+    def __init__(self, stream: httpx2.AsyncByteStream, wire: Wire) -> None:
+        self._stream, self._wire = stream, wire
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        size = 0
+        async for chunk in self._stream:
+            size += len(chunk)
+            if size > MAX_MESSAGE_BYTES:
+                self._wire.oversized = True
+                raise httpx2.ReadError("The reply is too large")
+            yield chunk
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()

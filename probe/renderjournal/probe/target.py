@@ -1,0 +1,86 @@
+"""The server to probe: a URL, a command, or an entry of Claude's config."""
+
+import ipaddress
+import re
+from pathlib import PureWindowsPath
+from urllib.parse import urlsplit
+
+from msgspec import Struct
+
+from renderjournal.parsers.claude_config import configured_servers
+from renderjournal.parsers.errors import RenderJournalError
+from renderjournal.parsers.locations import Machine
+
+TOKEN_VARIABLE = "RENDERJOURNAL_TOKEN"
+HEADERS_VARIABLE = "RENDERJOURNAL_HEADERS"
+
+
+class Target(Struct, kw_only=True):
+    """`command`, `env` and `headers` often hold secrets: never print or store them."""
+
+    name: str | None = None
+    """The server's name in Claude's config."""
+    url: str | None = None
+    command: list[str] = []
+    env: dict[str, str] = {}
+    headers: dict[str, str] = {}
+
+    def __repr__(self) -> str:
+        return f"Target({self.label!r})"
+
+    @property
+    def address(self) -> str:
+        """The URL without its login and query, or the program without its folder and arguments."""
+        if self.url:
+            return re.sub(r"(?<=//)[^/]*@|[?#].*", "", self.url)
+        return PureWindowsPath(self.command[0]).name if self.command else ""
+
+    @property
+    def label(self) -> str:
+        return self.name or self.address
+
+    def validate(self) -> None:
+        if bool(self.url) == bool(self.command):
+            raise RenderJournalError("Name one server to probe", "Give a URL, --server NAME or -- COMMAND.")
+        if self.url and not _is_http_url(self.url):
+            advice = "Give one such as http://localhost:3000/mcp, or put -- before a command."
+            raise RenderJournalError(f"{self.address!r} is not an HTTP URL", advice)
+        for name, value in self.headers.items():
+            if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII):
+                raise RenderJournalError("A header's name is not valid", "Write it as 'Name: value'.")
+            if not (value.isascii() and value.isprintable()) or value != value.strip():
+                raise RenderJournalError(f"The header {name} holds a character that HTTP cannot carry")
+
+
+def configured_target(name: str, machine: Machine | None = None) -> Target:
+    servers = configured_servers(machine)
+    if name not in servers:
+        known = f"It has: {', '.join(sorted(servers))}." if servers else "No configured server was found."
+        raise RenderJournalError(
+            f"Claude's config has no server named {name!r}", f"{known} Probe a remote connector by its URL."
+        )
+    server = servers[name]
+    if server.command:
+        env = {key: str(v).lower() if isinstance(v, bool) else str(v) for key, v in server.env.items()}
+        return Target(name=name, command=[server.command, *server.args], env=env)
+    if not server.url:
+        raise RenderJournalError(f"The server {name!r} in Claude's config has neither a command nor a URL")
+    return Target(name=name, url=server.url, headers=server.headers)
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+    return address.is_loopback or address.is_unspecified
+
+
+def _is_http_url(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        plain = url.isprintable() and " " not in url
+        return plain and parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False

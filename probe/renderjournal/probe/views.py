@@ -1,0 +1,93 @@
+"""From a resources/read reply to the view that the host would load, or to why it would not."""
+
+import base64
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from renderjournal.diagnosis.findings import Finding, make_finding
+from renderjournal.parsers.events import Evidence
+from renderjournal.parsers.text import one_line
+from renderjournal.probe.hosts import Host
+from renderjournal.probe.links import section
+from renderjournal.probe.page.document import Page
+from renderjournal.probe.page.handshake import Reading, read_handshake
+from renderjournal.probe.policy import Policy
+
+MAX_VIEW_BYTES = 5 * 2**20
+_OPENAI_CSP_KEYS = {
+    "connect_domains": "connectDomains",
+    "resource_domains": "resourceDomains",
+    "frame_domains": "frameDomains",
+}
+
+
+@dataclass
+class View:
+    uri: str
+    html: bytes
+    mime_type: str | None
+    encoding: str
+    """`text` or `blob`."""
+    ui: dict[str, Any]
+    """The `_meta.ui` that the host goes by."""
+    listed: bool
+    policy: Policy
+
+    @cached_property
+    def page(self) -> Page:
+        return Page(self.uri, self.html.decode(errors="replace"))
+
+    @cached_property
+    def handshake(self) -> Reading:
+        return read_handshake(self.page)
+
+    @property
+    def oversized(self) -> bool:
+        return len(self.html) > MAX_VIEW_BYTES
+
+
+def view_from(uri: str, reply: dict[str, Any], entry: dict[str, Any] | None, host: Host) -> View | Finding:
+    """`entry` is the view's item in resources/list, if it has one."""
+    items = reply["contents"]
+    # A twin for another host may stand beside the right item.
+    if len(items) > 1 and any(each.get("mimeType") == "text/html+skybridge" for each in items):
+        items = [each for each in items if each.get("mimeType") != "text/html+skybridge"] or items
+    if len(items) != 1:
+        return _unreadable(uri, f"The reply has {len(items)} content items, not one")
+    item = items[0]
+    try:
+        html = item["text"].encode() if "text" in item else _decoded(item["blob"])
+    except ValueError:
+        return _unreadable(uri, "The item's blob is not base64")
+    if not html.strip():
+        return _unreadable(uri, "The item is empty")
+    holders = [entry] if host.meta_from_list_only else [item, entry]
+    ui = next((found for each in holders if (found := section(each, "_meta", "ui"))), {})
+    csp = section(ui, "csp")
+    if host.openai_bridge and not csp:
+        theirs = section(entry, "_meta", "openai/widgetCSP") | section(item, "_meta", "openai/widgetCSP")
+        csp = {ours: theirs.get(key) for key, ours in _OPENAI_CSP_KEYS.items()}
+    encoding = "text" if "text" in item else "blob"
+    return View(uri, html, item.get("mimeType"), encoding, ui, entry is not None, Policy(csp, host))
+
+
+def view_findings(view: View, host: Host) -> Iterator[Finding]:
+    if host.mime_types and view.mime_type not in host.mime_types:
+        text = f"mimeType: {one_line(repr(view.mime_type))}" if view.mime_type else "The item has no mimeType"
+        detail = f"For {host.name} it must be {' or '.join(host.mime_types)}."
+        yield make_finding("mime-unsupported", [Evidence(text=text, file=view.uri)], detail=detail)
+    if view.oversized:
+        evidence = [Evidence(text=f"{len(view.html):,} bytes", file=view.uri)]
+        yield make_finding("view-too-large", evidence, severity=None if host.size_limits else "note")
+
+
+def _decoded(blob: str) -> bytes:
+    """As leniently as a browser's `atob`: white space and missing padding pass."""
+    compact = "".join(blob.split()).rstrip("=")
+    return base64.b64decode(compact + "=" * (-len(compact) % 4), validate=True)
+
+
+def _unreadable(uri: str, text: str) -> Finding:
+    return make_finding("resource-read-failed", [Evidence(text=text, file=uri)])
