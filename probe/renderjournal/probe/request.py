@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from msgspec import Struct
 
 from renderjournal.diagnosis.domain import require_connector_url
@@ -44,3 +45,11 @@ class ProbeRequest(Struct):
         if self.screenshot and (self.screenshot.is_dir() or not self.screenshot.parent.is_dir()):
             advice = "Name a file in a folder that exists."
             raise RenderJournalError(f"Cannot write the screenshot to {self.screenshot}", advice)
+
+
+def parse_arguments(text: str | None) -> dict[str, Any]:
+    try:
+        return msgspec.json.decode((text or "{}").encode(errors="replace"), type=dict[str, Any])
+    except (msgspec.DecodeError, RecursionError) as error:
+        advice = """Give them like this: --args '{"city": "Paris"}'"""
+        raise RenderJournalError(f"The tool's arguments are not a JSON object: {error}", advice) from None

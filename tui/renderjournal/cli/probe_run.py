@@ -1,0 +1,96 @@
+"""From the `probe` command's words to a target, and a run that any signal ends cleanly."""
+
+import asyncio
+import os
+import shutil
+import signal
+import sys
+import tempfile
+from pathlib import Path
+
+import typer
+from msgspec.structs import replace
+
+from renderjournal.cli.probe_view import show_check
+from renderjournal.journal.config import ProbeDefaults
+from renderjournal.parsers.errors import RenderJournalError
+from renderjournal.probe.run import ProbeRequest, Report, probe
+from renderjournal.probe.target import HEADERS_VARIABLE, TOKEN_VARIABLE, Target, configured_target
+
+
+def with_saved(given: ProbeDefaults, words: list[str], saved: ProbeDefaults) -> ProbeDefaults:
+    """With no server named, the saved probe fills in whatever else is not given."""
+    if (words and given.server) or (len(words) > 1 and "://" in words[0]):
+        raise RenderJournalError("Name one server to probe", "Give a URL, --server NAME or -- COMMAND.")
+    if words or given.server:
+        is_url = bool(words) and ("://" in words[0] or _is_no_command(words))
+        chosen = replace(given, url=words[0] if is_url else None, command=[] if is_url else words)
+        # Another server's connector URL would raise a false alarm.
+        if _server_of(saved) in (_server_of(chosen), _server_of(ProbeDefaults())):
+            chosen.connector_url = given.connector_url or saved.connector_url
+        return chosen
+    same_tool = given.tool in (None, saved.tool)
+    return replace(
+        saved,
+        command=[os.path.expanduser(word) for word in saved.command],
+        connector_url=given.connector_url or saved.connector_url,
+        host=given.host or saved.host,
+        tool=given.tool or saved.tool,
+        arguments=given.arguments or (saved.arguments if same_tool else None),
+    )
+
+
+def choose_target(chosen: ProbeDefaults) -> Target:
+    return (
+        configured_target(chosen.server) if chosen.server else Target(url=chosen.url, command=chosen.command)
+    )
+
+
+def with_headers(target: Target, lines: list[str], token: str | None) -> Target:
+    """Options win over the environment, and that over Claude's config."""
+    if not target.url:
+        if target.command and (lines or token):
+            raise RenderJournalError("--header and --token are for a URL", "A command reads its environment.")
+        return target
+    headers = {name.title(): value for name, value in target.headers.items()}
+    inherited = os.environ.get(HEADERS_VARIABLE, "").splitlines(), os.environ.get(TOKEN_VARIABLE)
+    for given, bearer in (inherited, (lines, token)):
+        for line in filter(str.strip, given):
+            name, colon, value = line.partition(":")
+            if not colon:
+                raise RenderJournalError("A header has no colon", "Write it as 'Name: value'.")
+            headers[name.strip().title()] = value.strip()
+        if bearer:
+            headers["Authorization"] = f"Bearer {bearer.strip().removeprefix('Bearer ')}"
+    return replace(target, headers=headers)
+
+
+def run_probe(request: ProbeRequest, *, quiet: bool) -> Report:
+    folder = None
+    if request.render and not request.screenshot:
+        folder = Path(tempfile.mkdtemp(prefix="renderjournal-"))
+        request = replace(request, screenshot=folder / "widget.png")
+    try:
+        return asyncio.run(_until_signalled(request, quiet))
+    except asyncio.CancelledError:
+        raise typer.Exit(128 + signal.SIGTERM) from None
+    finally:
+        if folder and not any(folder.iterdir()):
+            folder.rmdir()
+
+
+async def _until_signalled(request: ProbeRequest, quiet: bool) -> Report:
+    # asyncio handles Ctrl-C. The server has a session of its own, so it would outlive these two.
+    if sys.platform != "win32" and (task := asyncio.current_task()):
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            asyncio.get_running_loop().add_signal_handler(number, task.cancel)
+    return await probe(request, None if quiet else show_check)
+
+
+def _is_no_command(words: list[str]) -> bool:
+    """Such as `localhost:3000/mcp`, which is a URL without its scheme."""
+    return len(words) == 1 and "--" not in sys.argv and not shutil.which(words[0])
+
+
+def _server_of(defaults: ProbeDefaults) -> tuple[object, ...]:
+    return defaults.url, defaults.server, [os.path.expanduser(word) for word in defaults.command]
