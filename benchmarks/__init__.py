@@ -1,0 +1,1 @@
+"""Timings of whole processes, beside their peers. Run `python -m benchmarks`."""
