@@ -14,9 +14,15 @@ _MAIN = (
     "[updater] Checking for updates",
     "[IdleManager:session] Initialized with {n}s timeout",
     "[growthbook] next refresh in {n} min",
-    "Successfully fetched blocklist from https://claude.ai/api/organizations/{n}/dxt/blocklist with 0 entries",
+    (
+        "Successfully fetched blocklist from "
+        "https://claude.ai/api/organizations/{n}/dxt/blocklist with 0 entries"
+    ),
     "[Chrome Extension MCP] Native host sync complete",
-    "Error in claudeURLHandler: {{\n  error: TypeError: Invalid URL\n      at new URL (node:internal/url:{n}:25)\n}}",
+    (
+        "Error in claudeURLHandler: {{\n  error: TypeError: Invalid URL\n "
+        "     at new URL (node:internal/url:{n}:25)\n}}"
+    ),
 )
 _WEB = (
     "Error with Permissions-Policy header: Unrecognized feature: 'bluetooth'.",

@@ -8,7 +8,7 @@ from renderjournal.diagnosis.findings import Finding, first_broken_first
 from renderjournal.journal.content import shareable_text
 from renderjournal.journal.entries import AttemptSummary, Capture, Excerpt
 from renderjournal.journal.redact import redact, redact_name
-from renderjournal.journal.redact_findings import file_name, redact_finding
+from renderjournal.journal.redact_findings import redact_finding
 from renderjournal.parsers.events import Evidence
 
 MAX_EVENTS = 2000
@@ -19,7 +19,7 @@ def excerpt(item: Evidence, zone: tzinfo | None = None) -> Excerpt:
     """Of an event or of a raw record. With `zone`, UTC and local logs show the same clock."""
     return Excerpt(
         text=shareable_text(item),
-        file=file_name(item),
+        file=redact(item.file_name),
         line=item.line,
         time=item.time.astimezone(zone) if item.time and zone else item.time,
         kind=getattr(item, "kind", "record"),

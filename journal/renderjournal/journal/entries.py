@@ -80,6 +80,10 @@ class RenderTest(_Stored, kw_only=True):
     hypotheses: list[str] = []
     predictions: list[PredictionResult] = []
 
+    @property
+    def host_name(self) -> str:
+        return "Claude" if self.host == "claude" else self.host
+
 
 class Entry(_Stored, kw_only=True):
     format: int

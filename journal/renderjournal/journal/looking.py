@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from renderjournal.diagnosis.attempts import NEAR_SECONDS
 from renderjournal.diagnosis.diagnose import Diagnosis, diagnose
 from renderjournal.journal.folder import Journal
 from renderjournal.parsers.clock import find_zone
@@ -46,4 +47,8 @@ def look(
     span = Span.parse(since, until, result.zone)
     if span and result.events and result.events[-1].time is None:
         result.notices.append("Some lines have no time, so they are kept whatever the span.")
-    return Look(places, result, span, diagnose(result.events, server).within(span))
+    events = result.events
+    if span.until:  # what came much later must not mark a finding of the span as mended
+        horizon = span.until.timestamp() + NEAR_SECONDS
+        events = [event for event in events if event.seconds <= horizon or event.time is None]
+    return Look(places, result, span, diagnose(events, server).within(span))

@@ -80,8 +80,8 @@ def start_test(journal: Journal, plan: Plan) -> OpenTest:
             raise RenderJournalError(
                 f"Cannot follow {path}", "Use `renderjournal test record` for finished logs."
             )
-        if not os.path.exists(path):
-            journal.notify(f"{path} does not exist yet. It is read at the stop, if it does by then.")
+    if plan.logs and not any(map(os.path.exists, plan.logs)):
+        journal.notify(f"{plan.logs[0]} does not exist yet. It is read at the stop, if it does by then.")
     paths, started = logs_for(journal, plan), journal.now()
     test = OpenTest(
         id=journal.new_id(started.date(), plan.title),

@@ -1,7 +1,6 @@
 """Copies of findings and snapshots that are safe to store and to share."""
 
 from collections.abc import Callable
-from pathlib import PureWindowsPath
 
 from msgspec.structs import replace
 
@@ -15,12 +14,6 @@ from renderjournal.parsers.events import Evidence
 EVIDENCE_KEPT = 10
 
 
-def file_name(item: Evidence) -> str:
-    """A log without its folder, which names a person. A probe's source, such as a URI, stays whole."""
-    is_path = "://" not in item.file and (item.line or item.time or PureWindowsPath(item.file).root)
-    return redact(PureWindowsPath(item.file).name if is_path else item.file)
-
-
 def redact_finding(finding: Finding, text_of: Callable[[Evidence], str] = shareable_text) -> Finding:
     cause = causes().get(finding.cause)
     return replace(
@@ -30,7 +23,7 @@ def redact_finding(finding: Finding, text_of: Callable[[Evidence], str] = sharea
         server=redact_name(finding.server),
         tool=redact_name(finding.tool),
         evidence=[
-            Evidence(text=text_of(item), file=file_name(item), line=item.line, time=item.time)
+            Evidence(text=text_of(item), file=redact(item.file_name), line=item.line, time=item.time)
             for item in finding.evidence[:EVIDENCE_KEPT]
         ],
     )

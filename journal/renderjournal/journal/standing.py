@@ -30,9 +30,9 @@ class Standing(Struct):
         if seen is None or seen.test is None:
             return f"No render has been seen{since}. In the last test, {SIGHT_WORDS[last.test.saw]}.", last
         if last.test.saw == "rendered":
-            return f"A render has been seen{since}, in {last.test.host}.", last
-        words = f"{SIGHT_WORDS[last.test.saw]} in {last.test.host}"
-        return f"A render has been seen{since} in {seen.test.host}, but in the last test {words}.", last
+            return f"A render has been seen{since}, in {last.test.host_name}.", last
+        words = f"{SIGHT_WORDS[last.test.saw]} in {last.test.host_name}"
+        return f"A render has been seen{since} in {seen.test.host_name}, but in the last test {words}.", last
 
 
 def standing(ledger: Ledger) -> Standing:

@@ -21,9 +21,17 @@ def pick_finding(findings: Sequence[Finding], cause: str | None, where: str) -> 
     raise RenderJournalError(f"There is no {cause + ' ' if cause else ''}finding in {where}", found)
 
 
-def suspect(journal: Journal, finding: Finding, text: str | None = None) -> Entry:
+def claim_for(finding: Finding) -> str:
+    return f"{finding.title}, and that is why the widget fails."
+
+
+def predictions_for(finding: Finding) -> list[str]:
     """If an error is why the widget is blank, then after its fix it is gone and the widget renders."""
-    stored = redact_finding(finding)
-    predicts = [f"no:{stored.cause}", *(["rendered"] if stored.severity == "error" else [])]
-    claim = text or f"{stored.title}, and that is why the widget fails."
-    return add_entry(journal, "hypothesis", claim, predicts=predicts, capture=Capture(findings=[stored]))
+    return [f"no:{finding.cause}", *(["rendered"] if finding.severity == "error" else [])]
+
+
+def suspect(journal: Journal, finding: Finding, text: str | None = None) -> Entry:
+    evidence = Capture(findings=[redact_finding(finding)])
+    return add_entry(
+        journal, "hypothesis", text or claim_for(finding), predicts=predictions_for(finding), capture=evidence
+    )

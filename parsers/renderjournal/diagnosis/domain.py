@@ -66,9 +66,9 @@ def require_connector_url(url: str) -> None:
 
 def domain_fix(url: str) -> str:
     return (
-        "Remove _meta.ui.domain from the view: it is optional. If the app needs a stable origin, declare\n"
-        f'"_meta": {{"ui": {{"domain": "{expected_domain(url)}"}}}}\n'
-        f"which is the hash of {url}"
+        "Remove _meta.ui.domain from the view: it is optional. If the app needs a stable origin, "
+        f'declare the hash of "{url}":\n'
+        f'"_meta": {{"ui": {{"domain": "{expected_domain(url)}"}}}}'
     )
 
 

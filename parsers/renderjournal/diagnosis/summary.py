@@ -1,9 +1,10 @@
 """What a person needs first: each cause once, and today's before the rest."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
+from renderjournal.diagnosis.attempts import Attempt
 from renderjournal.diagnosis.catalogue import SEVERITIES
 from renderjournal.diagnosis.findings import Finding
 from renderjournal.diagnosis.stages import STAGES
@@ -12,7 +13,7 @@ from renderjournal.parsers.events import NO_TIME
 _TODAY_SECONDS = 24 * 3600
 
 
-class CauseGroup(Struct):
+class CauseGroup(Struct, eq=False):
     findings: list[Finding]
     """In time order."""
 
@@ -57,6 +58,16 @@ def group_by_cause(findings: Iterable[Finding]) -> list[CauseGroup]:
         )
 
     return [group for _, group in sorted(shown, key=rank)]
+
+
+def current_groups(groups: Iterable[CauseGroup], attempts: Sequence[Attempt]) -> list[CauseGroup]:
+    """Those that may still hold, and were seen within a day of the last of `attempts`."""
+    last = max((attempt.time.timestamp() for attempt in attempts[-50:] if attempt.time), default=0)
+    return [
+        group
+        for group in groups
+        if not group.latest.not_seen_since and last - _seconds(group.latest) <= _TODAY_SECONDS
+    ]
 
 
 def _seconds(finding: Finding) -> float:

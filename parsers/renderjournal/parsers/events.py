@@ -47,6 +47,18 @@ class Evidence(Struct, kw_only=True, gc=False):
     """Counts from 1. Zero when the source has no lines, or they were not counted."""
     time: datetime | None = None
 
+    @property
+    def file_name(self) -> str:
+        """A log without its folder. A probe's source, such as a URI, stays whole."""
+        is_path = "://" not in self.file and (
+            self.line or self.time or self.file[:1] in "/\\" or self.file[1:2] == ":"
+        )
+        return self.file.replace("\\", "/").rpartition("/")[2] if is_path else self.file
+
+    @property
+    def place(self) -> str:
+        return f"{self.file_name}:{self.line}" if self.line else self.file_name
+
 
 class Event(Evidence, kw_only=True, gc=False):
     """A record that matched a signature. `text` is raw: redact it before it is stored or shared."""

@@ -50,6 +50,12 @@ def read_range(file: BinaryIO, start: int, end: int) -> bytes:
     return file.read(end - start)
 
 
+def count_lines(file: BinaryIO, end: int) -> int:
+    return sum(
+        read_range(file, at, min(end, at + _LOOK_BACK)).count(b"\n") for at in range(0, end, _LOOK_BACK)
+    )
+
+
 def _checksum(file: BinaryIO, offset: int) -> int:
     size = min(offset, _SAMPLE_BYTES)
     return zlib.crc32(read_range(file, 0, size) + read_range(file, offset - size, offset))

@@ -33,7 +33,7 @@ class EventTail:
         signatures: Signatures,
         notify: Notify,
         *,
-        count_lines: bool = True,
+        numbered: bool = True,
     ) -> None:
         self.amendments = 0
         """Goes up when a late line changes an event that was already given."""
@@ -44,7 +44,7 @@ class EventTail:
             marks,
             lambda file: EventReader(file, zone, notify, signatures, self._count_amendment),
             notify,
-            count_lines=count_lines,
+            numbered=numbered,
         )
 
     def poll(self) -> list[Event]:

@@ -8,7 +8,7 @@ from typing import BinaryIO, Generic, TypeVar
 from renderjournal.parsers.errors import reason
 from renderjournal.parsers.lines import CHUNK_BYTES, LineReader, Notify
 from renderjournal.parsers.listing import family_of
-from renderjournal.parsers.marks import Mark, inode_of, line_start, read_range
+from renderjournal.parsers.marks import Mark, count_lines, inode_of, line_start, read_range
 from renderjournal.parsers.prefix import PREFIX
 from renderjournal.parsers.watched import watched_files
 
@@ -38,7 +38,7 @@ class Tailer(Generic[T]):
         make_reader: Callable[[str], LineReader[T]],
         notify: Notify,
         *,
-        count_lines: bool = True,
+        numbered: bool = True,
     ) -> None:
         self.paths = paths
         self.files: dict[str, os.stat_result] = {}
@@ -46,7 +46,7 @@ class Tailer(Generic[T]):
         """The last poll left something unread, so the next should not wait."""
         self._make_reader = make_reader
         self._notify = notify
-        self._count_lines = count_lines
+        self._numbered = numbered
         self._followed: dict[str, _Followed[T]] = {mark.path: _Followed(mark) for mark in marks}
         self._lost: deque[_Followed[T]] = deque(maxlen=_LOST_REMEMBERED)
         self._hot: list[str] = []
@@ -169,11 +169,7 @@ class Tailer(Generic[T]):
         reader = self._make_reader(name)
         reader.layout.learn(read_range(file, 0, min(offset, _CONTEXT_BYTES)))
         reader.offset = start = line_start(file, max(0, offset - _CONTEXT_BYTES))
-        if self._count_lines:
-            spans = ((at, min(start, at + CHUNK_BYTES)) for at in range(0, start, CHUNK_BYTES))
-            reader.line += sum(read_range(file, *span).count(b"\n") for span in spans)
-        else:
-            reader.line = 0
+        reader.line = 1 + count_lines(file, start) if self._numbered else 0
         reader.feed(read_range(file, start, offset))
         return reader
 

@@ -17,7 +17,7 @@ from renderjournal.cli.views import (
 from renderjournal.diagnosis.attempts import VERDICT_MEANINGS, Attempt
 from renderjournal.diagnosis.diagnose import Diagnosis
 from renderjournal.diagnosis.findings import Finding
-from renderjournal.diagnosis.summary import CauseGroup, group_by_cause
+from renderjournal.diagnosis.summary import CauseGroup, current_groups, group_by_cause
 from renderjournal.journal.advice import next_step_after
 from renderjournal.journal.content import evidence_text
 from renderjournal.journal.folder import Journal
@@ -28,7 +28,7 @@ from renderjournal.parsers.events import UNRECOGNISED, Evidence
 from renderjournal.parsers.text import counted, one_line
 
 _ATTEMPTS_SHOWN = 5
-_CAUSES_IN_FULL = 6
+_EARLIER_WITH_FIX = 3
 
 
 def show_report(seen: Look, journal: Journal, *, raw: bool = False) -> None:
@@ -53,20 +53,24 @@ def show_report(seen: Look, journal: Journal, *, raw: bool = False) -> None:
     )
     say()
     groups = group_by_cause(diagnosis.findings)
-    current = [group for group in groups if not group.latest.not_seen_since][:_CAUSES_IN_FULL]
     if not groups:
         say("No failure is logged. That does not show a render: many faults log nothing.\n")
+    current = current_groups(groups, diagnosis.widget_attempts())
     for group in current:
         _show_group(group, scan.zone, raw)
-    attempts = _show_attempts(diagnosis, scan.zone)
-    _show_unrecognised(diagnosis)
-    if others := groups[len(current) :]:
-        say(styled("Other causes, older or not seen since", bold=True))
-        for group in others:
-            say(f"  {styled(group.latest.cause)}  {styled(_context(group, scan.zone), dim=True)}")
+    if earlier := [group for group in groups if group not in current]:
+        say(styled("Earlier causes, older or not seen since", bold=True))
+        for number, group in enumerate(earlier):
+            say(f"  {styled(group.latest.cause, 'yellow')}  {styled(_context(group, scan.zone), dim=True)}")
+            if number < _EARLIER_WITH_FIX:
+                finding = _shown(group.latest, raw)
+                show_evidence(finding.evidence[0])
+                show_advice("Fix", finding.fix, "    ")
         say()
+    _show_unrecognised(diagnosis)
+    attempts = _show_attempts(diagnosis, scan.zone)
     leading = current[0].latest if current else None
-    show_advice("Next", next_step_after(journal, attempts[-1] if attempts else None, leading))
+    show_advice("Next", next_step_after(journal, attempts[-1] if attempts else None, leading), "")
 
 
 def _context(group: CauseGroup, zone: tzinfo) -> str:
@@ -78,16 +82,16 @@ def _context(group: CauseGroup, zone: tzinfo) -> str:
     return " · ".join(parts)
 
 
-def _show_group(group: CauseGroup, zone: tzinfo, raw: bool) -> None:
-    def shown(finding: Finding) -> Finding:
-        # The person's own terminal may show an error's words. Secrets still go: reports get pasted.
-        cleaned = redact_finding(
-            finding, lambda item: evidence_text(item) if raw else redact(evidence_text(item))
-        )
-        return replace(finding, evidence=cleaned.evidence) if raw else cleaned
+def _shown(finding: Finding, raw: bool) -> Finding:
+    """The person's own terminal may show an error's words. Secrets still go, since reports get pasted."""
+    if raw:
+        return replace(finding, evidence=redact_finding(finding, evidence_text).evidence)
+    return redact_finding(finding, lambda item: redact(evidence_text(item)))
 
-    show_finding(shown(group.latest), _context(group, zone))
-    for other in map(shown, group.other_fixes()[:3]):
+
+def _show_group(group: CauseGroup, zone: tzinfo, raw: bool) -> None:
+    show_finding(_shown(group.latest, raw), _context(group, zone))
+    for other in (_shown(finding, raw) for finding in group.other_fixes()[:3]):
         show_advice(f"Fix for {one_line(other.server or 'another server', 60)}", other.fix)
         say()
 

@@ -4,7 +4,6 @@ import shutil
 import textwrap
 from collections.abc import Mapping
 from datetime import datetime, tzinfo
-from pathlib import PureWindowsPath
 
 from renderjournal.cli.output import say, styled
 from renderjournal.diagnosis.findings import Finding
@@ -41,12 +40,12 @@ def wrapped(text: str, indent: str = "  ") -> str:
     )
 
 
-def show_advice(label: str, advice: str) -> None:
+def show_advice(label: str, advice: str, indent: str = "  ") -> None:
     """The first line is prose. The rest is to be pasted, so it is never wrapped."""
     prose, *code = advice.split("\n")
-    say(wrapped(f"{label}: {prose}").replace(f"{label}:", styled(f"{label}:", bold=True), 1))
+    say(wrapped(f"{label}: {prose}", indent).replace(f"{label}:", styled(f"{label}:", bold=True), 1))
     for line in code:
-        say("    " + styled(line, "green"))
+        say(f"{indent}  {styled(line, 'green')}")
 
 
 def ladder_line(stages: Mapping[Stage, State], *, waiting: bool = False) -> str:
@@ -58,9 +57,8 @@ def ladder_line(stages: Mapping[Stage, State], *, waiting: bool = False) -> str:
 
 
 def show_evidence(item: Evidence) -> None:
-    place = f"{PureWindowsPath(item.file).name}:{item.line}" if item.line else item.file
     first, *rest = item.text.split("\n")
-    say(f"    {styled(place, dim=True)}  {one_line(first, 400)}")
+    say(f"    {styled(item.place, dim=True)}  {one_line(first, 400)}")
     for line in rest[-15:]:
         say(f"      {one_line(line, 400)}")
 

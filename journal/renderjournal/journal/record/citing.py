@@ -5,6 +5,7 @@ from collections import Counter
 from renderjournal.journal.entries import Entry
 from renderjournal.journal.ledger import PASSIVE, Edge, Ledger
 from renderjournal.journal.record import markdown as md
+from renderjournal.journal.standing import SIGHT_WORDS
 from renderjournal.parsers.text import one_line
 
 
@@ -38,7 +39,10 @@ class Citer:
     def note(self, edge: Edge) -> str:
         """What `edge` did to its target: by what, when and why."""
         amends = edge.relation in ("narrows", "corrects")
-        said = md.text(md.sentence(edge.source.text if amends else one_line(edge.source.text, 160)))
+        words = edge.source.text if amends else one_line(edge.source.text, 160)
+        if test := edge.source.test:
+            words = f"in “{words}”, {SIGHT_WORDS[test.saw]}"
+        said = md.text(md.sentence(words))
         because = f" Reason: {md.text(md.sentence(edge.because))}" if edge.because else ""
         deed = f"**{PASSIVE[edge.relation]}** on {md.day(edge.date)} by {self.cite(edge.source)}"
         note = f"{deed}: {said}{because}"

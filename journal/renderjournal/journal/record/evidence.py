@@ -14,7 +14,7 @@ LEGEND = "✓ passed, ✗ failed, · unknown"
 _ATTEMPTS_SHOWN = 8
 
 
-def evidence_blocks(entry: Entry, *, fold: bool = True) -> Iterator[str]:
+def evidence_blocks(entry: Entry) -> Iterator[str]:
     capture, probe = entry.capture, entry.probe
     attempts = capture.attempts if capture else []
     rows = [
@@ -36,12 +36,10 @@ def evidence_blocks(entry: Entry, *, fold: bool = True) -> Iterator[str]:
         omitted = f", after {capture.omitted:,} that were left out" if capture and capture.omitted else ""
         summary = f"Evidence: {counted(len(lines), 'record')}{omitted}"
         listing = md.fenced("\n".join(map(_evidence_lines, lines)))
-        yield md.folded(summary, listing) if fold else f"{summary}.\n\n{listing}"
+        yield listing if entry.kind == "hypothesis" else md.folded(summary, listing)
     if probe and probe.facts:
         facts = md.fenced("\n".join(f"{name} = {value}" for name, value in probe.facts.items()))
-        yield (
-            md.folded("What the server declares", facts) if fold else f"What the server declares.\n\n{facts}"
-        )
+        yield md.folded("What the server declares", facts)
     if entry.attachments:
         yield f"Attached, and kept out of git: {', '.join(map(md.code, entry.attachments))}."
 
@@ -63,6 +61,5 @@ def clock(time: dt.datetime | None) -> str:
 
 
 def _evidence_lines(item: Evidence) -> str:
-    place = f"{item.file}:{item.line}" if item.line else item.file
     body = item.text.replace("\n", "\n    ")
-    return f"{clock(item.time)} {place}".strip() + f"\n    {body}"
+    return f"{clock(item.time)} {item.place}".strip() + f"\n    {body}"

@@ -16,7 +16,7 @@ _REFRESHED = {
 }
 
 
-def entry_blocks(entry: Entry, citer: Citer, *, fold: bool = True) -> Iterator[str]:
+def entry_blocks(entry: Entry, citer: Citer) -> Iterator[str]:
     ledger = citer.ledger
     status = ledger.status(entry)
     anchor = f'<a id="{entry.id}"></a>' if citer.linked else ""
@@ -40,7 +40,11 @@ def entry_blocks(entry: Entry, citer: Citer, *, fold: bool = True) -> Iterator[s
     if notes:
         yield md.quoted("\n\n".join(notes))
     if entry.capture or entry.probe or entry.attachments:
-        yield from evidence_blocks(entry, fold=fold)
+        blocks = evidence_blocks(entry)
+        # A hypothesis repeats a finding that stands above it, so there the whole of it is folded.
+        yield from (
+            [md.folded("What it rests on", "\n\n".join(blocks))] if entry.kind == "hypothesis" else blocks
+        )
 
 
 def _retracted(retraction: Entry) -> str:
@@ -49,9 +53,7 @@ def _retracted(retraction: Entry) -> str:
 
 
 def test_blocks(entry: Entry, test: RenderTest, citer: Citer) -> Iterator[str]:
-    host = md.text(
-        " ".join(filter(None, ("Claude" if test.host == "claude" else test.host, test.app_version)))
-    )
+    host = md.text(" ".join(filter(None, (test.host_name, test.app_version))))
     changed = (
         f"**Changed:** {md.paragraphs(md.sentence(test.changed))}" if test.changed else "No change was noted."
     )

@@ -1,0 +1,66 @@
+"""One probe, in a thread with an event loop of its own."""
+
+import asyncio
+import os
+import threading
+from collections.abc import Callable
+
+from renderjournal.journal.config import ProbeDefaults
+from renderjournal.parsers.errors import RenderJournalError
+from renderjournal.parsers.signatures import Signatures
+from renderjournal.probe.report import Check, Report
+from renderjournal.probe.request import ProbeRequest, parse_arguments
+from renderjournal.probe.target import Target, configured_target
+
+
+class ProbeJob:
+    def __init__(
+        self, chosen: ProbeDefaults, render: bool, signatures: Signatures, changed: Callable[[], None]
+    ) -> None:
+        self.chosen = chosen
+        self.checks: list[Check] = []
+        self.report: Report | None = None
+        self.error = ""
+        self.running = True
+        self._render, self._signatures, self._changed = render, signatures, changed
+        self._cancelled = threading.Event()
+        # Not a daemon: on quitting, the process must wait until the server and the browser are ended.
+        threading.Thread(target=lambda: asyncio.run(self._run())).start()
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    async def _run(self) -> None:
+        work = asyncio.create_task(self._probe())
+        stopped = asyncio.ensure_future(asyncio.to_thread(self._cancelled.wait))
+        stopped.add_done_callback(lambda _: work.cancel())
+        try:
+            self.report = await work
+        except asyncio.CancelledError:
+            self.error = "Stopped."
+        except RenderJournalError as error:
+            self.error = str(error)
+        finally:
+            self.running = False
+            self._cancelled.set()
+            self._changed()
+
+    async def _probe(self) -> Report:
+        from renderjournal.probe.run import probe
+
+        chosen = self.chosen
+        command = list(map(os.path.expanduser, chosen.command))
+        request = ProbeRequest(
+            configured_target(chosen.server) if chosen.server else Target(url=chosen.url, command=command),
+            host=chosen.host or "claude",
+            connector_url=chosen.connector_url,
+            tool=chosen.tool,
+            arguments=parse_arguments(chosen.arguments),
+            render=self._render,
+            signatures=self._signatures,
+        )
+        return await probe(request, self._arrived)
+
+    def _arrived(self, check: Check) -> None:
+        self.checks = [*self.checks, check]
+        self._changed()

@@ -1,0 +1,170 @@
+"""The longer texts of the panes. Built from pieces and never from markup, so log text stays text."""
+
+from collections.abc import Iterable, Mapping
+from datetime import tzinfo
+
+from textual.content import Content
+
+from renderjournal.diagnosis.attempts import VERDICT_MEANINGS, Attempt
+from renderjournal.diagnosis.findings import Finding
+from renderjournal.diagnosis.stages import HOW_TO_FIND_OUT, MARKS, STAGES, Stage, State
+from renderjournal.journal.content import evidence_text
+from renderjournal.journal.entries import Entry
+from renderjournal.journal.ledger import PASSIVE, STATUS_MARKS, Ledger
+from renderjournal.parsers.events import Evidence
+from renderjournal.parsers.text import one_line, printable, shorten
+from renderjournal.tui.cells import clock, tone
+
+_STYLES = {
+    "plain": "",
+    "muted": "$foreground 68%",
+    "strong": "bold",
+    "good": "$text-success",
+    "bad": "$text-error",
+    "warn": "$text-warning",
+    "info": "$text-primary",
+}
+_SHOWN_CHARACTERS = 12_000
+_EVIDENCE_SHOWN = 40
+
+
+def words(text: str, manner: str = "plain") -> Content:
+    return Content.styled(printable(text).expandtabs(4), _STYLES[manner])
+
+
+def lines(*parts: Content | None) -> Content:
+    return Content("\n").join(part for part in parts if part is not None)
+
+
+def sections(*parts: Content | None) -> Content:
+    return Content("\n\n").join(part for part in parts if part)
+
+
+def ladder(stages: Mapping[Stage, State], *, waiting: bool = False) -> Content:
+    states = [
+        "waiting" if waiting and stage == "approval" else stages.get(stage, "unknown") for stage in STAGES
+    ]
+    return Content(" ").join(
+        words(f"{MARKS[state]} {stage}", tone(state)) for stage, state in zip(STAGES, states, strict=True)
+    )
+
+
+def advice(label: str, text: str) -> Content:
+    prose, _, pasted = text.partition("\n")
+    return lines(words(f"{label}: ", "strong") + words(prose), words(pasted, "good") if pasted else None)
+
+
+def to_paste(text: str) -> str:
+    """The part of a fix that is code, or all of it if none is."""
+    return text.partition("\n")[2] or text
+
+
+def finding_title(finding: Finding) -> Content:
+    return words(f"{finding.severity} {finding.cause}  ", tone(finding.severity)) + words(
+        finding.title, "strong"
+    )
+
+
+def finding_text(finding: Finding, *, with_evidence: bool = False) -> Content:
+    evidence = evidence_list(finding.evidence[:3]) if with_evidence and finding.evidence else None
+    return lines(
+        finding_title(finding),
+        words(f"{finding.explanation} {finding.detail}"),
+        evidence,
+        advice("Fix", finding.fix),
+    )
+
+
+def evidence_list(items: Iterable[Evidence]) -> Content:
+    return lines(
+        *(words(f"{item.place}  ", "muted") + words(shorten(evidence_text(item), 1500)) for item in items)
+    )
+
+
+def record_text(item: Evidence, around: tuple[list[str], str, list[str]] | None) -> Content:
+    """The whole record, between the lines around it if its file still has them."""
+    before, whole, after = around or ([], item.text, [])
+    cut = len(whole) - _SHOWN_CHARACTERS
+    stderr = evidence_text(item).removeprefix(item.text).strip()
+    return lines(
+        words(item.place, "strong"),
+        *(words(one_line(line, 240), "muted") for line in before),
+        words(whole[:_SHOWN_CHARACTERS]),
+        words(f"… and {cut:,} more characters, which a copy includes.", "warn") if cut > 0 else None,
+        *(words(one_line(line, 240), "muted") for line in after),
+        words(stderr, "warn") if stderr else None,
+    )
+
+
+def attempt_heading(attempt: Attempt, zone: tzinfo) -> Content:
+    verdict = "waiting" if attempt.awaiting_approval else attempt.verdict
+    name = words(f"{one_line(attempt.name, 60)}  ", "strong")
+    return (
+        words(f"{verdict.upper()}  ", tone(verdict)).stylize("bold")
+        + name
+        + words(clock(attempt.time, zone), "muted")
+    )
+
+
+def attempt_text(attempt: Attempt, zone: tzinfo) -> Content:
+    unknown = [
+        f"· {stage}: {HOW_TO_FIND_OUT[stage]}"
+        for stage, state in attempt.stages.items()
+        if state == "unknown"
+    ]
+    return sections(
+        lines(
+            attempt_heading(attempt, zone),
+            words(f"{VERDICT_MEANINGS[attempt.verdict].capitalize()}. {attempt.join_note()}"),
+        ),
+        *map(finding_text, attempt.findings),
+        lines(words("Unknown, which is no failure", "strong"), words("\n".join(unknown), "muted")),
+        lines(words("Events", "strong"), evidence_list(attempt.events[:_EVIDENCE_SHOWN])),
+    )
+
+
+def entry_text(entry: Entry, ledger: Ledger) -> Content:
+    status, test, capture = ledger.status(entry), entry.test, entry.capture
+    heading = words(f"{entry.kind} · {entry.date} · ", "strong") + words(
+        f"{STATUS_MARKS[status]} {status}", tone(status)
+    )
+    facts = {"Predicts": ", ".join(entry.predicts), "Attached": ", ".join(entry.attachments)}
+    if test:
+        facts |= {
+            "Changed": test.changed,
+            "Saw": f"{test.saw} in {test.host_name} {test.app_version or ''}",
+            "Note": test.note,
+        }
+    if retraction := ledger.retractions.get(entry.id):
+        facts["Retracted"] = f"{retraction.date} {retraction.text}"
+    links = [(edge.relation.capitalize(), edge.target, edge) for edge in ledger.outgoing.get(entry.id, ())]
+    links += [
+        (f"{PASSIVE[edge.relation]} on {edge.date} by", edge.source, edge)
+        for edge in ledger.incoming.get(entry.id, ())
+    ]
+    ladders = [(each.name, each.stages) for each in capture.attempts[-3:]] if capture else []
+    ladders += [("Probe", entry.probe.stages)] if entry.probe else []
+    return sections(
+        lines(heading, words(entry.id, "muted")),
+        words(shorten(entry.text, _SHOWN_CHARACTERS)),
+        lines(*(advice(name, one_line(value, 2000)) for name, value in facts.items() if value)),
+        lines(
+            *(
+                words(f"Prediction {each.prediction}: ")
+                + words(each.outcome.replace("-", " "), tone(each.outcome))
+                for each in (test.predictions if test else ())
+            )
+        ),
+        *(
+            lines(
+                advice(deed, one_line(other.text, 400)),
+                words(f"Reason: {edge.because}", "muted") if edge.because else None,
+            )
+            for deed, other, edge in links
+        ),
+        *(lines(words(one_line(name), "strong"), ladder(stages)) for name, stages in ladders),
+        *(finding_text(each, with_evidence=not (capture and capture.events)) for each in entry.findings),
+        lines(words("Evidence", "strong"), evidence_list(capture.events[-_EVIDENCE_SHOWN:]))
+        if capture and capture.events
+        else None,
+    )

@@ -1,0 +1,113 @@
+"""The Record page: a preview of the forensic record, and its export."""
+
+import asyncio
+import io
+from collections.abc import Iterable
+from pathlib import Path
+from typing import ClassVar
+
+from rich.console import Console
+from rich.markdown import Markdown
+from rich.theme import Theme
+from textual.binding import Binding, BindingType
+from textual.geometry import Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+from textual.widget import Widget
+
+from renderjournal.journal.record import documents, files
+from renderjournal.parsers.errors import RenderJournalError
+from renderjournal.parsers.text import printable
+from renderjournal.tui.form import Field, Form, Values
+from renderjournal.tui.page import Page, app_of
+from renderjournal.tui.session import Session
+
+# No backgrounds and no fixed colours, so that it reads in a light theme as in a dark one.
+_THEME = Theme(
+    {
+        "markdown.code": "cyan",
+        "markdown.block_quote": "none",
+        "markdown.h2": "bold underline",
+        "markdown.h3": "bold blue",
+        "markdown.link_url": "blue",
+    }
+)
+
+
+class Preview(ScrollView, can_focus=True):
+    """Lines rendered ahead of time, of which only the visible ones are drawn."""
+
+    strips: list[Strip] = []  # noqa: RUF012 - replaced, never changed
+
+    def show(self, strips: list[Strip]) -> None:
+        self.strips, self.virtual_size = strips, Size(0, len(strips))
+        self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        index, width = y + self.scroll_offset.y, self.scrollable_content_region.width
+        strip = self.strips[index] if index < len(self.strips) else Strip([])
+        return strip.apply_style(self.rich_style).adjust_cell_length(width, self.rich_style)
+
+
+class RecordPage(Page):
+    HELP_TEXT = (
+        "The record is generated from the journal. On GitHub its evidence is folded and its graph is drawn."
+    )
+    AUTO_FOCUS = "#preview"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("b", "brief", "Brief", tooltip="Switch between the record and only where it stands"),
+        Binding("e", "export", "Export"),
+        Binding("y", "copy", "Copy", tooltip="Copy the Markdown"),
+    ]
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.preview = Preview(id="preview", classes="pane body")
+        self.brief = False
+
+    def body(self) -> Iterable[Widget]:
+        yield self.preview
+
+    def catch_up(self, topic: str) -> None:
+        if topic in ("journal", "all"):
+            self.preview.border_title = "Where this stands" if self.brief else "The forensic record"
+            self.run_worker(self._show_preview(), exclusive=True)
+
+    def on_resize(self) -> None:
+        self.catch_up("all")
+
+    async def _show_preview(self) -> None:
+        self.preview.show(await asyncio.to_thread(self._strips, max(20, min(self.size.width - 6, 110))))
+
+    def _document(self) -> str:
+        app = app_of(self)
+        return (documents.brief if self.brief else documents.full_record)(
+            app.feed.ledger, app.session.journal.config().title
+        )
+
+    def _strips(self, width: int) -> list[Strip]:
+        console = Console(
+            width=width, file=io.StringIO(), theme=_THEME, markup=False, emoji=False, highlight=False
+        )
+        try:
+            lines = console.render_lines(Markdown(self._document(), code_theme="ansi_light"), pad=False)
+        except RenderJournalError as error:
+            lines = console.render_lines(printable(str(error)), pad=False)
+        return [Strip(line) for line in lines]
+
+    def action_brief(self) -> None:
+        self.brief = not self.brief
+        self.preview.scroll_home(animate=False)
+        self.catch_up("all")
+
+    def action_copy(self) -> None:
+        app_of(self).copy("the Markdown", self._document)
+
+    def action_export(self) -> None:
+        def save(values: Values) -> None:
+            path = Path(values["path"].strip()).expanduser()
+            files.save_document(path, self._document())
+            self.notify(f"Wrote {printable(str(path))}", markup=False)
+
+        default = app_of(self).session.journal.path / ("BRIEF.md" if self.brief else files.DEFAULT_NAME)
+        self.app.push_screen(Form("Export", [Field("path", "File", str(default))], save))

@@ -1,0 +1,128 @@
+"""What the TUI knows, and the background loops that keep it current. Nothing here touches a widget."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from datetime import tzinfo
+
+from msgspec import Struct
+
+from renderjournal.diagnosis.attempts import Attempt
+from renderjournal.diagnosis.diagnose import Diagnosis, diagnose
+from renderjournal.journal.advice import next_step_after
+from renderjournal.journal.folder import Journal
+from renderjournal.parsers.errors import RenderJournalError
+from renderjournal.parsers.events import Event
+from renderjournal.parsers.latest import by_time
+from renderjournal.parsers.lines import Notify
+from renderjournal.parsers.marks import Mark
+from renderjournal.parsers.scan import Progress, scan
+from renderjournal.parsers.signatures import Signatures
+from renderjournal.parsers.tail import EventTail, ticks
+from renderjournal.parsers.watched import mark_ends, watched_files
+
+EVENTS_KEPT = 20_000
+_DIAGNOSED = 3000
+_PREVIEW_FILES = 8
+_PREVIEW_BYTES = 64 * 1024
+
+
+class Picture(Struct):
+    """The diagnosis of the recent window."""
+
+    diagnosis: Diagnosis
+    attempts: list[Attempt]
+    next_step: str
+    """After the latest attempt."""
+
+
+class Session:
+    def __init__(
+        self,
+        journal: Journal,
+        paths: Sequence[str],
+        marks: Sequence[Mark],
+        zone: tzinfo,
+        signatures: Signatures,
+        server: str | None = None,
+        tz: str | None = None,
+    ) -> None:
+        self.journal, self.paths, self.zone, self.signatures = journal, list(paths), zone, signatures
+        self.server, self.tz = server, tz
+        self.closing = threading.Event()
+        self.files = watched_files(self.paths)
+        self._marks = marks
+        self._ends = {mark.path: mark.offset for mark in marks}
+        self._lock = threading.Lock()
+        self._stale = threading.Event()
+        self._live: list[Event] = []
+        self.events = self._preview()
+        """Replaced, never changed, so that the UI thread can read it without a lock."""
+        self.picture = self._diagnosed()
+
+    @property
+    def last_written(self) -> float | None:
+        return max((status.st_mtime for status in self.files.values() if status.st_size), default=None)
+
+    def follow(self, changed: Callable[[], object], notify: Notify) -> None:
+        tail = EventTail(self.paths, self._marks, self.zone, self.signatures, notify)
+        amendments = 0
+        for _ in ticks(tail.tailer, self.closing):
+            events = tail.poll()
+            self.files = tail.tailer.files
+            if events or tail.amendments != amendments:
+                amendments = tail.amendments
+                with self._lock:
+                    self._live = _merged(self._live, events)
+                    self.events = _merged(self.events, events)
+                changed()
+                self._stale.set()
+
+    def load_history(self, changed: Callable[[], object], progress: Progress, notify: Notify) -> None:
+        def report(done: int, total: int) -> None:
+            if self.closing.is_set():
+                raise SystemExit  # ends only this thread
+            progress(done, total)
+
+        result = scan(list(self._ends), self.zone, self.signatures, progress=report, ends=self._ends)
+        for message in (*result.unreadable, *result.notices):
+            notify(message)
+        with self._lock:
+            self.events = _merged(result.events[-EVENTS_KEPT:], self._live)
+        changed()
+        self._stale.set()
+
+    def keep_diagnosing(self, changed: Callable[[], object]) -> None:
+        while self._stale.wait() and not self.closing.wait(0.04):  # the event's row is drawn first
+            self._stale.clear()
+            self.picture = self._diagnosed()
+            changed()
+            self.closing.wait(0.1)
+
+    def close(self) -> None:
+        self.closing.set()
+        self._stale.set()
+
+    def _diagnosed(self) -> Picture:
+        diagnosis = diagnose(self.events[-_DIAGNOSED:], self.server)
+        attempts = diagnosis.live_attempts()
+        try:
+            step = next_step_after(self.journal, attempts[-1] if attempts else None)
+        except RenderJournalError as error:
+            step = str(error)
+        return Picture(diagnosis, attempts, step)
+
+    def _preview(self) -> list[Event]:
+        """The ends of the freshest files, to show while the history loads."""
+        fresh = sorted(self.files, key=lambda name: self.files[name].st_mtime)[-_PREVIEW_FILES:]
+        fresh += [name for name in self.files if os.path.basename(name) == "claude.ai-web.log"]
+        starts = [*self._marks, *(mark for mark in mark_ends(fresh, _PREVIEW_BYTES) if mark.path in fresh)]
+        tail = EventTail(fresh, starts, self.zone, self.signatures, lambda notice: None, numbered=False)
+        return [event for event in tail.poll() if event.offset < self._ends.get(event.file, 0)]
+
+
+def _merged(earlier: list[Event], new: list[Event]) -> list[Event]:
+    merged = earlier + new
+    if earlier and new and new[0].seconds < earlier[-1].seconds:
+        merged.sort(key=by_time)
+    return merged[-EVENTS_KEPT:] if len(merged) > EVENTS_KEPT else merged
