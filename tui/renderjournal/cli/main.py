@@ -32,6 +32,7 @@ COMMANDS = {
     "compare": "reading:compare",
     "check": "reading:check",
     "record": "record:record",
+    "notebook": "notebook:notebook",
 }
 
 

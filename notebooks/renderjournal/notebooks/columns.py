@@ -1,0 +1,85 @@
+"""Typed columns. A type never depends on the rows, so an empty frame has the same ones."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, datetime, time, tzinfo
+from typing import Any, Final, get_args
+
+import numpy as np
+import pandas as pd
+from pandas.api.extensions import ExtensionArray
+
+from renderjournal.diagnosis.attempts import Verdict
+from renderjournal.diagnosis.catalogue import causes
+from renderjournal.diagnosis.stages import STAGES, State
+from renderjournal.parsers.errors import RenderJournalError
+from renderjournal.parsers.events import NO_TIME
+from renderjournal.parsers.text import printable
+
+# pandas escapes HTML, but would let MathJax typeset whatever stands between two dollar signs.
+pd.set_option("display.html.use_mathjax", False)
+
+TEXT: Final = "string"
+TIME: Final = "time"
+VERDICTS: Final[tuple[Verdict, ...]] = get_args(Verdict)
+STATES: Final[tuple[State, ...]] = get_args(State)
+
+ColumnType = str | pd.CategoricalDtype
+Schema = Mapping[str, ColumnType]
+
+
+def one_of(names: Iterable[str], *, ordered: bool = False) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(list(names), ordered=ordered)
+
+
+CAUSE: Final = one_of(sorted(causes()))
+LADDER: Final[Schema] = {f"stage_{stage}": one_of(STATES) for stage in STAGES}
+
+
+def from_rows(schema: Schema, rows: Iterable[Mapping[str, Any]], zone: tzinfo) -> pd.DataFrame:
+    """A key that a row lacks is a missing value."""
+    listed = list(rows)
+    return from_columns(schema, {name: [row.get(name) for row in listed] for name in schema}, zone)
+
+
+def from_columns(schema: Schema, columns: Mapping[str, Any], zone: tzinfo) -> pd.DataFrame:
+    return pd.DataFrame({name: _typed(columns[name], kind, zone) for name, kind in schema.items()})
+
+
+def times(seconds: Sequence[float], zone: tzinfo) -> ExtensionArray:
+    since_epoch = np.array(seconds, dtype=float)
+    moments = (since_epoch * 1e6).round().astype("int64").astype("datetime64[us]")
+    moments[since_epoch >= NO_TIME] = np.datetime64("NaT", "us")
+    return pd.DatetimeIndex(moments).tz_localize("UTC").tz_convert(zone).array
+
+
+def require(rows: pd.DataFrame, names: Iterable[str], purpose: str) -> None:
+    if missing := [name for name in names if name not in rows]:
+        raise RenderJournalError(
+            f"{purpose} needs the columns {', '.join(missing)}", "Select rows, and keep their columns."
+        )
+
+
+def plain_rows(rows: pd.DataFrame) -> list[dict[Any, Any]]:
+    """With None for every kind of missing value."""
+    return rows.astype(object).where(rows.notna(), None).to_dict("records")
+
+
+def _typed(values: Any, kind: ColumnType, zone: tzinfo) -> ExtensionArray:
+    if isinstance(values, ExtensionArray):
+        return values
+    if isinstance(kind, pd.CategoricalDtype):
+        # A journal from another version may hold a name that we do not know, and it must not go missing.
+        unknown = sorted(set(values) - {None, *kind.categories})
+        return pd.Categorical(values, [*kind.categories, *unknown], ordered=bool(kind.ordered))
+    if kind == TIME:
+        return times([_seconds(value, zone) for value in values], zone)
+    if kind == TEXT:
+        values = [value and printable(value) for value in values]
+    return pd.array(values, dtype=pd.api.types.pandas_dtype(kind))
+
+
+def _seconds(value: date | None, zone: tzinfo) -> float:
+    """A day stands for its first instant."""
+    if value is None:
+        return NO_TIME
+    return (value if isinstance(value, datetime) else datetime.combine(value, time.min, zone)).timestamp()

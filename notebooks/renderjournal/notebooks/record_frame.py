@@ -1,0 +1,86 @@
+"""Every record of the logs as a DataFrame, also those that no signature knows."""
+
+from collections.abc import Callable
+from operator import attrgetter
+from typing import Unpack
+
+import pandas as pd
+
+from renderjournal.diagnosis.attempts import same_name
+from renderjournal.journal.content import shareable_text
+from renderjournal.notebooks.columns import TEXT, TIME, Schema, from_columns, one_of, require, times
+from renderjournal.notebooks.data import Data, Logs, Options, of_logs
+from renderjournal.notebooks.log_frames import PLACE, names, places
+from renderjournal.notebooks.private import tell
+from renderjournal.parsers.records import Record, RecordReader
+from renderjournal.parsers.scan import Scan, read_all
+
+_RECORDS: Schema = {
+    "time": TIME,
+    "level": one_of(("error", "warn", "warning", "info", "log", "verbose", "debug", "stderr")),
+    "server": TEXT,
+    "text": TEXT,
+    **PLACE,
+}
+
+
+def records(
+    source: Logs = None,
+    *,
+    around: pd.DataFrame | None = None,
+    seconds: float = 5,
+    raw: bool = False,
+    **options: Unpack[Options],
+) -> pd.DataFrame:
+    """A row for each record, in time order. What Claude writes to two files is here twice.
+
+    With `around`, rows of any frame, only the records from `seconds` before the first to `seconds` after
+    the last. Redacting all of a large folder takes far longer than a scan.
+    """
+    data = of_logs(source, **options)
+    zone = data.look.scan.zone
+    first, last = _bounds(data, around, seconds)
+    server = data.options.get("server")
+
+    def is_wanted(record: Record) -> bool:
+        in_span = first <= record.seconds <= last if record.time else around is None
+        return in_span and (not server or not record.server or same_name(record.server, server))
+
+    found = sorted(_read(data, is_wanted), key=attrgetter("seconds")) if first <= last else []
+    data.records_shown |= {(record.file, record.line, record.offset): record for record in found}
+    columns = {
+        "time": times([record.seconds for record in found], zone),
+        "level": [record.level or None for record in found],
+        "server": names([record.server for record in found], raw),
+        "text": map(attrgetter("text") if raw else shareable_text, found),
+        **places(data, found),
+    }
+    return from_columns(_RECORDS, columns, zone)
+
+
+def _bounds(data: Data, around: pd.DataFrame | None, seconds: float) -> tuple[float, float]:
+    span, endless = data.look.span, float("inf")
+    if around is None:
+        return span.since.timestamp() if span.since else 0, span.until.timestamp() if span.until else endless
+    require(around, ["time"], "`around`")
+    moments = around["time"].dropna()
+    if moments.empty:
+        return endless, 0
+    return moments.min().timestamp() - seconds, moments.max().timestamp() + seconds
+
+
+def _read(data: Data, is_wanted: Callable[[Record], bool]) -> list[Record]:
+    """Up to where the scan ended, and in the zone that it settled on, so that the frames agree."""
+    scan = data.look.scan
+    again = Scan(zone=scan.zone, zone_from=scan.zone_from)
+    batches = read_all(
+        data.look.paths,
+        lambda file: RecordReader(file, scan.zone, again.notices.append),
+        again,
+        None,
+        scan.files,
+    )
+    found = [record for batch in batches for record in filter(is_wanted, batch) if record.file in scan.files]
+    if changed := [file for file, size in scan.files.items() if again.files.get(file) != size]:
+        tell(f"Rotated or removed since the scan: {', '.join(changed)}. Load the data again.")
+    return found

@@ -1,0 +1,92 @@
+"""Rows and the record, for reading in Jupyter. Log text stays text: no HTML, Markdown or TeX in it acts."""
+
+from datetime import datetime
+from functools import cache
+from typing import Any
+
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from renderjournal.diagnosis.attempts import VERDICT_MEANINGS
+from renderjournal.diagnosis.stages import MARKS, STAGES
+from renderjournal.journal.ledger import STATUS_MARKS
+from renderjournal.journal.record import documents
+from renderjournal.journal.record.evidence import LEGEND
+from renderjournal.notebooks.colours import COLOURS
+from renderjournal.notebooks.columns import LADDER, plain_rows
+from renderjournal.notebooks.data import Book, of_journal
+from renderjournal.parsers.errors import RenderJournalError
+from renderjournal.parsers.text import printable
+
+# Each view, and the columns that it needs. Rows that lack some are shown as a plain table.
+_VIEWS = {
+    "attempts": {"time", "server", "tool", "verdict", "causes", "awaiting_approval", "as_likely", *LADDER},
+    "tests": {"label", "date", "title", "changed", "saw", "causes", "status", "amendments", *LADDER},
+    "findings": {"time", "cause", "severity", "server", "title", "explanation", "detail", "fix", "evidence"},
+    "entries": {"label", "date", "kind", "status", "text", "predicts", "amendments", "overturned", "id"},
+}
+
+
+class View:
+    def __init__(self, formats: dict[str, str]) -> None:
+        self.formats = formats
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        return self.formats
+
+    def __repr__(self) -> str:
+        return self.formats["text/plain"]
+
+
+def show(rows: pd.DataFrame, *, most: int = 30) -> View:
+    """Attempts and tests as ladders, findings and entries as cards, any other rows with their text whole."""
+    if not isinstance(rows, pd.DataFrame):
+        raise RenderJournalError(f"`show` takes a DataFrame, and this is a {type(rows).__name__}")
+    if any(rows.index.names):  # the keys of a groupby
+        rows = rows.reset_index()
+    shown = rows.head(most)
+    view = next((name for name, needs in _VIEWS.items() if needs <= set(rows.columns)), "table")
+    html = (
+        _templates()
+        .get_template("views.html")
+        .render(view=view, rows=plain_rows(shown), columns=list(rows.columns), total=len(rows))
+    )
+    return View({"text/html": html, "text/plain": printable(repr(shown))})
+
+
+def record(source: Book = None, *, brief: bool = False) -> View:
+    """The forensic record, or with `brief` only where the investigation stands."""
+    journal = of_journal(source).journal
+    text = (documents.brief if brief else documents.full_record)(journal.read(), journal.config().title)
+    # Jupyter runs MathJax after Markdown, when an escaped dollar sign is a plain one again.
+    markdown = f'<div class="tex2jax_ignore mathjax_ignore">\n\n{text}\n</div>\n'
+    return View({"text/markdown": markdown, "text/plain": text})
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader("renderjournal.notebooks", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_cell,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals |= {
+        "COLOURS": COLOURS,
+        "LEGEND": LEGEND,
+        "MARKS": MARKS,
+        "STAGES": STAGES,
+        "STATUS_MARKS": STATUS_MARKS,
+        "VERDICT_MEANINGS": VERDICT_MEANINGS,
+    }
+    return templates
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%d %H:%M:%S %Z}".strip()
+    if isinstance(value, float):
+        return f"{value:,.2f}"
+    return "" if value is None else printable(value) if type(value) is str else value
