@@ -38,7 +38,7 @@ def _not_the_hash(view: View, declared: str, request: ProbeRequest) -> Finding |
     url, dialled = connector_url(request), request.target.url
     evidence = _evidence(view, declared)
     if not url and not dialled:
-        detail = "If this is the local build of a remote connector, pass --connector-url to check the hash."
+        detail = "To check the hash of a remote connector on its local build, pass --connector-url"
         return make_finding("domain-on-local", evidence, detail=detail)
     if not url:
         return None if is_well_formed(declared) else make_finding("domain-format", evidence)

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
+from renderjournal.probe.request import ProbeRequest
 from renderjournal.probe.target import Target
 
 _SECRET_NAME = re.compile(r"(?i)token|secret|passw|credential|cookie|auth(?!or)|key(?![a-z])|dsn|database_ur")
@@ -18,10 +19,11 @@ _JSON_EXCERPT = re.compile(r'(?s)(?:\.\.\.)?".{0,60}"(?:\.\.\.)?(?= is not valid
 
 
 class Masks:
-    def __init__(self, target: Target, arguments: dict[str, Any]) -> None:
-        self._credentials = dict(_credentials(target))
+    def __init__(self, request: ProbeRequest) -> None:
+        target = request.target
+        self._credentials = dict(_credentials(target, request.connector_url))
         self._inputs = {
-            **dict.fromkeys(_leaves(arguments), "<tool argument>"),
+            **dict.fromkeys(_leaves(request.arguments), "<tool argument>"),
             **{value: f"<env {name}>" for name, value in target.env.items()},
             **dict(_command_arguments(target.command)),
             **self._credentials,
@@ -52,17 +54,19 @@ def _mask(text: str, labels: dict[str, str], shortest: int) -> str:
     return re.sub("|".join(patterns), lambda match: labels[match[0]], text)
 
 
-def _credentials(target: Target) -> Iterator[tuple[str, str]]:
+def _credentials(target: Target, connector_url: str | None) -> Iterator[tuple[str, str]]:
     for name, value in {**os.environ, **target.env}.items():
         if _SECRET_NAME.search(name):
             yield value, f"<env {name}>"
     for name, value in target.headers.items():
         yield value, f"<header {name}>"
         yield value.rpartition(" ")[2], f"<header {name}>"
-    parts = urlsplit(target.url or "")
-    for value in (parts.username or "", parts.password or "", *re.findall(r"=([^&]+)", parts.query)):
-        yield value, "<from the URL>"
-        yield unquote(value), "<from the URL>"
+    for url in filter(None, (target.url, connector_url)):
+        login = re.search(r"^[^/]*//([^/?#]*)@", url)
+        query = re.findall(r"=([^&#]+)", url.partition("?")[2])
+        for value in (*(login[1].split(":", 1) if login else ()), *query):
+            yield value, "<from the URL>"
+            yield unquote(value), "<from the URL>"
 
 
 def _command_arguments(command: list[str]) -> Iterator[tuple[str, str]]:

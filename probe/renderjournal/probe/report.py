@@ -68,7 +68,7 @@ class Ledger:
     def __init__(self, request: ProbeRequest, on_check: Callable[[Check], None] | None = None) -> None:
         self.request = request
         self.host = host_named(request.host)
-        self.masks = Masks(request.target, request.arguments)
+        self.masks = Masks(request)
         self.facts: dict[str, str] = {}
         self.renderings: list[Rendering] = []
         self.tool_error: str | None = None

@@ -35,7 +35,7 @@ def result_findings(result: dict[str, Any], tool: str, host: Host, *, has_view: 
     structured = result.get("structuredContent")
     if structured is None and has_view:
         yield found("structured-content-missing", "The result has only content")
-    elif structured is not None and not isinstance(structured, dict):
+    elif has_view and not isinstance(structured, dict):
         yield found("structured-content-invalid", f"structuredContent is {structured_type(result)}")
     sizes = len(result_text(result)), 0 if structured is None else characters(structured)
     if (total := characters(result | {"_meta": None})) > MAX_RESULT_CHARACTERS:

@@ -28,14 +28,16 @@ async def check_widgets(
     views = [view for view in views if not view.oversized]
     to_run = [view for view in views if tool_view in (None, view.uri)] if browser else []
     if to_read := [view for view in views if view not in to_run]:
-        _check_by_reading(ledger, to_read, "other views' " if to_run else "")
+        _check_by_reading(ledger, to_read, "other " if to_run else "")
     if findings := [finding for view in views for finding in sandbox_findings(view, ledger.host)]:
         ledger.check("sandbox", "restricts the page", findings)
     if browser and to_run:
         from renderjournal.probe.render.tour import run_views
 
         seen = await run_views(browser, ledger, to_run, server, call if tool_view else None)
-        _check_by_running(ledger, [Verdict(each, ledger) for each in seen])
+        if server.lost:
+            ledger.check("widget's calls", "", [server.lost])
+        _check_by_running(ledger, [Verdict(each, ledger, server_lost=bool(server.lost)) for each in seen])
 
 
 def _check_by_reading(ledger: Ledger, views: list[View], whose: str) -> None:
@@ -45,7 +47,7 @@ def _check_by_reading(ledger: Ledger, views: list[View], whose: str) -> None:
     readings = [handshake_for(view, host) for view in views]
     detail = next((each.doubt for each in readings if each.doubt), readings[0].summary)
     if host.sandbox:
-        detail += "; --render will settle it" + (" with their tools" if whose else "")
+        detail += "; to settle it, use --render"
     findings = [finding for each in readings for finding in each.findings]
     ledger.check(f"{whose}handshake", detail, findings, settled=False)
 

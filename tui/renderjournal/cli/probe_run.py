@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shlex
 import shutil
 import signal
 import sys
@@ -11,8 +12,10 @@ from pathlib import Path
 import typer
 from msgspec.structs import replace
 
+from renderjournal.cli.output import tell
 from renderjournal.cli.probe_view import show_check
 from renderjournal.journal.config import ProbeDefaults
+from renderjournal.journal.redact import redact
 from renderjournal.parsers.errors import RenderJournalError
 from renderjournal.probe.run import ProbeRequest, Report, probe
 from renderjournal.probe.target import HEADERS_VARIABLE, TOKEN_VARIABLE, Target, configured_target
@@ -29,6 +32,8 @@ def with_saved(given: ProbeDefaults, words: list[str], saved: ProbeDefaults) -> 
         if _server_of(saved) in (_server_of(chosen), _server_of(ProbeDefaults())):
             chosen.connector_url = given.connector_url or saved.connector_url
         return chosen
+    if saved.command:  # a journal may come from someone else, so say what its config runs
+        tell(f"Repeating the saved probe: {redact(shlex.join(saved.command))}")
     same_tool = given.tool in (None, saved.tool)
     return replace(
         saved,

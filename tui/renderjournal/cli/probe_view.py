@@ -20,7 +20,7 @@ _TRACE_SHOWN = 20
 def show_check(check: Check) -> None:
     mark = styled(MARKS[check.state], COLOURS.get(check.state))
     detail = styled(one_line(redact(check.detail), 300), dim=check.state != "failed")
-    say(f"{mark} {check.name:<12}  {detail}")
+    say(f"{mark} {check.name:<15}  {detail}")
 
 
 def show_report(report: Report, saved_as: str | None) -> None:
@@ -84,9 +84,8 @@ def _show_rendering(rendering: Rendering) -> None:
     for message in rendering.trace[:_TRACE_SHOWN]:
         way = "widget → host" if message.sender == "widget" else "host → widget"
         size = ", ".join(filter(None, (message.remark, f"{message.size:,} characters")))
-        say(
-            f"  {message.milliseconds:>5} ms  {way}  {styled(redact(message.method))}  {styled(size, dim=True)}"
-        )
+        method = styled(redact(message.method))
+        say(f"  {message.milliseconds:>5} ms  {way}  {method}  {styled(size, dim=True)}")
     if not rendering.trace:
         say("  The widget sent no message.")
     elif len(rendering.trace) > _TRACE_SHOWN:

@@ -17,8 +17,8 @@ _RUNS = ("", "module", "text/javascript", "application/javascript", "text/ecmasc
 class Page:
     def __init__(self, uri: str, html: str) -> None:
         self.uri = uri
-        document = turbohtml.parse(html)
-        inert = {each for holder in document.select("noscript, template") for each in holder.select("*")}
+        document = turbohtml.parse(html, scripting=True)
+        inert = {each for holder in document.select("template") for each in holder.select("*")}
         self.elements = [each for each in document.select("*") if each not in inert]
 
     def tagged(self, *tags: str) -> Iterator[Element]:

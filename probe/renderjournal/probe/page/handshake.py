@@ -69,6 +69,10 @@ def _invalid(page: Page) -> list[Finding]:
             continue  # compared, not sent
         params = _params_beside(node)
         written = members(params)
+        if params and any(
+            each.type == "computed_property_name" for pair in params.children for each in pair.children
+        ):
+            return []
         if written is None and (page.has_external_code or _may_hide(page, INITIALIZE)):
             return []
         has_client_info = "clientInfo" in written if written is not None else _has_key(page, "clientInfo")

@@ -6,6 +6,7 @@ from typing import Any
 
 from mcp.types import INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND
 
+from renderjournal.diagnosis.findings import Finding
 from renderjournal.probe.links import section
 from renderjournal.probe.page.handshake import INITIALIZE, INITIALIZED, describe_params
 from renderjournal.probe.render.frame import MAX_HEIGHT, WIDTH
@@ -62,6 +63,8 @@ class Server:
     connection: Connection
     tools: list[Json]
     named_tool: str | None
+    lost: Finding | None = None
+    """Why it stopped answering the widget."""
 
     def may_call(self, name: Any) -> bool:
         """Any other tool may have side effects that the user did not ask for."""
@@ -89,6 +92,7 @@ class Server:
                 case "resources/list":
                     return {"resources": await self.connection.resources()}
         except RequestFailedError as failure:
+            self.lost = self.lost or (failure.finding if failure.fatal else None)
             raise RefusedError(INTERNAL_ERROR, failure.finding.title) from None
         raise RefusedError(METHOD_NOT_FOUND, "Method not found")
 

@@ -76,4 +76,6 @@ async def starting_browser() -> AsyncIterator[Launch]:
 
 
 async def _new_page(browser: Browser) -> Page:
-    return await browser.new_page(viewport={"width": WIDTH, "height": 600}, accept_downloads=False)
+    return await browser.new_page(
+        viewport={"width": WIDTH, "height": 600}, accept_downloads=False, service_workers="block"
+    )

@@ -15,12 +15,12 @@ from renderjournal.probe.report import Ledger, Rendering
 
 
 class Verdict:
-    def __init__(self, seen: Observed, ledger: Ledger) -> None:
+    def __init__(self, seen: Observed, ledger: Ledger, *, server_lost: bool) -> None:
         self.seen = seen
         self._masks = ledger.masks
         self.loads = list(network_findings(seen, ledger.host))
         self.scripts = list(self._scripts())
-        self._broken = bool(failed_stages([*self.loads, *self.scripts]))
+        self._broken = server_lost or bool(failed_stages([*self.loads, *self.scripts]))
         self.handshake = list(self._handshake())
         self.emptiness = list(self._emptiness())
         known = {each.cause for each in (*self.loads, *self.handshake)}
@@ -43,7 +43,7 @@ class Verdict:
             return "stopped after the handshake: that needs a result, from --tool"
         if seen.refused:
             return f"it asked for {self._refused()}, which the probe does not call: not marked read-only"
-        return "the script stopped before it drew"
+        return "an earlier fault kept it from drawing"
 
     def rendering(self) -> Rendering:
         seen = self.seen

@@ -35,7 +35,10 @@ class Visit:
 
     async def run(self, sandbox: str, call: Call | None, *, photograph: bool = False) -> None:
         seen, page = self.seen, self._page
-        async with serving(_HOST_PAGE) as host, serving(seen.view.html, seen.view.policy.header) as widget:
+        async with (
+            serving(seen.view.html, seen.view.policy.header) as widget,
+            serving(_HOST_PAGE, f"frame-src {origin_of(widget)}") as host,
+        ):
             seen.origin = origin_of(widget)
             await page.expose_function("__probeReport", self._on_report)
             await page.add_init_script(_WATCH)
@@ -77,11 +80,12 @@ class Visit:
         """Until the widget is at rest, and after a result until it also shows something."""
         seen = self.seen
         deadline = anyio.current_time() + WAIT_SECONDS
+        latest = deadline + self._bridge.server.connection.timeout
         while not seen.frozen:
             messages = len(seen.trace)
             content_height = await self._measure()
             busy = self._answering or self._watcher.loading or len(seen.trace) > messages
-            blank = seen.got_result and (seen.collapsed or not seen.painted)
+            blank = seen.got_result and (seen.collapsed or not seen.painted) and not seen.thrown
             if seen.shown:
                 wanted = content_height if seen.reported_height is None else seen.reported_height
                 height = math.ceil(min(max(wanted, 0), MAX_HEIGHT))
@@ -89,6 +93,8 @@ class Visit:
                     seen.height = height
                     # At no height at all, the browser would stop drawing a widget that may yet grow.
                     await self._host("show", max(height, 1))
+            if blank and (self._answering or self._watcher.loading):  # it is waiting for its data
+                deadline = min(anyio.current_time() + WAIT_SECONDS, latest)
             if not (busy or blank) or anyio.current_time() > deadline:
                 return
 
@@ -110,7 +116,7 @@ class Visit:
             self._watcher.freeze(f"The widget sent {text} messages without pause")
         elif kind == "violation":
             directive, url = json.loads(text)
-            self.seen.violations.append((directive, url))
+            self.seen.violations.append((str(directive), str(url)))
         elif kind == "message":
             task = asyncio.create_task(self._bridge.receive(json.loads(text)))
             self._answering.add(task)

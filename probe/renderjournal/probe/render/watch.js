@@ -53,19 +53,25 @@
   }
 
   const parentOf = (element) => element.assignedSlot ?? element.parentElement ?? element.getRootNode().host;
+
+  function containerOf(element) {
+    if (!/^(fixed|absolute)$/.test(getComputedStyle(element).position)) return parentOf(element);
+    const anchor = element.offsetParent;
+    return anchor && getComputedStyle(anchor).position !== "static" ? anchor : null;
+  }
+
   const hasColour = (colour) => !/^(transparent|rgba\(.*, 0\))$/.test(colour);
 
   // Whether some of `box` is left once every ancestor that hides its overflow has cut it.
   function survivesClipping(box, element) {
     let { top, bottom, left, right } = box;
-    for (let each = element; each && each !== document.documentElement; each = parentOf(each)) {
+    for (let each = element; each && each !== document.documentElement; each = containerOf(each)) {
       const style = getComputedStyle(each);
       if (style.overflow !== "visible" && !/^(inline|contents)$/.test(style.display)) {
         const edge = each.getBoundingClientRect();
         [top, bottom] = [Math.max(top, edge.top), Math.min(bottom, edge.bottom)];
         [left, right] = [Math.max(left, edge.left), Math.min(right, edge.right)];
       }
-      if (/^(fixed|absolute)$/.test(style.position)) break;
     }
     return bottom - Math.max(top, -scrollY) > 1 && right - Math.max(left, -scrollX) > 1;
   }

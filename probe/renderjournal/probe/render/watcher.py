@@ -18,6 +18,8 @@ class Watcher:
         self._seen = seen
         self._news = asyncio.Event()
         self.loading: set[Request] = set()
+        # What a site that the widget embeds loads or throws is that site's affair.
+        self._embedded: set[Request] = set()
         page.on("console", self._on_console)
         page.on("pageerror", self._on_exception)
         page.on("request", self._on_request)
@@ -46,7 +48,8 @@ class Watcher:
 
     def _on_exception(self, error: Error) -> None:
         seen = self._seen
-        if len(seen.thrown) < KEPT:
+        is_theirs = any(each.url in (error.stack or "") for each in self._embedded)
+        if len(seen.thrown) < KEPT and not is_theirs:
             place = re.search(re.escape(seen.origin) + r"/\w+:(\d+)", error.stack or "")
             message = f"{error.name}: {error.message}" if error.name else error.message
             provoked = bool(seen.refused or (seen.rejection and not seen.accepted))
@@ -54,7 +57,10 @@ class Watcher:
         self.wake()
 
     def _on_request(self, request: Request) -> None:
-        if request.resource_type in _NEEDED:
+        holder = request.frame.parent_frame
+        if holder and holder.parent_frame:
+            self._embedded.add(request)
+        elif request.resource_type in _NEEDED:
             self.loading.add(request)
 
     def _on_response(self, response: Response) -> None:
@@ -71,5 +77,6 @@ class Watcher:
         self.wake()
 
     def _failed(self, request: Request, why: str) -> None:
-        if len(self._seen.failed_loads) < KEPT:
+        is_theirs = request in self._embedded and not request.is_navigation_request()
+        if len(self._seen.failed_loads) < KEPT and not is_theirs:
             self._seen.failed_loads.append((request.resource_type, request.url, why))

@@ -36,7 +36,7 @@ class Connection:
     def __init__(self, ledger: Ledger, timeout: float) -> None:
         self.wire = Wire()
         self.failures = Failures(ledger.request.target, self.wire, ledger.masks, timeout)
-        self._target, self._host, self._timeout = ledger.request.target, ledger.host, timeout
+        self._target, self._host, self.timeout = ledger.request.target, ledger.host, timeout
 
     @asynccontextmanager
     async def opened(self, *, with_apps: bool = True) -> AsyncIterator[None]:
@@ -67,13 +67,13 @@ class Connection:
 
     def _client(self, mode: str, with_apps: bool) -> Client:
         return Client(
-            http_transport(self._target, self._host, self._timeout, self.wire)
+            http_transport(self._target, self._host, self.timeout, self.wire)
             if self._target.url
             else stdio_transport(self._target, self.wire),
             mode=mode,
             client_info=Implementation(name="renderjournal", version="1"),
             extensions=[_APPS] if with_apps else [],
-            read_timeout_seconds=self._timeout,
+            read_timeout_seconds=self.timeout,
             validate_tool_results=False,
             cache=None,
         )
@@ -85,13 +85,13 @@ class Connection:
 
     async def _ask(self, method: str, request: Awaitable[BaseModel]) -> Json:
         try:
-            with anyio.fail_after(self._timeout):
+            with anyio.fail_after(self.timeout):
                 return (await request).model_dump(mode="json", by_alias=True, exclude_unset=True)
         except Exception as error:  # whatever the SDK makes of a bad reply is the server's finding
             raise self.failures.explain(method, first_leaf(error)) from None
 
     async def _list(self, kind: str, fetch: Callable[..., Awaitable[BaseModel]]) -> list[Json]:
-        method, deadline = f"{kind}/list", anyio.current_time() + self._timeout
+        method, deadline = f"{kind}/list", anyio.current_time() + self.timeout
         items: list[Json] = []
         cursors: set[str] = set()
         cursor = None

@@ -55,6 +55,8 @@ class Failures:
         code = error.code if isinstance(error, MCPError) else None
         cause = (_INVALID if code == PARSE_ERROR else _REFUSED).get(method, "server-reply-invalid")
         lead = f"The reply is the error {code}" if code else "The reply is unusable"
+        if (self.wire.status or 0) >= 400:
+            lead = f"The reply is HTTP {self.wire.status}"
         if method == CALL or code == PARSE_ERROR:  # the SDK's message quotes the reply
             text = "The reply is not valid JSON-RPC" if code == PARSE_ERROR else lead
             said = reason(error) if method == CALL else None

@@ -36,6 +36,7 @@ async def stdio_transport(target: Target, wire: Wire) -> AsyncIterator[tuple[Any
                     pumps.start_soon(_keep_stderr, process, wire, stderr_ended)
                     pumps.start_soon(_read, process, wire, to_client, stderr_ended)
                     pumps.start_soon(_write, process, from_client)
+                    pumps.start_soon(_notice_crash, process, wire, to_client)
                     yield incoming, outgoing
             finally:
                 pumps.cancel_scope.cancel()
@@ -67,6 +68,15 @@ async def _read(
             wire.exit_code = await exit_code(process)
             with anyio.move_on_after(0.5):
                 await stderr_ended.wait()
+
+
+async def _notice_crash(process: Process, wire: Wire, client: MemoryObjectSendStream[SessionMessage]) -> None:
+    """Its children may keep stdout open. A launcher that leaves the work to them exits with 0."""
+    while not process.returncode:  # noqa: ASYNC110
+        await anyio.sleep(0.1)
+    await anyio.sleep(0.5)  # for what it wrote last
+    wire.exit_code = process.returncode
+    client.close()
 
 
 async def _write(process: Process, client: MemoryObjectReceiveStream[SessionMessage]) -> None:

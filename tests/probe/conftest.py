@@ -1,0 +1,67 @@
+import json
+import sys
+from contextlib import ExitStack
+from itertools import count
+from pathlib import Path
+
+import psutil
+import pytest
+
+from renderjournal.probe.run import ProbeRequest, probe
+from renderjournal.probe.target import Target
+from tests.probe.fake_http import serve_http
+
+FAKE_SERVER = str(Path(__file__).with_name("fake_server.py"))
+
+
+def listening():
+    return {each.laddr for each in psutil.Process().net_connections() if each.status == psutil.CONN_LISTEN}
+
+
+@pytest.fixture(autouse=True)
+def leaves_nothing_behind(tmp_path, monkeypatch):
+    """Every test checks this. An orphan is no longer our child, but its command line names `tmp_path`."""
+    for name in ("RENDERJOURNAL_TOKEN", "RENDERJOURNAL_HEADERS"):
+        monkeypatch.delenv(name, raising=False)
+    children, ports = set(psutil.Process().children(recursive=True)), listening()
+    yield
+    orphans = [
+        p for p in psutil.process_iter(["cmdline"]) if f"{tmp_path}" in " ".join(p.info["cmdline"] or ())
+    ]
+    left = {*orphans, *psutil.Process().children(recursive=True)} - children
+    _, alive = psutil.wait_procs(left, timeout=0.5)
+    assert [each.cmdline() for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []
+    assert listening() <= ports
+
+
+@pytest.fixture
+def command(tmp_path):
+    numbers = count()
+
+    def make(spec):
+        path = tmp_path / f"spec-{next(numbers)}.json"
+        path.write_text(json.dumps(spec), encoding="utf-8")
+        return [sys.executable, "-S", FAKE_SERVER, str(path)]
+
+    return make
+
+
+@pytest.fixture
+def http():
+    with ExitStack() as stack:
+        yield lambda spec: stack.enter_context(serve_http(spec))
+
+
+@pytest.fixture
+def over_stdio(command):
+    return lambda spec, **options: probe(ProbeRequest(Target(command=command(spec)), **options))
+
+
+@pytest.fixture
+def over_http(http):
+    return lambda spec, **options: probe(ProbeRequest(Target(url=http(spec).url), **options))
+
+
+@pytest.fixture(params=["over_stdio", "over_http"])
+def ask(request):
+    return request.getfixturevalue(request.param)

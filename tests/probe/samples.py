@@ -1,0 +1,64 @@
+"""Sound servers and widgets, which each test bends in one place."""
+
+import pytest
+
+from renderjournal.probe.render.locate import find_browser
+
+URI = "ui://fake/view"
+MIME = "text/html;profile=mcp-app"
+LINK = {"ui": {"resourceUri": URI}}
+CONNECTOR = "https://example.com/mcp"
+DOMAIN = "c3d80a4ed901ee05b21755a88273b4a4.claudemcpcontent.com"  # from Claude's documentation
+PARAMS = '{appInfo: {name: "w", version: "1"}, appCapabilities: {}, protocolVersion: "2026-01-26"}'
+CLIENT_INFO = PARAMS.replace("appInfo", "clientInfo")
+CONFIRM = 'send({method: "ui/notifications/initialized"});'
+DRAW = "out.textContent = result.structuredContent.city;"
+
+needs_browser = pytest.mark.skipif(not find_browser(), reason="needs Chrome, Edge or Chromium")
+
+
+def script(params=PARAMS, confirm=CONFIRM, draw=DRAW, before="", after=""):
+    return f"""
+    const send = (message) => parent.postMessage({{jsonrpc: "2.0", ...message}}, "*");
+    {before}
+    addEventListener("message", ({{data}}) => {{
+      if (data.id === 1 && data.result) {{ {confirm} }}
+      if (data.method === "ui/notifications/tool-result") {{ const result = data.params; {draw} }}
+    }});
+    send({{id: 1, method: "ui/initialize", params: {params}}});
+    {after}
+    """
+
+
+def widget(markup="", **parts):
+    return f'<!doctype html><body><div id="out"></div>{markup}<script>{script(**parts)}</script>'
+
+
+def tool(name="show", meta=LINK, **more):
+    return {"name": name, "inputSchema": {"type": "object"}, "_meta": meta, **more}
+
+
+def item(html=None, mime=MIME, ui=None):
+    return {"uri": URI, "mimeType": mime, "text": html or widget(), "_meta": {"ui": ui or {}}}
+
+
+def server(html=None, mime=MIME, ui=None, **changes):
+    return {
+        "tools": [tool()],
+        "resources": [{"uri": URI, "name": "view", "mimeType": mime}],
+        "views": {URI: [item(html, mime, ui)]},
+        "result": {
+            "content": [{"type": "text", "text": "Sunny"}],
+            "structuredContent": {"city": "Marrakesh"},
+        },
+        **changes,
+    }
+
+
+def named(findings):
+    """Each cause, with its severity unless that is `error`."""
+    return [each.cause if each.severity == "error" else f"{each.cause} {each.severity}" for each in findings]
+
+
+def found(report):
+    return named(report.snapshot.findings)

@@ -1,0 +1,87 @@
+"""Targets, hosts, browsers and bad usage."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from renderjournal.parsers.errors import RenderJournalError
+from renderjournal.parsers.locations import Machine
+from renderjournal.probe.hosts import Host, hosts
+from renderjournal.probe.render.locate import find_browser
+from renderjournal.probe.run import ProbeRequest, probe
+from renderjournal.probe.target import Target, configured_target
+from tests.probe.samples import server
+
+COMMAND = Target(command=["never-started"])
+
+
+@pytest.mark.parametrize(
+    ("asked", "message"),
+    [
+        (ProbeRequest(Target()), "Name one server"),
+        (ProbeRequest(Target(url="localhost:3000/mcp")), "not an HTTP URL"),
+        (ProbeRequest(Target(url="http://localhost:port/")), "not an HTTP URL"),
+        (ProbeRequest(Target(url="http://localhost/", headers={"A": "b\nc"})), "header A holds"),
+        (ProbeRequest(COMMAND, host="cluade"), "Choose one of: claude, spec"),
+        (ProbeRequest(COMMAND, connector_url="example.com"), "is not a URL"),
+        (ProbeRequest(COMMAND, arguments={"a": 1}), "no tool"),
+        (ProbeRequest(COMMAND, timeout=float("nan")), "timeout"),
+        (ProbeRequest(COMMAND, host="chatgpt", render=True), "only the hosts claude and spec"),
+        (ProbeRequest(COMMAND, render=True, screenshot=Path("absent/a.png")), "Cannot write"),
+    ],
+)
+async def test_bad_usage(asked, message):
+    with pytest.raises(RenderJournalError, match=message):
+        await probe(asked)
+
+
+def test_a_configured_server_comes_with_its_env(tmp_path):
+    servers = {"charts": {"command": "node", "args": ["a.js"], "env": {"PORT": 1, "DEBUG": True}}}
+    (tmp_path / "claude_desktop_config.json").write_text(json.dumps({"mcpServers": servers}))
+    machine = Machine(home=tmp_path, environ={"CLAUDE_USER_DATA_DIR": str(tmp_path)})
+    expected = Target(name="charts", command=["node", "a.js"], env={"PORT": "1", "DEBUG": "true"})
+    assert configured_target("charts", machine) == expected
+    with pytest.raises(RenderJournalError, match="It has: charts"):
+        configured_target("chart", machine)
+
+
+@pytest.mark.parametrize("host", hosts().values(), ids=hosts())
+def test_every_fact_about_a_host_has_a_source(host):
+    plain = msgspec.structs.asdict(Host(id=host.id, name=host.name, sources=host.sources))
+    assert {key for key, value in plain.items() if getattr(host, key) != value} == set(host.sources)
+
+
+def test_the_light_modules_load_nothing_heavy():
+    code = "import sys; from renderjournal.probe import hosts, run, target; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert not {"mcp", "playwright"} & set(loaded.split())
+
+
+def test_edge_is_found_on_windows(tmp_path):
+    edge = tmp_path / "Microsoft/Edge/Application/msedge.exe"
+    edge.parent.mkdir(parents=True)
+    edge.touch()
+    assert find_browser(Machine("win32", tmp_path, {"PROGRAMFILES(X86)": str(tmp_path)})) == str(edge)
+
+
+async def test_a_missing_extra_gets_its_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "playwright", None)
+    with pytest.raises(RenderJournalError, match=r"pip install"):
+        await probe(ProbeRequest(COMMAND, render=True))
+
+
+async def test_a_missing_browser_gets_its_command(over_stdio, monkeypatch, tmp_path):
+    monkeypatch.setattr("renderjournal.probe.render.browser.find_browser", lambda: None)
+    monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
+    with pytest.raises(RenderJournalError, match="-m playwright install chromium"):
+        await over_stdio(server(), render=True)
+
+
+async def test_a_browser_that_does_not_start(over_stdio, monkeypatch):
+    monkeypatch.setenv("RENDERJOURNAL_BROWSER", sys.executable)
+    with pytest.raises(RenderJournalError, match="did not start"):
+        await over_stdio(server(), render=True)
