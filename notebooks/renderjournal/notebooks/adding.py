@@ -80,8 +80,6 @@ def add_entry(
 
 
 def _capture(data: Data, rows: pd.DataFrame) -> Capture:
-    if isinstance(rows, pd.Series):
-        rows = rows.to_frame().T
     require(rows, ("file", "line"), "Evidence")
     if rows.empty:
         raise RenderJournalError("No row is selected as evidence", "Nothing was written.")

@@ -14,10 +14,10 @@ from renderjournal.notebooks.columns import LADDER, TEXT, TIME, VERDICTS, Schema
 from renderjournal.notebooks.data import Book, Logs, Options, of_journal, of_logs
 from renderjournal.notebooks.journal_frames import find_entry
 from renderjournal.notebooks.log_frames import FINDINGS, attempts, finding_row
-from renderjournal.notebooks.private import tell
 from renderjournal.notebooks.versions import versions_at
 from renderjournal.parsers.errors import RenderJournalError
 from renderjournal.parsers.events import NO_TIME
+from renderjournal.parsers.text import counted
 
 UNNAMED = "(unknown server)"
 _DIFFERENCES: Schema = dict.fromkeys(("section", "aspect", "left", "right"), TEXT)
@@ -86,7 +86,8 @@ def compare_versions(source: Logs, left: str, right: str, **options: Unpack[Opti
         if len(before) and len(after):
             rows += ({"server": server} | shift for shift in _shifts(before, after))
         elif len(before) or len(after):
-            tell(f"{server} was called under only one of the two versions, so it is left out.")
+            calls = {"left": counted(len(before), "attempt"), "right": counted(len(after), "attempt")}
+            rows.append({"server": server, "aspect": "not called under both", **calls})
     return from_rows(_SHIFTS, rows, UTC)
 
 

@@ -53,6 +53,11 @@ def times(seconds: Sequence[float], zone: tzinfo) -> ExtensionArray:
 
 
 def require(rows: pd.DataFrame, names: Iterable[str], purpose: str) -> None:
+    if not isinstance(rows, pd.DataFrame):
+        raise RenderJournalError(
+            f"{purpose} needs a DataFrame, and this is a {type(rows).__name__}",
+            "For one row, write frame.iloc[[0]] or frame.tail(1).",
+        )
     if missing := [name for name in names if name not in rows]:
         raise RenderJournalError(
             f"{purpose} needs the columns {', '.join(missing)}", "Select rows, and keep their columns."

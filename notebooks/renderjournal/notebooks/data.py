@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from datetime import tzinfo
 from functools import cached_property
-from tempfile import TemporaryDirectory
+from pathlib import Path
 from typing import TypedDict, Unpack
 
 from renderjournal.demo.sample import SAMPLE_NOTICE
@@ -40,8 +40,7 @@ class Data:
         self.paths = list(paths)
         self.options = options
         self.demo_logs = False
-        self.demo_folder: TemporaryDirectory[str] | None = None
-        """Held, since the folder is removed with this object."""
+        self.demo_folder: Path | None = None
         self.records_shown: dict[tuple[str, int, int], Record] = {}
         """Kept for `add_entry`, since a log can rotate between selecting a row and adding it."""
 
@@ -66,7 +65,7 @@ class Data:
         return find_zone(self.options.get("tz"))
 
     def is_demo(self, journal: Journal) -> bool:
-        return bool(self.demo_folder and journal.path.is_relative_to(self.demo_folder.name))
+        return bool(self.demo_folder and journal.path.is_relative_to(self.demo_folder))
 
     def ledger(self) -> Ledger:
         """Read anew each time, so that an entry added meanwhile shows."""

@@ -1,9 +1,11 @@
 """A notebook's first cell: the person's logs and journal where they exist, else the demo's."""
 
+import atexit
 import os
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 from typing import Unpack
 
 from renderjournal.demo.sample import make_sample
@@ -36,8 +38,9 @@ def load(
     demo_journal = demo or not data.journal.path.is_dir()
     if not (data.demo_logs or demo_journal):
         return data
-    data.demo_folder = TemporaryDirectory(prefix="renderjournal-demo-", ignore_cleanup_errors=True)
-    sample = make_sample(Path(data.demo_folder.name).absolute())
+    data.demo_folder = Path(mkdtemp(prefix="renderjournal-demo-"))
+    atexit.register(shutil.rmtree, data.demo_folder, ignore_errors=True)
+    sample = make_sample(data.demo_folder)
     sample.journal.notify = tell
     if demo_journal:
         data.journal = sample.journal

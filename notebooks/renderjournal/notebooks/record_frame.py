@@ -1,6 +1,7 @@
 """Every record of the logs as a DataFrame, also those that no signature knows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from datetime import UTC, date, datetime, tzinfo
 from operator import attrgetter
 from typing import Unpack
 
@@ -12,6 +13,8 @@ from renderjournal.notebooks.columns import TEXT, TIME, Schema, from_columns, on
 from renderjournal.notebooks.data import Data, Logs, Options, of_logs
 from renderjournal.notebooks.log_frames import PLACE, names, places
 from renderjournal.notebooks.private import tell
+from renderjournal.parsers.errors import RenderJournalError
+from renderjournal.parsers.lines import Notify
 from renderjournal.parsers.records import Record, RecordReader
 from renderjournal.parsers.scan import Scan, read_all
 
@@ -22,6 +25,23 @@ _RECORDS: Schema = {
     "text": TEXT,
     **PLACE,
 }
+_ZONE_SLACK = 15 * 3600  # a stamp may be in any zone
+_MOST_DAYS_SOUGHT = 10
+_MOST_SECONDS = 366 * 86_400
+
+
+class _DayReader(RecordReader):
+    """Passes over chunks that name none of `days`, since parsing every line is many times a scan's work."""
+
+    def __init__(self, file: str, zone: tzinfo, notify: Notify, days: Sequence[bytes]) -> None:
+        super().__init__(file, zone, notify)
+        self._days = days
+        self._is_near = False
+
+    def read_lines(self, lines: bytes) -> list[Record]:
+        # A record may go on in the next chunk.
+        was_near, self._is_near = self._is_near, not self._days or any(day in lines for day in self._days)
+        return super().read_lines(lines) if was_near or self._is_near else []
 
 
 def records(
@@ -46,7 +66,10 @@ def records(
         in_span = first <= record.seconds <= last if record.time else around is None
         return in_span and (not server or not record.server or same_name(record.server, server))
 
-    found = sorted(_read(data, is_wanted), key=attrgetter("seconds")) if first <= last else []
+    found = []
+    if first <= last:
+        days = [] if around is None else _days_named(first, last)
+        found = sorted(_read(data, days, is_wanted), key=attrgetter("seconds"))
     data.records_shown |= {(record.file, record.line, record.offset): record for record in found}
     columns = {
         "time": times([record.seconds for record in found], zone),
@@ -63,19 +86,27 @@ def _bounds(data: Data, around: pd.DataFrame | None, seconds: float) -> tuple[fl
     if around is None:
         return span.since.timestamp() if span.since else 0, span.until.timestamp() if span.until else endless
     require(around, ["time"], "`around`")
+    if not 0 <= seconds <= _MOST_SECONDS:
+        raise RenderJournalError(f"`seconds` must be from 0 to {_MOST_SECONDS:,}")
     moments = around["time"].dropna()
     if moments.empty:
         return endless, 0
     return moments.min().timestamp() - seconds, moments.max().timestamp() + seconds
 
 
-def _read(data: Data, is_wanted: Callable[[Record], bool]) -> list[Record]:
+def _days_named(first: float, last: float) -> list[bytes]:
+    start, end = (datetime.fromtimestamp(at, UTC).date() for at in (first - _ZONE_SLACK, last + _ZONE_SLACK))
+    days = range(start.toordinal(), end.toordinal() + 1)
+    return [str(date.fromordinal(day)).encode() for day in days] if len(days) <= _MOST_DAYS_SOUGHT else []
+
+
+def _read(data: Data, days: Sequence[bytes], is_wanted: Callable[[Record], bool]) -> list[Record]:
     """Up to where the scan ended, and in the zone that it settled on, so that the frames agree."""
     scan = data.look.scan
     again = Scan(zone=scan.zone, zone_from=scan.zone_from)
     batches = read_all(
         data.look.paths,
-        lambda file: RecordReader(file, scan.zone, again.notices.append),
+        lambda file: _DayReader(file, scan.zone, again.notices.append, days),
         again,
         None,
         scan.files,

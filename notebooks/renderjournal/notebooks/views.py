@@ -13,9 +13,8 @@ from renderjournal.journal.ledger import STATUS_MARKS
 from renderjournal.journal.record import documents
 from renderjournal.journal.record.evidence import LEGEND
 from renderjournal.notebooks.colours import COLOURS
-from renderjournal.notebooks.columns import LADDER, plain_rows
+from renderjournal.notebooks.columns import LADDER, plain_rows, require
 from renderjournal.notebooks.data import Book, of_journal
-from renderjournal.parsers.errors import RenderJournalError
 from renderjournal.parsers.text import printable
 
 # Each view, and the columns that it needs. Rows that lack some are shown as a plain table.
@@ -40,8 +39,7 @@ class View:
 
 def show(rows: pd.DataFrame, *, most: int = 30) -> View:
     """Attempts and tests as ladders, findings and entries as cards, any other rows with their text whole."""
-    if not isinstance(rows, pd.DataFrame):
-        raise RenderJournalError(f"`show` takes a DataFrame, and this is a {type(rows).__name__}")
+    require(rows, (), "`show`")
     if any(rows.index.names):  # the keys of a groupby
         rows = rows.reset_index()
     shown = rows.head(most)

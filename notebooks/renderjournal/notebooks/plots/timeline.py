@@ -12,7 +12,7 @@ from renderjournal.journal.standing import SIGHT_WORDS, standing
 from renderjournal.notebooks.colours import BLUE, COLOURS, GREY, INK, PALE
 from renderjournal.notebooks.data import Book, of_journal
 from renderjournal.notebooks.journal_frames import find_entry
-from renderjournal.notebooks.plots.canvas import Plot, add_legend, empty_plot, label, name_rows, new_plot
+from renderjournal.notebooks.plots.canvas import Plot, empty_plot, label, name_rows, new_plot
 from renderjournal.parsers import events as kinds
 from renderjournal.parsers.errors import RenderJournalError
 
@@ -46,7 +46,7 @@ def plot_test(source: Book = None, test: str | None = None) -> Plot:
     marks = _marks(entry, events, places)
     rows = [*STAGES, *([_OTHER] if _OTHER in marks else [])]
     title = f"{Citer(ledger).labels[entry.id]}, {entry.date}: {label(entry.text, 70)}"
-    plot, (axes,) = new_plot(title, 1.7 + 0.38 * len(rows))
+    plot, (axes,) = new_plot(title, 1.3 + 0.36 * len(rows))
     changed = f"Changed: {label(entry.test.changed, 95)}" if entry.test.changed else "No change was noted."
     axes.set_title(f"{changed}\nSeen: {SIGHT_WORDS[entry.test.saw]}.", loc="left", fontsize=9, color=INK)
     name_rows(axes, rows)
@@ -59,8 +59,6 @@ def plot_test(source: Book = None, test: str | None = None) -> Plot:
     if not events:
         axes.set_xticks([])
     _draw_ladders(axes, entry, entry.test)
-    findings = {finding.severity: COLOURS[finding.severity] for finding in entry.findings}
-    add_legend(plot, {"event": BLUE} | {name: colour for name, colour in findings.items() if colour != BLUE})
     return plot
 
 

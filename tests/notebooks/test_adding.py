@@ -1,0 +1,86 @@
+import pytest
+
+import renderjournal.notebooks as rj
+from renderjournal.parsers.errors import RenderJournalError
+
+
+@pytest.fixture
+def data(journal, private_logs):
+    return rj.load(private_logs, tz="UTC")
+
+
+@pytest.mark.parametrize("name", ["records", "events", "attempts", "findings", "causes"])
+def test_evidence_is_the_real_log_text_redacted_even_from_a_raw_frame(name, data, journal):
+    rows = getattr(rj, name)(data, raw=True)
+    rows = rows[rows.server == "clinic"].sort_values("line", ascending=False).reset_index(drop=True)
+    entry_id = rj.add_entry(data, "observation", "It crashes", evidence=rows)
+    texts = [event.text for event in journal.read().find(entry_id).capture.events]
+    assert "Server transport closed unexpectedly" in texts[-1]
+    assert not any("ui.domain" in text for text in texts)
+    stored = (journal.entries_path / f"{entry_id}.yaml").read_text("utf-8")
+    assert "clinic.py" in stored
+    for private in ("my diagnosis", "sk-ant-", "marguerite"):
+        assert private not in stored
+
+
+def test_an_event_is_stored_as_logged_and_not_as_the_frame_words_it(data, journal):
+    rows = rj.events(data).query("kind == 'tool_call'")[["file", "line"]]
+    entry_id = rj.add_entry(data, "observation", "Called", evidence=rows)
+    (event,) = journal.read().find(entry_id).capture.events
+    assert event.text.startswith('Message from client: {"method":"tools/call"')
+    assert (event.file, event.line, event.kind) == ("mcp-server-clinic.log", 1, "tool_call")
+
+
+def test_every_selected_attempt_is_kept_with_its_findings(data, journal):
+    entry_id = rj.add_entry(data, "observation", "Both fail", evidence=rj.attempts(data))
+    capture = journal.read().find(entry_id).capture
+    assert [attempt.verdict for attempt in capture.attempts] == ["failed", "failed"]
+    assert {finding.cause for finding in capture.findings} == {"server-crashed", "domain-rejected"}
+
+
+def test_links_predictions_and_a_cell_that_runs_twice(data, journal):
+    rj.add_entry(data, "hypothesis", "The domain", predicts="rendered", date="2026-09-01")
+    for _ in range(2):
+        rj.add_entry(data, "observation", "No", refutes="H1", because="A crash", evidence=rj.findings(data))
+    entries = rj.entries(data)
+    assert list(entries.status) == ["refuted", "open"]
+    assert (entries.predicts[0], entries.date[0].day) == ("rendered", 1)
+    assert list(rj.links(data).because) == ["A crash"]
+    assert not journal.read().faults()
+
+
+def test_a_first_entry_starts_the_persons_journal_in_place_of_the_demos(private_logs, project):
+    data = rj.load(private_logs, tz="UTC")
+    with pytest.raises(RenderJournalError, match="cannot link"):
+        rj.add_entry(data, "observation", "Mine", refutes="H1")
+    rj.add_entry(data, "observation", "Mine", evidence=rj.events(data))
+    assert list(rj.entries(data).text) == list(rj.entries(project / "render-journal").text) == ["Mine"]
+
+
+def test_the_demo_never_reaches_a_real_journal(journal, capsys):
+    mixed, demo = rj.load(), rj.load(demo=True)
+    with pytest.raises(RenderJournalError, match="rows are the demo's"):
+        rj.add_entry(mixed, "observation", "Made up", evidence=rj.events(mixed).head(1))
+    rj.add_entry(demo, "observation", "Made up", evidence=rj.events(demo).head(1))
+    assert "Made up" in set(rj.entries(demo).text)
+    assert "demo's journal" in capsys.readouterr().err
+    assert not journal.entry_files()
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (lambda rows: {"evidence": rows.head(0)}, "No row is selected"),
+        (lambda rows: {"evidence": rows[["time", "text"]]}, "needs the columns file, line"),
+        (lambda rows: {"evidence": rows.assign(line=99)}, "not of this data"),
+        (lambda rows: {"evidence": rows.assign(time=rows.time.max())}, "not of this data"),
+        (lambda rows: {"kind": "test"}, "Unknown kind"),
+        (lambda rows: {"refute": "H1"}, "Unknown link"),
+        (lambda rows: {"refutes": "H9"}, "No entry"),
+        (lambda rows: {"text": " "}, "text is empty"),
+    ],
+)
+def test_bad_input_writes_nothing(options, words, data, journal):
+    with pytest.raises(RenderJournalError, match=words):
+        rj.add_entry(data, **{"kind": "observation", "text": "Seen"} | options(rj.events(data)))
+    assert not journal.entry_files()

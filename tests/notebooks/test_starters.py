@@ -1,0 +1,105 @@
+"""Every starter notebook, top to bottom, in a kernel that has the package from a built wheel."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+from uv import find_uv_bin
+
+from renderjournal.demo.sample import SAMPLE_NOTICE, make_sample
+
+FIGURES = {"1-triage": 2, "2-what-changed": 3, "3-investigation": 3}
+COUNT_SCANS = """
+from unittest.mock import Mock
+import renderjournal.notebooks.data as scanning
+scanning.look = Mock(wraps=scanning.look)
+"""
+CHECK_KERNEL = """
+import sys
+files = [module.__file__ for name, module in sys.modules.items() if name.startswith("renderjournal.")]
+assert files and all(file.startswith({site!r}) for file in files), files
+assert scanning.look.call_count <= 1
+"""
+each_notebook = pytest.mark.parametrize("name", FIGURES)
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """The wheel alone, to go ahead of the checkout on the path. Its dependencies are this environment's."""
+    folder, uv = tmp_path_factory.mktemp("wheel"), find_uv_bin()
+    python = ["--quiet", "--python", sys.executable]
+    subprocess.run([uv, "build", *python, "--wheel", "-o", folder, Path(__file__).parents[2]], check=True)
+    (wheel,) = folder.glob("*.whl")
+    subprocess.run(
+        [uv, "pip", "install", *python, "--no-deps", "--target", folder / "site", wheel], check=True
+    )
+    return folder / "site"
+
+
+@pytest.fixture
+def execute(site, project, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(site))
+    monkeypatch.setenv("JUPYTER_PATH", str(site / "renderjournal" / "notebooks" / "jupyter"))
+    monkeypatch.setenv("MPLCONFIGDIR", str(site.with_name("matplotlib")))  # one font cache for all
+    folder = project / "analysis"
+    subprocess.run([sys.executable, "-m", "renderjournal.cli", "notebook", "--copy-to", folder], check=True)
+    assert sorted(path.stem for path in folder.iterdir()) == list(FIGURES)
+
+    def run(name, edit=lambda source: source):
+        notebook = nbformat.read(folder / f"{name}.ipynb", 4)
+        for cell in notebook.cells:
+            cell.source = edit(cell.source)
+        first, last = map(nbformat.v4.new_code_cell, (COUNT_SCANS, CHECK_KERNEL.format(site=str(site))))
+        notebook.cells = [first, *notebook.cells, last]
+        NotebookClient(notebook, timeout=120, resources={"metadata": {"path": str(folder)}}).execute()
+        outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
+        assert "marguerite" not in str(outputs)
+        assert "Warning" not in str([output.get("text") for output in outputs])
+        return [output.data for output in outputs if "data" in output]
+
+    return run
+
+
+def files_in(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+@each_notebook
+def test_on_the_demo(name, execute, project, monkeypatch):
+    (project / "temporary").mkdir()
+    monkeypatch.setenv("TMPDIR", str(project / "temporary"))
+    before = files_in(project)
+    outputs = execute(name)
+    assert SAMPLE_NOTICE in outputs[0]["text/plain"]
+    assert sum("image/png" in output for output in outputs) == FIGURES[name]
+    assert files_in(project) == before
+
+
+@each_notebook
+def test_on_empty_logs_with_an_empty_journal(name, execute, project, journal, monkeypatch):
+    (project / "logs").mkdir()
+    (project / "logs" / "main.log").touch()
+    monkeypatch.setenv("CLAUDE_USER_DATA_DIR", str(project))
+    before = files_in(project)
+    outputs = execute(name)
+    assert outputs[0]["text/plain"].count(f"yours, in ~{os.sep}project") == 2
+    assert files_in(project) == before
+
+
+@each_notebook
+def test_filling_in_the_blanks_adds_one_entry_with_evidence(name, execute, project):
+    journal = make_sample(project).journal
+    before = len(journal.entry_files())
+
+    def fill_in(source):
+        source = source.replace('claim, version = "", ""', 'claim, version = "My words", "1.101.0"')
+        return re.sub(r'^(note|claim) = ""', r'\1 = "My words"', source)
+
+    execute(name, fill_in)
+    assert len(journal.entry_files()) == before + 1
+    assert journal.read().find("my-words").capture.events
