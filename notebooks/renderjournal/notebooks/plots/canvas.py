@@ -67,15 +67,17 @@ def name_rows(axes: Axes, names: Sequence[str]) -> None:
 
 
 def name_days(axes: Axes, first: date, last: date) -> None:
-    """The axis counts days as `date.toordinal` does. The first tick, and each new month, says which it is."""
+    """The axis counts days as `date.toordinal` does."""
     numbers = range(first.toordinal(), last.toordinal() + 1)
     days = [date.fromordinal(number) for number in numbers[:: math.ceil(len(numbers) / _DAYS_NAMED)]]
-    names = [
-        str(day.day) if before.replace(day=1) == day.replace(day=1) else f"{day.day}\n{day:%b}"
-        for before, day in pairwise([date.max, *days])
-    ]
-    names[0] += f" {first.year}"
+    names = [_day_name(day, before) for before, day in pairwise([date.max, *days])]
     axes.set_xticks([day.toordinal() for day in days], names)
+
+
+def _day_name(day: date, before: date) -> str:
+    if day.year != before.year:
+        return f"{day.day}\n{day:%b %Y}"
+    return str(day.day) if day.month == before.month else f"{day.day}\n{day:%b}"
 
 
 def add_legend(plot: Plot, colours: Mapping[str, str], *more: Artist) -> None:

@@ -18,7 +18,7 @@ from renderjournal.notebooks.versions import updates
 
 _TITLE = "Attempts per day, by verdict"
 _PANELS = 5
-_UPDATES_NAMED_ACROSS = 10
+_UPDATES_NAMED_ACROSS, _UPDATES_NAMED_UPRIGHT = 10, 55
 
 
 def plot_days(source: Logs = None, rows: pd.DataFrame | None = None) -> Plot:
@@ -73,17 +73,20 @@ def _mark_updates(panels: list[Axes], rows: pd.DataFrame) -> None:
     places = {place: version for place, version in places.items() if left <= place <= right}
 
     is_crowded = any(b - a < (right - left) / _UPDATES_NAMED_ACROSS for a, b in pairwise(places))
-    for place, version in places.items():
+    free = right
+    for place, version in reversed(places.items()):  # where names would overlap, the later one is given
         for axes in panels:
-            axes.axvline(place, color=INK, linestyle="--", linewidth=1)
-        panels[0].annotate(
-            label(version, 16),
-            (place, 1),
-            (0, 3),
-            xycoords=("data", "axes fraction"),
-            textcoords="offset points",
-            ha="center",
-            va="bottom",
-            rotation=90 if is_crowded else 0,
-            fontsize=8,
-        )
+            axes.axvline(place, color=INK, linestyle="--", linewidth=0.4 if is_crowded else 1, zorder=0)
+        if place <= free:
+            free = place - (right - left) / _UPDATES_NAMED_UPRIGHT
+            panels[0].annotate(
+                label(version, 16),
+                (place, 1),
+                (0, 3),
+                xycoords=("data", "axes fraction"),
+                textcoords="offset points",
+                ha="center",
+                va="bottom",
+                rotation=90 if is_crowded else 0,
+                fontsize=8,
+            )

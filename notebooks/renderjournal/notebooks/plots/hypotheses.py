@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from renderjournal.journal.entries import Entry
 from renderjournal.journal.ledger import OVERTURNED, STATUSES, Edge, Ledger, Status
 from renderjournal.journal.record.citing import Citer
-from renderjournal.notebooks.colours import COLOURS, GREY, PALE
+from renderjournal.notebooks.colours import COLOURS, PALE
 from renderjournal.notebooks.data import Book, of_journal
 from renderjournal.notebooks.plots.canvas import (
     Plot,
@@ -51,7 +51,7 @@ def plot_hypotheses(source: Book = None) -> Plot:
                 arrow = {"arrowstyle": "->", "color": COLOURS[edge.relation], "shrinkB": 6}
                 axes.annotate("", (x, rows[claim.id]), (x, rows[edge.source.id]), arrowprops=arrow)
     name_rows(axes, [claim_label(claim, citer) for claim in drawn])
-    margin = (end - first) * 0.04
+    margin = (end - first) * 0.07
     axes.set_xlim(first - margin, end + margin)
     name_days(axes, drawn[0].date, last_day)
     axes.grid(axis="x", color=PALE, linewidth=0.6)
@@ -109,7 +109,7 @@ def _name_links(
         if lift := next((lift for lift, limit in free.items() if x <= limit), None):
             free[lift] = x - days / _LABELS_ACROSS
             words = f"{citer.labels.get(edge.source.id, '')} {edge.relation}"
-            colour = COLOURS.get(edge.relation, GREY)
+            colour = COLOURS[edge.relation]
             axes.annotate(
                 words, (x, row), (0, lift), textcoords="offset points", ha="center", size=8, color=colour
             )

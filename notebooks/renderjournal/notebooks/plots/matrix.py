@@ -11,6 +11,7 @@ from renderjournal.journal.record.citing import Citer
 from renderjournal.notebooks.colours import COLOURS, GREY, INK
 from renderjournal.notebooks.data import Book, of_journal
 from renderjournal.notebooks.plots.canvas import (
+    WIDTH,
     Plot,
     add_legend,
     empty_plot,
@@ -22,26 +23,27 @@ from renderjournal.notebooks.plots.canvas import (
 from renderjournal.notebooks.plots.hypotheses import NO_HYPOTHESIS, claim_label, of_kind
 
 _TITLE = "Tests against hypotheses"
-_CLAIMS, _TESTS = 15, 9
+_CLAIMS, _TESTS = 20, 20
 _LETTERS_ACROSS = 90
+_LEAST_LETTERS, _LETTER_INCHES = 13, 0.075
 _MARKS = {"held": "✓", "failed": "✗", "not-tested": "·"}
 _TINT = 0.22
 _FILLS = {"confirms": COLOURS["held"], "refutes": COLOURS["failed"], None: GREY}
 
 
 def plot_matrix(source: Book = None) -> Plot:
-    """A mark for each prediction, and in bold the link. An empty row is a claim that no test has met."""
+    """A mark for each prediction, and in bold the link. An empty row is a claim that none of them has met."""
     ledger = of_journal(source).ledger()
     all_claims = of_kind(ledger, "hypothesis")
     all_tests = [(entry, entry.test) for entry in of_kind(ledger, "test") if entry.test]
     if not (all_claims and all_tests):
         return empty_plot(_TITLE, "No render test is recorded." if all_claims else NO_HYPOTHESIS)
     claims, tests, citer = all_claims[-_CLAIMS:], all_tests[-_TESTS:], Citer(ledger)
-    cut = latest_of(len(tests), len(all_tests), "tests") + latest_of(
-        len(claims), len(all_claims), "hypotheses"
-    )
+    cut = latest_of(len(tests), len(all_tests), "tests")
+    cut += latest_of(len(claims), len(all_claims), "hypotheses")
     plot, (axes,) = new_plot(_TITLE + cut, 1.7 + 0.75 * len(claims))
-    letters = min(30, _LETTERS_ACROSS // len(tests))
+    letters = min(30, max(_LEAST_LETTERS, _LETTERS_ACROSS // len(tests)))
+    plot.set_figwidth(WIDTH + max(0, letters * len(tests) - _LETTERS_ACROSS) * _LETTER_INCHES)
     for column, (entry, test) in enumerate(tests):
         for row, claim in enumerate(claims):
             _draw_cell(axes, column, row, ledger, entry, test, claim)

@@ -1,5 +1,6 @@
 """The timeline of one render test, by stage."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -28,6 +29,7 @@ _ROWS = {
     kinds.ACTIVATION: "mount",
 }
 _LETTERS_ACROSS = 115
+_REQUEST_ID = re.compile(r'\bid(?:=|":)\d+')
 
 Mark = tuple[float, str, str]
 """Where on its row, its words and its colour."""
@@ -48,7 +50,11 @@ def plot_test(source: Book = None, test: str | None = None) -> Plot:
     title = f"{Citer(ledger).labels[entry.id]}, {entry.date}: {label(entry.text, 70)}"
     plot, (axes,) = new_plot(title, 1.3 + 0.36 * len(rows))
     changed = f"Changed: {label(entry.test.changed, 95)}" if entry.test.changed else "No change was noted."
-    axes.set_title(f"{changed}\nSeen: {SIGHT_WORDS[entry.test.saw]}.", loc="left", fontsize=9, color=INK)
+    tries = len(entry.capture.attempts) if entry.capture else 0
+    last = f" The marks under “logs” are for the last of {tries:,} attempts." if tries > 1 else ""
+    axes.set_title(
+        f"{changed}\nSeen: {SIGHT_WORDS[entry.test.saw]}.{last}", loc="left", fontsize=9, color=INK
+    )
     name_rows(axes, rows)
     axes.grid(axis="y", color=PALE, linewidth=0.6)
     reach = max(places, default=0) or 1
@@ -75,10 +81,12 @@ def _places(events: Sequence[Excerpt]) -> tuple[list[float], str]:
 
 def _marks(entry: Entry, events: Sequence[Excerpt], places: Sequence[float]) -> defaultdict[str, list[Mark]]:
     # By text, since a test keeps only the last finding of a cause that repeats.
-    blamed = {item.text: finding for finding in entry.findings for item in finding.evidence}
+    blamed = {
+        _REQUEST_ID.sub("", item.text): finding for finding in entry.findings for item in finding.evidence
+    }
     marks: defaultdict[str, list[Mark]] = defaultdict(list)
     for event, place in zip(events, places, strict=True):
-        finding = blamed.get(event.text)
+        finding = blamed.get(_REQUEST_ID.sub("", event.text))
         if finding and event.kind not in (kinds.TOOL_CALL, kinds.RESOURCE_READ):
             marks[finding.stage].append((place, finding.cause, COLOURS[finding.severity]))
         else:
