@@ -95,6 +95,18 @@ def test_handshake(case):
     assert named(view(html).handshake.findings) == expected
 
 
+def test_a_script_that_takes_too_long_is_in_doubt(monkeypatch):
+    monkeypatch.setattr("renderjournal.probe.page.script._PARSE_SECONDS", -1)
+    reading = view(widget()).handshake
+    assert (reading.findings, reading.doubt) == ([], "a script takes too long to parse")
+
+
+def test_a_long_script_with_wide_characters():
+    html = widget(params=CLIENT_INFO, before=f'const text = "{"é€😀" * 5000}";', after=f"// {'€' * 5000}")
+    [finding] = view(html).handshake.findings
+    assert finding.evidence[0].text == CLIENT_INFO
+
+
 def test_evidence_has_the_line_in_the_page():
     html = "<p>\n\n" + widget(params=CLIENT_INFO)
     [evidence] = view(html).handshake.findings[0].evidence

@@ -87,6 +87,7 @@ BROKEN = {
         widget('<p hidden>Loading</p><p style="height: 0; overflow: hidden">a</p>', draw=""),
         ["zero-height"],
     ),
+    "leaves its page": (widget(draw='location = "https://away.invalid/"'), ["zero-height"]),
     "reports no height": (widget(draw=DRAW + RESIZE % 0), ["zero-height"]),
     "blocked script": ('<script src="https://cdn.invalid/app.js"></script>', ["csp-blocked"]),
     "relative script": ('<script src="/assets/app.js"></script>', ["asset-unreachable"]),

@@ -11,6 +11,7 @@ import anyio
 from renderjournal.parsers.errors import RenderJournalError
 from renderjournal.probe.report import Check, Ledger, Report
 from renderjournal.probe.request import ProbeRequest
+from renderjournal.probe.server.process import head_start
 
 __all__ = ["Check", "ProbeRequest", "Report", "probe"]
 
@@ -19,9 +20,7 @@ async def probe(request: ProbeRequest, on_check: Callable[[Check], None] | None 
     """Cancelling it ends the server and the browser first, which takes a few seconds at most."""
     request.validate()
     if request.render and not find_spec("playwright"):
-        raise RenderJournalError(
-            "--render needs Playwright", "Install it: pip install 'renderjournal[render]'"
-        )
+        raise RenderJournalError("--render needs Playwright", 'Run pip install "renderjournal[render]"')
     ledger = Ledger(request, on_check)
     scope = anyio.CancelScope()
     # asyncio's own cancellation breaks through the shields around clean-up, and anyio's does not.
@@ -44,13 +43,14 @@ async def probe(request: ProbeRequest, on_check: Callable[[Check], None] | None 
 async def _work(ledger: Ledger, scope: anyio.CancelScope) -> None:
     with scope:
         async with AsyncExitStack() as stack:
+            started = await stack.enter_async_context(head_start(ledger.request.target))
             browser = None
             if ledger.request.render:
                 from renderjournal.probe.render.browser import starting_browser
 
                 browser = await stack.enter_async_context(starting_browser())
-            # The SDK takes half a second to import, in which the browser can start.
+            # The SDK takes half a second to import, in which the server and the browser can start.
             await anyio.to_thread.run_sync(import_module, "renderjournal.probe.survey")
             from renderjournal.probe.survey import survey
 
-            await survey(ledger, browser)
+            await survey(ledger, browser, started)

@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import anyio
+from anyio.abc import Process
 from msgspec.structs import replace
 
 from renderjournal.diagnosis.findings import Finding, failed_stages, make_finding
@@ -26,13 +27,13 @@ if TYPE_CHECKING:
     from renderjournal.probe.render.browser import Launch
 
 
-async def survey(ledger: Ledger, browser: "Launch | None") -> None:
-    connection = Connection(ledger, ledger.request.timeout)
-    started = anyio.current_time()
+async def survey(ledger: Ledger, browser: "Launch | None", started: list[Process]) -> None:
+    connection = Connection(ledger, ledger.request.timeout, started)
+    start = anyio.current_time()
     try:
         async with connection.opened():
             try:
-                await _ask(ledger, connection, browser, anyio.current_time() - started)
+                await _ask(ledger, connection, browser, anyio.current_time() - start)
             except RequestFailedError as failure:
                 ledger.check("server", "", [failure.finding])
     except RequestFailedError as failure:
@@ -143,7 +144,7 @@ async def _call(ledger: Ledger, connection: Connection, tool: str, uri: str | No
 
 async def _ask_as_plain_client(ledger: Ledger, links: dict[str, str], start_up: float) -> None:
     """Only now, and not for long: a second copy of a server may find a port or a lock taken."""
-    connection = Connection(ledger, min(ledger.request.timeout, 3 * start_up + 3))
+    connection = Connection(ledger, min(ledger.request.timeout, 3 * start_up + 4), [])
     tools = None
     with suppress(RequestFailedError):
         async with connection.opened(with_apps=False):

@@ -33,6 +33,15 @@ class Reading:
 
 
 def read_handshake(page: Page) -> Reading:
+    reading = _read(page)
+    return (
+        Reading(doubt="a script takes too long to parse")
+        if any(each.gave_up for each in page.scripts)
+        else reading
+    )
+
+
+def _read(page: Page) -> Reading:
     starts = list(page.literals(INITIALIZE))
     if not starts:
         if doubt := _may_hide(page, INITIALIZE):

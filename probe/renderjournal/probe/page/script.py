@@ -1,9 +1,9 @@
 """Search JavaScript by its syntax, so that a comment or a longer sentence is never taken for code."""
 
 import re
+import time
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
 
 import tree_sitter_javascript
 from tree_sitter import Language, Node, Parser
@@ -14,12 +14,15 @@ from renderjournal.parsers.text import one_line
 STRINGS = ("string", "template_string")
 _JAVASCRIPT = Language(tree_sitter_javascript.language())
 _BUNDLE_BYTES = 50_000
-_MATCHES_READ = 2000
+_PARSE_SECONDS = 4.0
+_CHUNK_BYTES = 4096
 
 
 class Script:
     def __init__(self, uri: str, line: int, source: str) -> None:
         self._uri, self._line, self._source = uri, line, source.encode()
+        self.gave_up = False
+        """Reading it took too long, so what was not found may still be there."""
 
     @property
     def is_bundle(self) -> bool:
@@ -28,12 +31,23 @@ class Script:
 
     @cached_property
     def _root(self) -> Node:
-        return Parser(_JAVASCRIPT).parse(self._source).root_node
+        deadline = time.monotonic() + _PARSE_SECONDS
+
+        def read(offset: int, _: object) -> bytes:
+            self.gave_up |= time.monotonic() > deadline
+            return b"" if self.gave_up else self._source[offset : offset + _CHUNK_BYTES]
+
+        return Parser(_JAVASCRIPT).parse(read).root_node
 
     def find(self, pattern: str) -> Iterator[Node]:
         """The smallest node around each match outside comments. Only a match makes it parse."""
-        for match in islice(re.finditer(pattern.encode(), self._source), _MATCHES_READ):
-            node = self._root.descendant_for_byte_range(*match.span())
+        deadline = time.monotonic() + _PARSE_SECONDS
+        for match in re.finditer(pattern.encode(), self._source):
+            root = self._root
+            self.gave_up |= time.monotonic() > deadline
+            if self.gave_up:
+                return
+            node = root.descendant_for_byte_range(*match.span())
             if node and node.type not in ("comment", "html_comment"):
                 yield node
 

@@ -50,6 +50,8 @@ class Observed:
     got_result: bool = False
     reported_height: float | None = None
     painted: bool = False
+    left: bool = False
+    """It sent its own frame to another site."""
     changed: bool = False
     """The DOM changed after the result."""
     height: int | None = None

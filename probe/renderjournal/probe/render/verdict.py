@@ -40,7 +40,7 @@ class Verdict:
         if not seen.shown:
             return "the frame stays hidden without the handshake"
         if not seen.got_result:
-            return "stopped after the handshake: that needs a result, from --tool"
+            return "stopped after the handshake, with no result from --tool"
         if seen.refused:
             return f"it asked for {self._refused()}, which the probe does not call: not marked read-only"
         return "an earlier fault kept it from drawing"
@@ -99,7 +99,9 @@ class Verdict:
     def _emptiness(self) -> Iterator[Finding]:
         seen = self.seen
         if seen.got_result and not (self.is_visible or self._broken or seen.refused):
-            if seen.collapsed:
+            if seen.left:
+                yield self._found("zero-height", "It sent its frame to another site, which the host blocks")
+            elif seen.collapsed:
                 yield self._found("zero-height", "Its last ui/notifications/size-changed has a height of 0")
             else:
                 yield self._found("zero-height", f"Nothing is drawn {WAIT_SECONDS:g} s after the result")

@@ -66,7 +66,8 @@ class Visit:
 
     async def _shake_hands(self) -> None:
         seen, watcher = self.seen, self._watcher
-        await watcher.until(lambda: self._loaded or seen.asked, WAIT_SECONDS)
+        if not await watcher.until(lambda: self._loaded or seen.asked, WAIT_SECONDS):
+            await self._measure()  # tells a frozen page from a slow one
         if not seen.asked:
             # A slow download is not the widget's silence.
             await watcher.until(lambda: seen.asked or not watcher.loading, 3 * WAIT_SECONDS)
@@ -86,7 +87,7 @@ class Visit:
             content_height = await self._measure()
             busy = self._answering or self._watcher.loading or len(seen.trace) > messages
             blank = seen.got_result and (seen.collapsed or not seen.painted) and not seen.thrown
-            if seen.shown:
+            if seen.shown and not seen.frozen:
                 wanted = content_height if seen.reported_height is None else seen.reported_height
                 height = math.ceil(min(max(wanted, 0), MAX_HEIGHT))
                 if height != seen.height:
@@ -104,7 +105,9 @@ class Visit:
         if not isinstance(found, dict):  # the frame is between two documents
             await anyio.sleep(0.05)
             return 0
-        self.seen.painted, self.seen.changed = found["painted"], found["changed"]
+        seen = self.seen
+        seen.left = origin_of(found["url"]) != seen.origin  # the browser's error page is no widget
+        seen.painted, seen.changed = found["painted"] and not seen.left, found["changed"]
         return int(found["height"])
 
     def _on_report(self, kind: str, text: str) -> None:
@@ -139,7 +142,7 @@ class Visit:
         task.add_done_callback(lambda _: self._watcher.wake())
         try:
             if not await self._watcher.until(task.done, WAIT_SECONDS + 1):
-                self._watcher.freeze(f"The page did not respond for {WAIT_SECONDS:g} s")
+                self._watcher.freeze(f"The page did not respond for {WAIT_SECONDS + 1:g} s")
                 return None
             with suppress(Error):
                 return task.result()

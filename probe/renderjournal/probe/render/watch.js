@@ -107,6 +107,7 @@
     await rest();
     const root = document.documentElement;
     return {
+      url: location.href,
       painted: Boolean(root) && isPainted(root),
       changed: mutationsAtResult !== null && mutations > mutationsAtResult,
       height: root?.scrollHeight ?? 0,

@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any
 
 import anyio
+from anyio.abc import Process
 from mcp import Client
 from mcp.client import advertise
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, RequestTimeoutError
@@ -33,7 +34,8 @@ for _logger in ("mcp", "client"):
 class Connection:
     client: Client
 
-    def __init__(self, ledger: Ledger, timeout: float) -> None:
+    def __init__(self, ledger: Ledger, timeout: float, started: list[Process]) -> None:
+        self._started = started
         self.wire = Wire()
         self.failures = Failures(ledger.request.target, self.wire, ledger.masks, timeout)
         self._target, self._host, self.timeout = ledger.request.target, ledger.host, timeout
@@ -69,7 +71,7 @@ class Connection:
         return Client(
             http_transport(self._target, self._host, self.timeout, self.wire)
             if self._target.url
-            else stdio_transport(self._target, self.wire),
+            else stdio_transport(self._target, self.wire, self._started),
             mode=mode,
             client_info=Implementation(name="renderjournal", version="1"),
             extensions=[_APPS] if with_apps else [],

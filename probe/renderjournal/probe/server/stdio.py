@@ -25,13 +25,15 @@ _CLOSED = (anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
 
 
 @asynccontextmanager
-async def stdio_transport(target: Target, wire: Wire) -> AsyncIterator[tuple[Any, Any]]:
+async def stdio_transport(
+    target: Target, wire: Wire, started: list[Process]
+) -> AsyncIterator[tuple[Any, Any]]:
     to_client, incoming = anyio.create_memory_object_stream[SessionMessage]()
     outgoing, from_client = anyio.create_memory_object_stream[SessionMessage]()
     with to_client, incoming, outgoing, from_client:
         async with anyio.create_task_group() as pumps:
             try:
-                async with running(target) as process:
+                async with running(target, started) as process:
                     stderr_ended = anyio.Event()
                     pumps.start_soon(_keep_stderr, process, wire, stderr_ended)
                     pumps.start_soon(_read, process, wire, to_client, stderr_ended)
