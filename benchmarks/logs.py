@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 ROTATION_BYTES = 10 * 2**20
+CALL_SHARE = 0.055
 SERVERS = ("atlas", "Filesystem", "charts", "notes v2", "tides")
 MOUNT = "[MCP Apps] oncalltool handler replaced. Previous handler will no longer be called."
 _MAIN = (
@@ -51,7 +52,7 @@ def make_logs(
     megabytes: float,
     *,
     seed: int = 1,
-    call_share: float = 0.055,
+    call_share: float = CALL_SHARE,
     result_bytes: int = 300,
     rotation_bytes: float = ROTATION_BYTES,
 ) -> Path:
@@ -60,7 +61,7 @@ def make_logs(
     pending: defaultdict[str, bytearray] = defaultdict(bytearray)
     archives: defaultdict[str, list[Path]] = defaultdict(list)
     written = 0
-    for name, line in _lines(random.Random(seed), call_share, result_bytes):
+    for name, line in log_lines(random.Random(seed), call_share, result_bytes):
         pending[name] += line.encode() + b"\n"
         written += len(line) + 1
         if len(pending[name]) >= rotation_bytes:
@@ -80,8 +81,11 @@ def _json(value: object) -> str:
     return json.dumps(value, separators=(",", ":"))
 
 
-def _lines(chance: random.Random, call_share: float, result_bytes: int) -> Iterator[Line]:
-    time, number = datetime(2026, 3, 1, tzinfo=UTC), 0
+def log_lines(
+    chance: random.Random, call_share: float = CALL_SHARE, result_bytes: int = 300, start_month: int = 3
+) -> Iterator[Line]:
+    """Without end: a file's name, and its next line."""
+    time, number = datetime(2026, start_month, 1, tzinfo=UTC), 0
     while True:
         time += timedelta(seconds=chance.uniform(2, 8))
         number += 2

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from renderjournal.demo.history import write_history
@@ -30,10 +30,12 @@ class Sample:
         self.logs = folder / "sample-logs"
         self.journal = Journal(folder / FOLDER_NAME)
         self.writer = LogWriter(self.logs)
+        self._replayed = datetime.fromtimestamp(0, UTC)
 
     def replay(self, ending: Ending) -> None:
         """Append one attempt of the tide widget, as if the prompt had just been sent."""
-        self.writer.attempt(datetime.now(UTC), "Tides", "show_tides", ending)
+        self._replayed = max(datetime.now(UTC), self._replayed + timedelta(seconds=3))  # never two at once
+        self.writer.attempt(self._replayed, "Tides", "show_tides", ending)
 
 
 def make_sample(folder: Path) -> Sample:

@@ -54,7 +54,7 @@ def _link(relation: Relation, target: Entry, because: str = "") -> Link:
 
 def write_story(path: Path) -> None:
     book = _Storyteller(path)
-    book.test("The local build, in Claude for the first time", "", "text-only")
+    book.test("The local build, now that it runs", "", "text-only")
     listed = book.say(
         "hypothesis",
         (

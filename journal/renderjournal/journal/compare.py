@@ -27,11 +27,10 @@ def compare(left: Entry, right: Entry) -> list[Difference]:
     one, two = _aspects(left), _aspects(right)
     # A side that was never probed does not lack the other's tools: it has nothing to say about them.
     shared = {section for section, _ in one} & {section for section, _ in two} | {"Findings"}
-    shown = shared | {"Stages in the logs", "Stages in the probe"}
     return [
         Difference(*key, one.get(key, ABSENT), two.get(key, ABSENT))
         for key in sorted(one | two, key=lambda key: _SECTIONS.index(key[0]))
-        if key[0] in shown
+        if key[0] in shared
         and one.get(key) != two.get(key)
         and {one.get(key), two.get(key)} != {None, "unknown"}
     ]

@@ -11,6 +11,7 @@ from renderjournal.parsers.events import RESOURCE_RESULT, Event, Evidence
 GATE_KEYS = ("toolId", "toolName", "approvalRequired", "hasBufferedInput")
 
 _DIRECTION = re.compile(r"Message from (?:client|server): ")
+_TOOL_ID = re.compile(r"toolu_\w+")
 _GATE = re.compile(r"tool_approval_gate ?")
 _WIDGET_LOG = re.compile(r"(?s)(\[MCP App: [^\]\n]{0,200}\](?:\[\w+\])? )(?!payload withheld)(.+)")
 _CONTENT_KEY = re.compile(
@@ -37,10 +38,14 @@ def shape(value: Any, depth: int = 0) -> Any:
 
 
 def gate_fields(fields: dict[str, Any]) -> dict[str, Any]:
-    return {
-        key: value if key in GATE_KEYS and isinstance(value, str) else shape(value)
-        for key, value in fields.items()
-    }
+    """A key that we do not know may hold the tool's input."""
+    kept = {}
+    for key, value in fields.items():
+        if key not in GATE_KEYS or not isinstance(value, str | bool):
+            kept[redact(key)] = shape(value)
+        else:
+            kept[key] = value if isinstance(value, bool) or _TOOL_ID.fullmatch(value) else redact(value)
+    return kept
 
 
 def evidence_text(item: Evidence) -> str:

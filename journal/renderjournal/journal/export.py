@@ -84,9 +84,7 @@ def event_json(event: Event, *, raw: bool = False) -> dict[str, Any]:
     if raw:
         row["fields"] = event.fields
     elif event.kind == kinds.GATE:
-        row["fields"] = gate_fields(event.fields) | {
-            "toolName": redact_name(str(event.fields.get("toolName", "")))
-        }
+        row["fields"] = gate_fields(event.fields)
     return row
 
 

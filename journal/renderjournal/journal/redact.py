@@ -16,9 +16,9 @@ SECRET_WORDS = (
     r"pass(?:word|wd|phrase)|pwd|secret|token(?!s)|credentials?|api[ _-]?key|access[_-]?key|private[_-]?key"
     r"|[_-](?:key|pass|pin|auth|dsn|sig)|session[_-]?id|signature"
 )
-_QUOTED = r"""\\"(?:[^"\\\n]|\\[^"])*(?:\\")?|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?"""
+_QUOTED = r"""\\{1,7}"[^"\n]*"?|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?"""
 _VALUE = rf"(?P<value>{_QUOTED}|\[redacted\]|[^\s,;&\"'\[{{][^\s\"']*(?<![,;)}}\]]))"
-_IS = r"""\\?["']? ?(?:=>|[:=]) {0,4}"""
+_IS = r"""\\{0,7}["']? ?(?:=>|[:=]) {0,4}"""
 _SIGN_IN = re.compile(
     r"(?i)magic|log-?in|sign-?in|verif|reset|invit|confirm|activat|token|otp|secret|hooks?$|^(?:s|k|keys?|auth)$"
 )
@@ -38,7 +38,7 @@ def _looks_random(word: str, shortest: int) -> bool:
     for part in re.split(r"[-_.]", word):
         classes = ["0" if c.isdigit() else "A" if c.isupper() else "a" for c in part]
         changes = sum(one != two and one + two != "Aa" for one, two in pairwise(classes))
-        if len(part) >= shortest and "0" in classes and len(part) >= 20:
+        if len(part) >= 20 and classes.count("0") >= 5:
             return True
         if len(part) >= min(shortest, 12) and changes * (4 if "0" in classes else 3) >= len(part):
             return True
@@ -95,7 +95,7 @@ def _rules() -> list[tuple[tuple[str, ...], str, str | Callable[[re.Match[str]],
         (("basic ",), r"\bBasic (?P<value>(?=[a-z]*[A-Z0-9]\w*[A-Z0-9=])[\w+/=]{8,})", _mask_value),
         (
             ("arg", "env", "headers"),
-            rf"(?i)\b((?:spawn)?arg[sv]|env(?:ironment)?|headers)({_IS})(?:\[(?:{_QUOTED}|[^\]\"'])*\]?|\{{(?:{_QUOTED}|[^}}\"'])*\}}?)",
+            rf"(?i)\b((?:spawn)?arg[sv]|env(?:ironment)?|headers)({_IS})(?:[\[(](?:{_QUOTED}|[^\])\"'])*[\])]?|\{{(?:{_QUOTED}|[^}}\"'])*\}}?)",
             rf"\1\2{REMOVED}",
         ),
         (

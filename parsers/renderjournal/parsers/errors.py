@@ -9,6 +9,10 @@ class RenderJournalError(Exception):
         self.title = title
         self.advice = advice
 
+    def _render_traceback_(self) -> list[str]:
+        """What Jupyter shows. A traceback would put home folders into a notebook's output."""
+        return [str(self)]
+
 
 def reason(error: BaseException) -> str:
     """An exception's cause in a few words, without the errno and path that `str` adds."""

@@ -49,6 +49,7 @@ class Tailer(Generic[T]):
         self._numbered = numbered
         self._followed: dict[str, _Followed[T]] = {mark.path: _Followed(mark) for mark in marks}
         self._lost: deque[_Followed[T]] = deque(maxlen=_LOST_REMEMBERED)
+        self._draining = False
         self._hot: list[str] = []
         self._unreadable: set[str] = set()
 
@@ -78,6 +79,7 @@ class Tailer(Generic[T]):
 
     def drain(self) -> list[T]:
         """Everything up to the end, the unfinished last lines included, as a scan would read it."""
+        self._draining = True
         items = self.poll()
         while self.behind:
             items += self.poll()
@@ -125,7 +127,8 @@ class Tailer(Generic[T]):
                 self._followed[name] = lost
                 return lost
         opening = read_range(file, 0, 256)
-        if len(opening) < 256 and b"\n" not in opening and self._awaits_end_of_line(name):
+        may_grow = name == family_of(name) and not self._draining
+        if may_grow and len(opening) < 256 and b"\n" not in opening and self._awaits_end_of_line(name):
             return None  # too little to tell whether it finishes the old file's last line
         reader = self._make_reader(name)
         truncated = next(

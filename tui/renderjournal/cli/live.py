@@ -18,6 +18,7 @@ from renderjournal.cli.options import (
 )
 from renderjournal.cli.output import has_terminal, say, tell
 from renderjournal.parsers.errors import RenderJournalError
+from renderjournal.parsers.text import counted
 
 
 def watch(
@@ -61,7 +62,7 @@ def watch(
     if places == ["-"]:
         stream.stream_stdin(zone, signatures, server, show)
         return
-    tell(f"Watching {len(marks)} files in {', '.join(places)}. Time zone: {zone}. Ctrl-C ends it.")
+    tell(f"Watching {counted(len(marks), 'file')} in {', '.join(places)}. Time zone: {zone}. Ctrl-C ends it.")
     with suppress(KeyboardInterrupt):
         stream.stream_events(EventTail(places, marks, zone, signatures, tell), zone, server, show)
 

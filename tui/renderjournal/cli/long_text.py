@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from renderjournal.cli.output import has_terminal, tell
+from renderjournal.cli.output import tell
 from renderjournal.parsers.errors import RenderJournalError
 
 _MOST_BYTES = 1 << 20  # well over the journal's own limit, which then names itself
@@ -15,23 +15,24 @@ _MOST_BYTES = 1 << 20  # well over the journal's own limit, which then names its
 @contextmanager
 def long_text(given: str | None) -> Iterator[str]:
     """Text from an editor is kept in its file until the block ends without an error."""
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
     if given is not None and given != "-":
         yield given
-    elif given == "-" or not sys.stdin.isatty():
-        yield sys.stdin.buffer.read(_MOST_BYTES).decode("utf-8-sig", errors="replace")
-    elif editor or has_terminal():
-        draft = _edit(editor or ("notepad" if sys.platform == "win32" else "vi"))
-        text = draft.read_text("utf-8-sig", errors="replace")
-        try:
-            yield text
-        except BaseException:
-            if text.strip():
-                tell(f"Your text is kept in {draft}")
-            raise
-        draft.unlink()
-    else:
-        raise RenderJournalError("No text was given")
+        return
+    piped = sys.stdin.buffer.read(_MOST_BYTES) if given == "-" or not sys.stdin.isatty() else b""
+    default = ("notepad" if sys.platform == "win32" else "vi") if sys.stdin.isatty() else None
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or default
+    if piped or given == "-" or not editor:
+        yield piped.decode("utf-8-sig", errors="replace")
+        return
+    draft = _edit(editor)
+    text = draft.read_text("utf-8-sig", errors="replace")
+    try:
+        yield text
+    except BaseException:
+        if text.strip():
+            tell(f"Your text is kept in {draft}")
+        raise
+    draft.unlink()
 
 
 def _edit(editor: str) -> Path:

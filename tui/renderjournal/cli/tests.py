@@ -20,6 +20,7 @@ from renderjournal.cli.options import (
 )
 from renderjournal.cli.output import has_terminal, say, tell
 from renderjournal.parsers.errors import RenderJournalError
+from renderjournal.parsers.text import counted
 
 app = typer.Typer(
     help="Record a render test: start, send your prompt, stop.", no_args_is_help=True, rich_markup_mode=None
@@ -93,7 +94,10 @@ def start(
         last_plan(book) if again else Plan(title=""), **{key: value for key, value in given.items() if value}
     )
     test = start_test(book, plan)
-    tell(f"Started {test.plan.title!r}, with {len(test.marks)} log files marked. Send your prompt, then run:")
+    tell(
+        f"Started {test.plan.title!r}, with {counted(len(test.marks), 'log file')} "
+        f"marked. Send your prompt, then run:"
+    )
     tell("  renderjournal test stop --saw rendered|blank|text-only|error")
     if watch:
         from renderjournal.cli.stream import watch_test

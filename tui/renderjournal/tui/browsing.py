@@ -51,7 +51,7 @@ class BrowsingPage(Page):
 
     def _fill_detail(self) -> None:
         self._settling = None
-        self.run_worker(self._load_detail(), group="detail", exclusive=True)
+        self.run_worker(self._load_detail, group="detail", exclusive=True)
 
     async def _load_detail(self) -> None:
         self.detail.show(await self._detail_text())

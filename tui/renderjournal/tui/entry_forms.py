@@ -72,6 +72,8 @@ def entry_form(
 
 def link_form(app: "RenderJournalApp", source: Entry) -> Form:
     def save(values: Values) -> Entry:
+        if not values["target"]:
+            raise RenderJournalError("Choose the target")
         relation = cast("Relation", values["relation"])
         return writing.link_entries(
             app.session.journal, source.id, relation, values["target"], values["because"]

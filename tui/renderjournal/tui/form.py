@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 from msgspec import Struct
+from rich.text import Text as RichText
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
@@ -32,7 +33,7 @@ class Field(Struct):
 class Choice(Select[str]):
     def __init__(self, options: Sequence[tuple[str, str]], value: str = "", name: str | None = None) -> None:
         chosen = value if value in (each for _, each in options) else options[0][1]
-        labelled = [(words(one_line(label, 100)), each) for label, each in options]
+        labelled = [(RichText(one_line(label, 100)), each) for label, each in options]
         super().__init__(labelled, value=chosen, allow_blank=False, compact=True, id=name)
 
 

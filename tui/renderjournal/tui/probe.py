@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import ClassVar
 
+from rich.text import Text as RichText
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
@@ -20,6 +21,7 @@ from renderjournal.journal.redact import redact
 from renderjournal.journal.redact_findings import redact_snapshot
 from renderjournal.parsers.claude_config import configured_servers
 from renderjournal.parsers.errors import RenderJournalError
+from renderjournal.parsers.text import one_line
 from renderjournal.probe.hosts import hosts
 from renderjournal.probe.report import Check, Report
 from renderjournal.tui import prose
@@ -95,7 +97,9 @@ class ProbePage(Page):
             self.output.show(prose.words(str(error), "bad"))
         else:
             picker = self.query_one("#server", Choice)
-            picker.set_options([("the target below", ""), *((prose.words(name), name) for name in names)])
+            picker.set_options(
+                [("the target below", ""), *((RichText(one_line(name)), name) for name in names)]
+            )
             picker.value = next(
                 (name for name in names if name in (config.probe.server, self.session.server)), ""
             )

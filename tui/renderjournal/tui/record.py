@@ -3,6 +3,7 @@
 import asyncio
 import io
 from collections.abc import Iterable
+from itertools import pairwise
 from pathlib import Path
 from typing import ClassVar
 
@@ -71,7 +72,7 @@ class RecordPage(Page):
     def catch_up(self, topic: str) -> None:
         if topic in ("journal", "all"):
             self.preview.border_title = "Where this stands" if self.brief else "The forensic record"
-            self.run_worker(self._show_preview(), exclusive=True)
+            self.run_worker(self._show_preview, exclusive=True)
 
     def on_resize(self) -> None:
         self.catch_up("all")
@@ -93,7 +94,11 @@ class RecordPage(Page):
             lines = console.render_lines(Markdown(self._document(), code_theme="ansi_light"), pad=False)
         except RenderJournalError as error:
             lines = console.render_lines(printable(str(error)), pad=False)
-        return [Strip(line) for line in lines]
+        strips = [Strip(line) for line in lines]
+        # Folds and anchors draw nothing here, and leave runs of blank lines behind.
+        return [
+            strip for before, strip in pairwise([Strip([]), *strips]) if (before.text + strip.text).strip()
+        ]
 
     def action_brief(self) -> None:
         self.brief = not self.brief

@@ -40,6 +40,7 @@ class TourApp(RenderJournalApp):
         self.sample = sample
         self.step = 0
         self._unattended = True
+        self._answered_test = ""
         self._steps: list[tuple[str, Callable[[], Awaitable[None]]]] = [
             (
                 (
@@ -92,6 +93,12 @@ class TourApp(RenderJournalApp):
         ):
             self._unattended = False
         await super().on_event(event)
+
+    async def reread_journal(self) -> None:
+        await super().reread_journal()
+        if (test := self.feed.open_test) and test.id != self._answered_test:  # play Claude's part in it
+            self._answered_test = test.id
+            await asyncio.to_thread(self.sample.replay, "mounted")
 
     def _move_on(self) -> None:
         if self._unattended:

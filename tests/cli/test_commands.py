@@ -1,0 +1,144 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+from typing import get_args
+
+import pytest
+
+from renderjournal.cli import choices
+from renderjournal.diagnosis.snapshot import Snapshot
+from renderjournal.journal import entries
+from renderjournal.journal.config import ProbeDefaults
+from renderjournal.journal.probes import save_probe
+from tests.lines import MOUNT, REJECTED, append, gate, web
+
+
+@pytest.mark.parametrize("form", ["--plain", "--json"])
+def test_watch_flushes_each_new_event(cli, logs, form):
+    append(logs / "web.log", gate(0, "s:old"))
+    with cli.start("watch", logs, form, "--server", "s") as process:
+        try:
+            assert "Watching 1 file" in process.stderr.readline()
+            append(logs / "web.log", gate(100, "other:a"), web(101, REJECTED), gate(200, "s:new"))
+            first = process.stdout.readline()
+            append(logs / "web.log", web(201, MOUNT))
+            assert "runtime_activation" in process.stdout.readline()
+            assert json.loads(first)["tool"] == "new" if form == "--json" else "s:new" in first
+        finally:
+            process.send_signal(signal.SIGTERM if sys.platform == "win32" else signal.SIGINT)
+        assert process.stderr.read() == ""
+
+
+def test_watch_reads_standard_input(cli):
+    assert json.loads(cli("watch", "-", "--json", input=gate(0)).stdout)["tool"] == "draw"
+
+
+def test_without_a_terminal_the_demo_prints_and_the_tui_declines(cli):
+    output = cli("demo").stdout
+    assert all(part in output for part in ("Sample data", "ERROR domain-rejected", "## Where this stands"))
+    assert "needs a terminal" in cli(status=2).stderr
+
+
+def test_an_observation_keeps_its_spans_events(cli, logs):
+    append(logs / "web.log", gate(0, "s:early"), gate(600, "s:wanted"), web(601, REJECTED))
+    cli("add", "observation", "Blank", "--since", "2026-09-03T10:05Z", "--logs", logs, "--tz", "UTC")
+    record = cli("record").stdout
+    assert ("s:wanted" in record, "s:early" in record) == (True, False)
+    assert len(cli.json("list", "validation", "BLANK")) == 1
+    assert "missing" in cli("add", "observation", "Blank", "--logs", "missing", status=2).stderr
+
+
+def test_list_filters(cli):
+    old = cli.id("add", "hypothesis", "Old", "--date", "2026-08-16")
+    new = cli.id("supersede", "old", "New", "--in-part")
+    cli("add", "lesson", "Learnt")
+    assert [row["id"] for row in cli.json("list", "--kind", "hypothesis", "--status", "open")] == [new]
+    assert [(row["id"], row["status"]) for row in cli.json("list", "--until", "2026-08-16")] == [
+        (old, "partly-superseded")
+    ]
+    assert "none of" in cli("list", "--status", "wrong", status=2).stderr
+
+
+def test_the_journal_is_found_upward_and_reading_makes_none(cli, tmp_path):
+    assert (cli.json("list"), (tmp_path / "render-journal").exists()) == ([], False)
+    cli("add", "lesson", "Here")
+    (tmp_path / "src").mkdir()
+    assert len(cli.json("list", cwd=tmp_path / "src")) == 1
+    assert (
+        cli.json("list", env={**os.environ, "RENDERJOURNAL_DIR": "other"})
+        == cli.json("--journal", "other", "list")
+        == []
+    )
+
+
+def test_long_text_comes_from_stdin_or_the_editor(cli, tmp_path):
+    cli("add", "lesson", "-", input="Two\r\nlines\r\n")
+    (tmp_path / "editor.py").write_text("import sys; open(sys.argv[1], 'w').write('From the editor')")
+    editing = {"env": {**os.environ, "EDITOR": f'"{sys.executable}" editor.py', "TMPDIR": str(tmp_path)}}
+    cli("add", "lesson", **editing)
+    assert [row["text"] for row in cli.json("list")] == ["Two\nlines", "From the editor"]
+    kept = (
+        cli("add", "lesson", "--refutes", "nothing", status=2, **editing)
+        .stderr.splitlines()[0]
+        .partition(" in ")[2]
+    )
+    assert (tmp_path / kept).read_text() == "From the editor"
+
+
+def test_a_wrong_prediction_gets_a_suggestion(cli):
+    assert (
+        "Did you mean domain-rejected?"
+        in cli("add", "hypothesis", "X", "--predicts", "no:domain_rejected", status=2).stderr
+    )
+
+
+def test_completion_offers_ids(cli):
+    entry = cli.id("add", "hypothesis", "A claim")
+    asking = {
+        "_RENDERJOURNAL_COMPLETE": "complete_bash",
+        "COMP_WORDS": "renderjournal show 20",
+        "COMP_CWORD": "2",
+    }
+    assert cli(env=os.environ | asking).stdout.split() == [entry]
+
+
+def test_a_saved_probe_keeps_the_configs_comments_and_no_secret(journal):
+    journal.create()
+    journal.config_path.write_text("probe:\n  url: https://old.example.com\n# mine\ntitle: Kept")
+    snapshot = Snapshot(target="node", host="claude", stages={})
+    save_probe(journal, snapshot, ProbeDefaults(command=["node", "dist/index.js", "--stdio"], tool="draw"))
+    assert (journal.config().title, journal.config().probe.command) == (
+        "Kept",
+        ["node", "dist/index.js", "--stdio"],
+    )
+    for unsafe in (
+        ProbeDefaults(command=["node", "--token", "planted"]),
+        ProbeDefaults(url="https://example.com/?k=planted"),
+    ):
+        save_probe(journal, snapshot, unsafe)
+        assert (
+            "# mine" in journal.config_path.read_text(),
+            "planted" in journal.config_path.read_text(),
+        ) == (True, False)
+
+
+def test_the_commands_accept_the_journals_own_words():
+    assert (get_args(choices.TypedKind), choices.Relation, choices.Saw) == (
+        entries.TYPED_KINDS,
+        entries.Relation,
+        entries.Saw,
+    )
+
+
+@pytest.mark.parametrize("words", [["--help"], ["scan", "."], ["add", "lesson", "x"], ["record"]])
+def test_heavy_libraries_load_only_where_they_are_needed(home, words):
+    run = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "renderjournal.cli", *words],
+        capture_output=True,
+        text=True,
+    )
+    imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+    assert "typer" in imported
+    assert not imported & {"textual", "pandas", "mcp", "playwright", "rich"}

@@ -1,0 +1,126 @@
+import pytest
+
+from renderjournal.journal.open_test import Plan, start_test
+from renderjournal.journal.render_tests import Result, stop_test
+from renderjournal.journal.standing import standing
+from renderjournal.journal.writing import add_entry
+from tests.lines import MOUNT, REJECTED, append, gate, web
+
+FAILS, MOUNTS = [gate(0), web(1, REJECTED)], [gate(100), web(101, MOUNT)]
+
+
+def run_test(journal, logs, lines, saw="blank", **plan):
+    start_test(journal, Plan(title="A test", logs=[str(logs)], **plan))
+    append(logs / "claude.ai-web.log", *lines)
+    return stop_test(journal, Result(saw=saw))
+
+
+@pytest.mark.parametrize(
+    ("prediction", "lines", "saw", "outcome"),
+    [
+        ("rendered", MOUNTS, "blank", "failed"),
+        ("rendered", [], "rendered", "held"),
+        ("domain-rejected", FAILS, "error", "held"),
+        ("domain-rejected", MOUNTS, "blank", "failed"),
+        ("no:domain-rejected", FAILS, "error", "failed"),
+        ("no:domain-rejected", MOUNTS, "blank", "held"),
+        ("no:domain-rejected", [], "blank", "not-tested"),
+        ("no:domain-rejected", [gate(0, "bash_tool")], "blank", "not-tested"),
+        ("no:domain-rejected", [gate(0), web(1, "NoUiResourceError")], "error", "not-tested"),
+        ("no:handshake-invalid", MOUNTS, "blank", "not-tested"),
+        ("runtime_activation", FAILS, "error", "failed"),
+        ("runtime_activation", MOUNTS, "blank", "held"),
+        ("no:ui_domain_failure", [], "blank", "not-tested"),
+    ],
+)
+def test_predictions(journal, logs, prediction, lines, saw, outcome):
+    claim = add_entry(journal, "hypothesis", "A claim", predicts=[prediction])
+    entry = run_test(journal, logs, lines, saw, hypotheses=[claim.id])
+    assert [result.outcome for result in entry.test.predictions] == [outcome]
+    assert journal.read().status(claim) == "open"
+
+
+def test_a_test_takes_what_was_written_since_its_start_and_outlives_the_logs(cli, logs):
+    log = logs / "claude.ai-web.log"
+    append(logs / "main.log", web(0, "Starting app {\n  appVersion: '1.2.3',\n}", "info"))
+    append(log, gate(0, "s:before"))
+    cli("test", "start", "Rotating", "--logs", logs)
+    append(log, gate(100, "s:during"))
+    log.rename(logs / "claude.ai-web1.log")
+    append(log, web(101, REJECTED).rstrip())
+    test = cli.id("test", "stop", "--saw", "error")
+    for path in logs.iterdir():
+        path.unlink()
+    record = cli("record", "--issue", test).stdout
+    assert all(
+        part in record for part in ("s:during", "claude.ai-web1.log:2", "domain-rejected", "Claude 1.2.3")
+    )
+    assert "s:before" not in record
+
+
+def test_start_cancel_and_again(cli, logs):
+    claim = cli.id("add", "hypothesis", "A claim", "--predicts", "runtime_activation")
+    assert "No test is open" in cli("test", "stop", "--saw", "blank", status=2).stderr
+    cli("test", "start", "First", "--logs", logs, "--hypothesis", "claim", "--changed", "Once")
+    assert "'First' is still open" in cli("test", "start", "Second", status=2).stderr
+    assert "--saw" in cli("test", "stop", status=2).stderr
+    assert (
+        "missing.png" in cli("test", "stop", "--saw", "blank", "--screenshot", "missing.png", status=2).stderr
+    )
+    assert "is open" in cli("status").stdout
+    cli("test", "cancel")
+    cli("test", "start", "--again")
+    append(logs / "web.log", *MOUNTS)
+    stop = cli("test", "stop", "--saw", "blank")
+    test = stop.stdout.strip()
+    assert f"renderjournal link {test} confirms {claim}" in stop.stderr
+    assert "renderjournal probe" in stop.stderr
+    assert (cli.json("show", test)["text"], "changed" in cli.json("show", test)["test"]) == ("First", False)
+
+
+def test_watch_shows_events_until_the_test_is_stopped_elsewhere(cli, logs):
+    with cli.start("test", "start", "Watched", "--logs", logs, "--watch") as process:
+        process.stderr.readline()
+        append(logs / "web.log", gate(0))
+        assert "charts:draw" in process.stdout.readline()
+        cli("test", "stop", "--saw", "text-only")
+        assert process.wait(30) == 0
+
+
+def test_another_host_takes_no_logs_of_claudes(journal, logs):
+    journal.create()
+    journal.config_path.write_text("logs: logs")
+    start_test(journal, Plan(title="Elsewhere", host="mcpjam"))
+    append(logs / "web.log", *FAILS)
+    assert stop_test(journal, Result(saw="rendered")).capture.events == []
+
+
+def test_recording_afterwards_and_comparing(cli, logs):
+    append(logs / "web.log", *FAILS, *MOUNTS)
+    first = cli.id("test", "record", "Span", "--logs", logs, "--until", "2026-09-03 10:01", "--saw", "error")
+    second = cli.id(
+        "test", "record", "Pasted", "--logs", "-", "--saw", "blank", input=f"index.js:1 {MOUNT}\n"
+    )
+    assert first.startswith("2026-09-03")
+    differences = {row["aspect"]: (row["left"], row["right"]) for row in cli.json("compare", first, second)}
+    assert (differences["domain"], differences["domain-rejected"]) == (("failed", "unknown"), ("error", "—"))
+    assert "mount: unknown → passed" in cli("compare", first, second).stdout
+
+
+def test_a_finding_becomes_a_hypothesis(cli, logs):
+    append(logs / "web.log", *FAILS)
+    shown = cli.json("show", cli.id("suspect", "--logs", logs))
+    assert shown["predicts"] == ["no:domain-rejected", "rendered"]
+    assert shown["capture"]["findings"][0]["evidence"][0]["text"] == REJECTED
+    assert "It has: domain-rejected" in cli("suspect", "csp-blocked", "--logs", logs, status=2).stderr
+
+
+def test_a_render_counts_only_since_the_last_change(journal, logs):
+    run_test(journal, logs, [], "rendered", changed="One thing")
+    assert standing(journal.read()).render_sentence()[0].startswith("A render has been seen")
+    run_test(journal, logs, [], "blank", changed="Another")
+    assert (
+        standing(journal.read())
+        .render_sentence()[0]
+        .startswith("No render has been seen since the last change")
+    )

@@ -1,0 +1,185 @@
+"""The forms that logs come in."""
+
+from datetime import UTC
+
+import pytest
+
+from renderjournal.parsers.latest import latest_records
+from renderjournal.parsers.lines import MAX_RECORD_BYTES
+from renderjournal.parsers.records import surroundings
+from renderjournal.parsers.scan import scan
+from renderjournal.parsers.watched import mark_ends
+from tests.lines import (
+    CRASH,
+    MOUNT,
+    REJECTED,
+    START,
+    answer,
+    append,
+    call,
+    client,
+    events_in,
+    gate,
+    reply,
+    server,
+    shared,
+    web,
+)
+
+SERVER_LOG = "mcp-server-charts.log"
+
+
+def kinds(events):
+    return [event.kind for event in events]
+
+
+@pytest.mark.parametrize("name", ["my notes", "@scope/pkg", "tool [dev]", "s3", "debug", "Größe"])
+@pytest.mark.parametrize("line", [server, shared])
+def test_the_servers_name_comes_from_the_line(logs, name, line):
+    (event,) = events_in(
+        logs, {"renamed.txt": [line(0, 'Message from client: method="tools/call" id=2 params', name)]}
+    )
+    assert (event.server, event.request_id, event.time) == (name, "2", START)
+
+
+def test_a_payload_of_any_key_order_gives_its_own_id_and_tool(logs):
+    request = {
+        "jsonrpc": "2.0",
+        "params": {"arguments": {"id": 9, "name": "x"}, "name": "draw"},
+        "id": "a",
+        "method": "tools/call",
+    }
+    events = events_in(
+        logs,
+        {
+            SERVER_LOG: [
+                server(0, client(request)),
+                server(1, reply({"result": {"isError": True}, "id": "a"})),
+            ]
+        },
+    )
+    assert [(e.kind, e.tool, e.cause) for e in events] == [
+        ("tool_call", "draw", None),
+        ("tool_result", "draw", "call-failed"),
+    ]
+
+
+def test_a_cut_error_reply_is_still_an_error(logs):
+    cut = (
+        '{"jsonrpc":"2.0","id":1,"error":{"code":-32603,"message":"boom","data":[1,...[900 '
+        "chars truncated]...2]}}"
+    )
+    events = events_in(logs, {SERVER_LOG: [call(0), server(1, f"Message from server: {cut}")]})
+    assert events[1].fields == {"code": -32603, "error": "boom"}
+
+
+def test_polling_and_a_servers_own_request_are_no_reply(logs):
+    lines = [
+        call(0, 5),
+        answer(1, 4, "error(code=-32601)"),
+        server(2, reply({"method": "roots/list", "id": 5})),
+        answer(3, 5),
+    ]
+    assert [(e.kind, e.line) for e in events_in(logs, {SERVER_LOG: lines})] == [
+        ("tool_call", 1),
+        ("tool_result", 4),
+    ]
+
+
+def test_ids_start_again_with_the_server(logs):
+    lines = [call(0, 0), server(5, "Initializing server..."), answer(6, 0)]
+    assert kinds(events_in(logs, {SERVER_LOG: lines})) == ["tool_call", "server_start", "server_ready"]
+
+
+def test_a_reply_is_found_across_a_rotation(logs):
+    assert kinds(events_in(logs, {"mcp-server-charts1.log": [call(0)], SERVER_LOG: [answer(1)]})) == [
+        "tool_call",
+        "tool_result",
+    ]
+
+
+@pytest.mark.parametrize("at", [0.4, 0.999])
+def test_a_message_in_both_files_counts_once_and_a_repeat_in_one_counts_twice(logs, at):
+    text = 'Message from client: method="tools/call" id=1 params'
+    files = {SERVER_LOG: [server(at, text)] * 2, "mcp.log": [shared(at + 0.003, text)] * 2}
+    assert kinds(events_in(logs, files)) == ["tool_call"] * 2
+
+
+def test_stderr_that_quotes_the_host_is_no_event(logs):
+    stderr = [
+        web(1, MOUNT),
+        f"{MOUNT}\n",
+        shared(1, CRASH, "db"),
+        f"echo {server(1, CRASH, 'other')}",
+        "Server disconnected.\n",
+    ]
+    assert kinds(events_in(logs, {SERVER_LOG: [call(0), *stderr]})) == ["tool_call"]
+
+
+def test_a_record_that_starts_mid_line_is_read_with_the_stderr_before_it(logs):
+    opening = [
+        server(0, "Initializing server..."),
+        "2026-09-03T10:00:00.100Z [charts] [info] Using: {\n  metadata: 1\n} %o\n",
+    ]
+    files = {SERVER_LOG: [*opening, "first\nno newline", server(1, CRASH)], "mcp.log": [shared(0.999, CRASH)]}
+    assert events_in(logs, files)[-1].fields["stderr"] == "first\nno newline"
+
+
+def test_main_log_quotes_are_no_events_whatever_the_file_is_called(logs):
+    lines = [
+        web(0, "Starting app {", "info"),
+        web(1, "saved a note: ui.domain mismatch"),
+        web(2, "Failed to fetch app content"),
+    ]
+    assert kinds(events_in(logs, {"copy.txt": lines})) == ["app_start"]
+
+
+def test_titles_and_notes_are_no_events(logs):
+    files = {
+        "a.txt": ["Why ui.domain mismatch on Thursday?\n\n", gate(0)],
+        "b.txt": ["# ui.domain mismatch\n", f"{MOUNT}\n"],
+    }
+    assert kinds(events_in(logs, files)) == ["tool_approval_gate", "runtime_activation"]
+
+
+@pytest.mark.parametrize("lead", ["", "index.js:41 ", "10:00:01.123 index-3f.js:41 ", "    ", "> "])
+def test_a_console_line(logs, lead):
+    (event,) = events_in(logs, {"paste.txt": [f"Navigated to https://claude.ai/new\r\n{lead}{REJECTED}"]})
+    assert (event.text, event.time, event.line) == (REJECTED, None, 2)
+
+
+def test_a_gate_keeps_unknown_keys_and_survives_a_cut(logs):
+    whole, cut = events_in(logs, {"web.log": [gate(0, "a:b:draw", novel=1), gate(1)[:-12] + "\n"]})
+    assert (whole.server, whole.tool, whole.fields["novel"]) == ("a:b", "draw", 1)
+    assert (cut.server, cut.tool) == ("charts", "draw")
+
+
+def test_a_record_over_the_limit_is_cut_with_a_notice_and_the_next_is_read(logs):
+    append(logs / "web.log", web(0, REJECTED + "x" * MAX_RECORD_BYTES), web(1, MOUNT))
+    result = scan([logs], UTC)
+    assert [event.line for event in result.events] == [1, 2]
+    assert result.notices == [f"{logs / 'web.log'}:1: a record over 16 MB was cut."]
+    assert surroundings(result.events[1], result.events[1].offset)[1] == web(1, MOUNT).rstrip()
+
+
+def test_the_latest_records_of_all_files_are_merged_with_their_lines(logs):
+    append(logs / "main.log", *(web(at, f"entry {at} {{\n  more\n}}", "info") for at in range(0, 4000, 2)))
+    append(logs / SERVER_LOG, *(server(at, "tick") + "own words\n" for at in range(1, 4000, 2)))
+    records = latest_records(mark_ends([str(logs)]), UTC, 3000)
+    assert len(records) == 3000
+    assert (records[0].text, records[0].line) == ("entry 2000 {\n  more\n}", 3001)
+    assert (records[-1].text, records[-1].level, records[-1].line) == ("own words", "stderr", 4000)
+
+
+def test_the_lines_around_an_event_are_found_after_a_rotation(logs):
+    (event,) = events_in(
+        logs, {"web.log": [web(0, "before"), web(1, f"{REJECTED}\n  more"), web(2, "after")]}
+    )
+    (logs / "web.log").rename(logs / "web1.log")
+    append(logs / "web.log", web(3, "new"))
+    before, whole, after = surroundings(event, event.offset)
+    assert (before, whole, after) == (
+        [web(0, "before")[:-1]],
+        web(1, f"{REJECTED}\n  more")[:-1],
+        [web(2, "after")[:-1]],
+    )

@@ -1,0 +1,64 @@
+import pytest
+
+from renderjournal.diagnosis.catalogue import causes
+from renderjournal.parsers.errors import RenderJournalError
+from renderjournal.parsers.signatures import Signatures, built_in, sample_problem
+from tests.lines import append, events_in, server, web
+
+each_signature = pytest.mark.parametrize("signature", built_in(), ids=lambda signature: signature.id)
+
+
+@each_signature
+def test_a_signature_has_samples_that_hold_a_source_and_a_known_cause(signature):
+    assert signature.matches
+    assert signature.source
+    assert sample_problem(signature) is None
+    assert signature.cause is None or signature.cause in causes()
+
+
+@each_signature
+def test_its_samples_are_found_in_a_real_file_and_no_other_signature_takes_them(signature, logs):
+    name, line = {
+        "web": ("claude.ai-web.log", web),
+        "main": ("main.log", web),
+        "mcp": ("mcp-server-charts.log", server),
+        "traffic": ("mcp-server-charts.log", lambda at, text: server(at, f"Message from client: {text}")),
+    }[signature.log]
+    events = events_in(logs, {name: [line(at, text) for at, text in enumerate(signature.matches)]})
+    assert [event.signature for event in events] == (
+        [] if signature.kind == "noise" else [signature.id] * len(signature.matches)
+    )
+
+
+def test_noise_overrules_only_the_loose_signatures():
+    match = Signatures().match
+    assert match("[MCP Apps] Ignoring message from unknown source", "web") is None
+    assert match("[REACT_QUERY_CLIENT] Unable to reach the network", "web") is None
+    assert match("[REACT_QUERY_CLIENT] NoUiResourceError", "web")[0].cause == "view-link-missing"
+
+
+def test_a_users_signature_comes_first(journal, logs, cli):
+    journal.create()
+    (journal.path / "signatures.yaml").write_text(
+        "- id: mine\n  contains: made-up words\n  pattern: 'for (?P<tool>\\w+)'\n  cause: view-too-large\n"
+    )
+    append(logs / "web.log", web(0, "[MCP Apps] made-up words for draw"))
+    (finding,) = cli.json("scan", logs)["findings"]
+    assert (finding["cause"], finding["tool"]) == ("view-too-large", "draw")
+
+
+@pytest.mark.parametrize(
+    ("keys", "complaint"),
+    [
+        ("cause: nonsense", "unknown cause 'nonsense'"),
+        ("pattern: '('", "does not compile"),
+        ("matches: [other text]", "does not match its sample"),
+        ("rejects: [some words]", "should reject"),
+        ("casue: host-error", r"signatures.yaml:3: .*unknown field `casue`"),
+    ],
+)
+def test_a_faulty_signature_is_named(journal, keys, complaint):
+    journal.create()
+    (journal.path / "signatures.yaml").write_text(f"- id: mine\n  contains: some words\n  {keys}\n")
+    with pytest.raises(RenderJournalError, match=complaint):
+        journal.signatures()

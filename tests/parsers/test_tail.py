@@ -1,0 +1,163 @@
+import shutil
+import tempfile
+import threading
+from datetime import UTC
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from renderjournal.parsers.scan import scan
+from renderjournal.parsers.signatures import Signatures
+from renderjournal.parsers.tail import NO_FILE_EVENTS, EventTail, ticks
+from renderjournal.parsers.watched import mark_ends
+from tests.lines import CRASH, MOUNT, REJECTED, answer, append, call, gate, read, server, shared, web
+
+SIGNATURES = Signatures()
+
+
+def tail_of(*paths, notify=lambda notice: None):
+    paths = list(map(str, paths))
+    return EventTail(paths, mark_ends(paths), UTC, SIGNATURES, notify)
+
+
+def tools(events):
+    return [event.tool for event in events]
+
+
+def rotate(path):
+    for age in range(60, 0, -1):
+        older = path.with_name(f"{path.name}.{age}")
+        if older.exists():
+            older.rename(path.with_name(f"{path.name}.{age + 1}"))
+    if path.exists():
+        path.rename(path.with_name(f"{path.name}.1"))
+
+
+def both(at, text):
+    return {"mcp-server-charts.log": server(at, text), "mcp.log": shared(at + 0.002, text)}
+
+
+RECORDS = [
+    lambda at: {"web.log": gate(at, "Größe:zeige") * 2},
+    lambda at: {"web.log": web(at, MOUNT)},
+    lambda at: {"web.log": web(at, f'{REJECTED}\nError: Invalid ui.domain format: expected "x", got "y".')},
+    lambda at: {"web.log": web(at, "Uncaught Error:\n  at render\n  ui.domain mismatch")},
+    lambda at: {"web.log": web(at, "ResizeObserver loop").replace("\n", "\r\n")},
+    lambda at: both(at, 'Message from client: method="tools/call" id=1 params'),
+    lambda at: both(at, "Message from server: id=1 error(code=-32603)"),
+    lambda at: both(at, "Initializing server..."),
+    lambda at: both(at, CRASH),
+    lambda at: {"mcp-server-charts.log": server(at, "tick") + f"stderr quotes {MOUNT}\n"},
+]
+
+
+def facts(events):
+    """Without what depends on which of two copies won."""
+    return sorted(
+        (int(e.seconds), e.kind, e.cause or "", e.tool or "", e.text, repr(sorted(e.fields.items())))
+        for e in events
+    )
+
+
+@settings(max_examples=150)
+@given(st.lists(st.sampled_from(RECORDS), min_size=1, max_size=12), st.randoms(use_true_random=True))
+def test_any_split_into_appends_and_rotations_gives_the_events_of_one_scan(records, chance):
+    with tempfile.TemporaryDirectory() as folder:
+        whole, live = Path(folder, "whole"), Path(folder, "live")
+        whole.mkdir()
+        live.mkdir()
+        for at, record in enumerate(records):
+            for name, text in record(at).items():
+                append(whole / name, text)
+        unwritten = {path.name: path.read_bytes() for path in sorted(whole.iterdir())}
+        tail, events, rotations = tail_of(live), [], 0
+        while unwritten:
+            name = chance.choice(list(unwritten))
+            size = chance.choice([1, 7, 40, 90, 400, unwritten[name].find(b"\n") + 1])
+            with open(live / name, "ab") as file:
+                file.write(unwritten[name][:size])
+            unwritten = {
+                key: rest for key, data in unwritten.items() if (rest := data[size:] if key == name else data)
+            }
+            if chance.random() < 0.15 and rotations < 50:
+                rotations += 1
+                rotate(live / name)
+            if chance.random() < 0.6:
+                events += tail.poll()
+        assert facts(events + tail.drain()) == facts(scan([whole], UTC).events)
+
+
+def test_a_tail_starts_at_the_end_with_true_lines_and_open_requests(logs):
+    log = logs / "mcp-server-charts.log"
+    append(log, server(0, "filler") * 5000, call(1), read(2)[:30])
+    tail = tail_of(logs)
+    append(log, read(2)[30:], answer(3))
+    assert [(event.kind, event.line) for event in tail.poll()] == [
+        ("resource_read", 5002),
+        ("tool_result", 5003),
+    ]
+    assert tail.poll() == []
+
+
+def test_an_event_is_out_at_its_first_line_and_a_late_line_amends_it(logs):
+    tail = tail_of(logs)
+    append(logs / "web.log", web(0, REJECTED))
+    (event,) = tail.poll()
+    assert event.cause == "domain-rejected"
+    append(logs / "web.log", "Error: ui.domain mismatch\n")
+    assert (tail.poll(), event.cause, tail.amendments) == ([], "domain-mismatch", 1)
+
+
+def test_a_named_file_is_finished_under_its_new_name(logs):
+    log, notices = logs / "main.log", []
+    append(log, gate(0, "s:old"))
+    tail = tail_of(log, notify=notices.append)
+    append(log, gate(1, "s:a"))
+    log.rename(logs / "main1.log")
+    append(log, gate(2, "s:b"))
+    assert tools(tail.poll()) == ["a", "b"]
+    assert notices == ["main.log rotated to main1.log."]
+
+
+@pytest.mark.parametrize("lines_after", [1, 5])
+def test_truncation_is_noticed_even_when_the_file_has_outgrown_the_old_offset(logs, lines_after):
+    log = logs / "web.log"
+    append(log, web(0, "the same first line"), gate(1, "s:old"), gate(2, "s:old"))
+    tail = tail_of(logs)
+    tail.poll()
+    log.write_bytes((web(0, "the same first line") + gate(3, "s:new") * lines_after).encode())
+    assert tools(tail.poll()) == ["new"] * lines_after
+
+
+def test_copy_and_truncate_loses_and_repeats_nothing(logs):
+    log = logs / "web.log"
+    append(log, gate(0, "s:old"))
+    tail = tail_of(logs)
+    append(log, gate(1, "s:a"))
+    shutil.copy(log, logs / "web1.log")
+    log.write_bytes(gate(2, "s:b").encode())
+    assert tools(tail.poll()) == ["a", "b"]
+
+
+@pytest.mark.parametrize("file_events", ["on", "off"])
+def test_a_folder_that_appears_later_and_a_writer_that_holds_its_file(tmp_path, monkeypatch, file_events):
+    monkeypatch.setenv(NO_FILE_EVENTS, "1" if file_events == "off" else "")
+    folder, stop, seen = tmp_path / "later", threading.Event(), []
+    tail, guard = tail_of(folder), threading.Timer(30, stop.set)
+    guard.start()
+    loop = ticks(tail.tailer, stop)
+    next(loop)
+    tail.poll()
+    folder.mkdir()
+    with open(folder / "web.log", "ab", buffering=0) as held:
+        held.write(gate(0, "s:t0").encode())
+        for _ in loop:
+            if new := tools(tail.poll()):
+                seen += new
+                held.write(gate(len(seen), f"s:t{len(seen)}").encode())
+            if len(seen) == 3:
+                stop.set()
+    guard.cancel()
+    assert seen == ["t0", "t1", "t2"]
