@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from renderjournal.journal.redact import redact
@@ -37,7 +38,7 @@ def shape(value: Any, depth: int = 0) -> Any:
     return value if value is None or isinstance(value, bool) else "<number>"
 
 
-def gate_fields(fields: dict[str, Any]) -> dict[str, Any]:
+def gate_fields(fields: Mapping[str, Any]) -> dict[str, Any]:
     """A key that we do not know may hold the tool's input."""
     kept = {}
     for key, value in fields.items():

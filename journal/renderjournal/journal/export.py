@@ -82,7 +82,7 @@ def event_json(event: Event, *, raw: bool = False) -> dict[str, Any]:
         "text": evidence_text(event) if raw else summary(event),
     }
     if raw:
-        row["fields"] = event.fields
+        row["fields"] = dict(event.fields)
     elif event.kind == kinds.GATE:
         row["fields"] = gate_fields(event.fields)
     return row

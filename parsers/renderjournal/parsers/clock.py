@@ -5,9 +5,10 @@ from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import cache
 
 from renderjournal.parsers.errors import RenderJournalError
+from renderjournal.parsers.events import NO_TIME
 
 _LOCAL_STAMP = re.compile(rb"^(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d) \[", re.MULTILINE)
-_JITTER = timedelta(minutes=2)  # stamps go back a few seconds now and then, with no change of the clocks
+_JITTER_SECONDS = 120  # stamps go back a few seconds now and then, with no change of the clocks
 fixed_zone = cache(timezone)
 
 
@@ -41,43 +42,43 @@ class LocalClock:
         self._minutes = b""
         self._offsets = (UTC, UTC)
         self._examined = 0
-        self._latest = datetime.min
-        self._second_pass_on = datetime.min.date()
+        self._latest = b"", 0
+        self._second_pass_on = b""
 
     def start_chunk(self) -> None:
         self._examined = 0
 
-    def time_of(self, prefix: re.Match[bytes], *, mcp: bool) -> tuple[datetime | None, bool]:
-        """A record's time, and whether it was written in local time. An impossible date gives none."""
+    def time_of(self, prefix: re.Match[bytes], mcp: bool) -> tuple[datetime | None, float, bool]:
+        """A record's time, the same in seconds, and whether it was written in local time."""
         stamp = prefix[1]
         try:
             time = datetime.fromisoformat(stamp.decode())
-            if not 1971 < time.year < 3000:
-                return None, False
-            if time.tzinfo:
-                return time, False
-            if mcp and len(stamp) > len("2026-01-01 00:00:00"):
-                return time.replace(tzinfo=UTC), False
-            if stamp[:15] != self._minutes:
-                self._minutes, self._offsets = stamp[:15], self._offsets_at(time)
-            first, second = self._offsets
-            repeated = first is not second and self._went_back(time, prefix)
-            return time.replace(tzinfo=second if repeated else first), True
-        except ValueError:
-            return None, False
+        except ValueError:  # an impossible date
+            return None, NO_TIME, False
+        if not 1971 < time.year < 3000:  # Windows cannot convert these
+            return None, NO_TIME, False
+        if time.tzinfo:
+            return time, time.timestamp(), False
+        is_local = not mcp or len(stamp) == len("2026-01-01 00:00:00")
+        if is_local and stamp[:15] != self._minutes:
+            self._minutes, self._offsets = stamp[:15], self._offsets_at(time)
+        first, second = self._offsets if is_local else (UTC, UTC)
+        offset = second if first is not second and self._went_back(prefix) else first
+        time = datetime.combine(time, time.time(), offset)  # several times as fast as `replace`
+        return time, time.timestamp(), is_local
 
     def _offsets_at(self, time: datetime) -> tuple[timezone, timezone]:
         first, second = (self._zone.utcoffset(time.replace(fold=fold)) or timedelta() for fold in (0, 1))
         return fixed_zone(first), fixed_zone(second)
 
-    def _went_back(self, time: datetime, prefix: re.Match[bytes]) -> bool:
+    def _went_back(self, prefix: re.Match[bytes]) -> bool:
         # Any line may be the one that shows the jump, so here, for one hour a year, we read every stamp.
         day = prefix[1][:10]
         for stamp in _LOCAL_STAMP.findall(prefix.string, self._examined, prefix.end()):
             if stamp.startswith(day):
-                seen = datetime.fromisoformat(stamp.decode())
-                if self._latest.date() == seen.date() and seen < self._latest - _JITTER:
-                    self._second_pass_on = seen.date()
-                self._latest = seen
+                seconds = int(stamp[11:13]) * 3600 + int(stamp[14:16]) * 60 + int(stamp[17:])
+                if self._latest[0] == day and seconds < self._latest[1] - _JITTER_SECONDS:
+                    self._second_pass_on = day
+                self._latest = day, seconds
         self._examined = prefix.end()
-        return self._second_pass_on == time.date()
+        return self._second_pass_on == day

@@ -1,6 +1,8 @@
 """Events: the log records that matter, with their fields."""
 
+from collections.abc import Mapping
 from datetime import datetime
+from types import MappingProxyType
 from typing import Any, Final
 
 from msgspec import Struct
@@ -78,4 +80,5 @@ class Event(Evidence, kw_only=True, gc=False):
     request_id: str | None = None
     size: int = 0
     """Bytes of a message's payload, which `text` holds only the start of."""
-    fields: dict[str, Any] = {}
+    fields: Mapping[str, Any] = MappingProxyType({})
+    """Replaced, never changed, since events share them."""

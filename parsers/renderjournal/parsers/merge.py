@@ -60,8 +60,8 @@ class Merger:
         if position == len(repeats.kept):
             repeats.kept.append(event)
             return True
-        if "stderr" in event.fields:  # only the per-server copy has it
-            repeats.kept[position].fields.setdefault("stderr", event.fields["stderr"])
+        if event.cause and "stderr" in event.fields:  # only the per-server copy has it
+            repeats.kept[position].fields = event.fields
         return False
 
     def _across_the_second(self, event: Event) -> _Repeats | None:

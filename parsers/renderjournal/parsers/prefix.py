@@ -46,13 +46,25 @@ class Layout(Struct):
 
     def learn(self, lines: bytes) -> None:
         """Look at the first prefixed records of a file."""
-        start = 0 if PREFIX.match(lines) else next_record(lines, 0)
+        start = first_record(lines)
         if start == len(lines):
             return
         self.prefixed = True
         # Under a server's name, stderr with timestamps of its own may come before the first host record.
         first = SERVER_PREFIX.search(lines, 0, _SNIFFED) if self.named_server else PREFIX.match(lines, start)
         self.server = first[2] if first else None
+
+    def prefix_in(self, lines: bytes, start: int, end: int) -> re.Match[bytes] | None:
+        """The prefix of the record that starts on this line, if one does."""
+        prefix = PREFIX.match(lines, start)
+        if prefix and prefix[2] is not None:
+            self.server = prefix[2]
+            return prefix
+        if self.server is None or (prefix and not self.named_server):
+            return prefix
+        # Raw stderr may have timestamps of its own, and may quote the records of other servers.
+        midline = SERVER_PREFIX.search(lines, start, end)
+        return midline if midline and midline[2].lower() == self.server.lower() else None
 
     def is_mcp(self, prefix: re.Match[bytes]) -> bool:
         """Whether a record is from the MCP logs, and not from the main or web log."""
@@ -73,6 +85,10 @@ def _rest(prefix: re.Match[bytes]) -> bytes:
 def text_start(prefix: re.Match[bytes]) -> int:
     """Where an app record's text starts: its first tag is part of it."""
     return prefix.end() if prefix[5] is None else prefix.start(5) - 1
+
+
+def first_record(lines: bytes) -> int:
+    return 0 if PREFIX.match(lines) else next_record(lines, 0)
 
 
 def next_record(lines: bytes, position: int) -> int:

@@ -32,8 +32,8 @@ class RecordReader(LineReader[Record]):
         start = 0
         while start < len(lines):
             end = lines.index(b"\n", start) + 1
+            prefix = self.layout.prefix_in(lines, start, end)
             has_stderr = self.layout.server is not None
-            prefix = SERVER_PREFIX.search(lines, start, end) if has_stderr else PREFIX.match(lines, start)
             if prefix and prefix.start() > start:
                 end, prefix = prefix.start(), None
             last = self._last
@@ -43,8 +43,7 @@ class RecordReader(LineReader[Record]):
             body = start
             if prefix:
                 mcp = self.layout.is_mcp(prefix)
-                record.time, _ = self.clock.time_of(prefix, mcp=mcp)
-                record.seconds = record.time.timestamp() if record.time else NO_TIME
+                record.time, record.seconds, _ = self.clock.time_of(prefix, mcp)
                 record.level = (prefix[3] or prefix[4]).decode()
                 name = (prefix[2] or prefix[5]) if mcp else None
                 record.server = name.decode(errors="replace") if name else None

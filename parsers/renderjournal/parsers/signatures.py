@@ -56,7 +56,8 @@ class Signature(Struct, kw_only=True, forbid_unknown_fields=True, dict=True):
             if not self.pattern:
                 return {}
             if match := self.regex.search(text, max(0, at - _BEFORE), at + _AFTER):
-                return {name: value for name, value in match.groupdict().items() if value is not None}
+                groups = match.groupdict() if match.lastindex else {}
+                return groups and {name: value for name, value in groups.items() if value is not None}
         return None
 
 

@@ -31,9 +31,17 @@ class Message(Struct, gc=False):
     result: _Result | None = None
     error: dict[str, Any] | None = None
 
+    def failure(self) -> dict[str, Any] | None:
+        """The fields of a reply that is an error."""
+        if self.error is not None:
+            said = self.error.get("message")
+            return {"code": self.error.get("code"), **({"error": str(said)[:300]} if said else {})}
+        return {"isError": True} if self.result and self.result.is_error else None
+
 
 _decode = msgspec.json.Decoder(Message).decode
 _SUMMARY = re.compile(rb'(?:method="([^"]*)" ?)?(?:id="?([^\s"]+)"? ?)?(error(?:\(code=(-?\d{1,12}))?)?')
+_USUAL_METADATA = b" { metadata: undefined }\n"
 _CUT = 400
 _ID = r'"id": ?"?([^",}]{1,80})"?'
 _OPENING = r'^\{(?:(?:"jsonrpc": ?"2\.0"|"id": ?[^,]{1,80}|"method": ?"[^"]*"), ?)*'
@@ -41,6 +49,8 @@ _OPENING = r'^\{(?:(?:"jsonrpc": ?"2\.0"|"id": ?[^,]{1,80}|"method": ?"[^"]*"), 
 
 def payload_of(body: bytes) -> bytes:
     """A message without the `{ metadata: ... }` that Node appends in per-server logs."""
+    if body.endswith(_USUAL_METADATA):
+        return body[: -len(_USUAL_METADATA)]
     body = body.rstrip()
     cut = body.rfind(b" { metadata:", -200)
     # Inside a JSON string those words would be followed by its closing quote.

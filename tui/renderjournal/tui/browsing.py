@@ -3,6 +3,7 @@
 import asyncio
 from typing import ClassVar
 
+from textual import work
 from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.timer import Timer
@@ -51,8 +52,9 @@ class BrowsingPage(Page):
 
     def _fill_detail(self) -> None:
         self._settling = None
-        self.run_worker(self._load_detail, group="detail", exclusive=True)
+        self._load_detail()
 
+    @work(exclusive=True, group="detail")
     async def _load_detail(self) -> None:
         self.detail.show(await self._detail_text())
 

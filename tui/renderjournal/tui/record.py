@@ -10,6 +10,7 @@ from typing import ClassVar
 from rich.console import Console
 from rich.markdown import Markdown
 from rich.theme import Theme
+from textual import work
 from textual.binding import Binding, BindingType
 from textual.geometry import Size
 from textual.scroll_view import ScrollView
@@ -72,11 +73,12 @@ class RecordPage(Page):
     def catch_up(self, topic: str) -> None:
         if topic in ("journal", "all"):
             self.preview.border_title = "Where this stands" if self.brief else "The forensic record"
-            self.run_worker(self._show_preview, exclusive=True)
+            self._show_preview()
 
     def on_resize(self) -> None:
         self.catch_up("all")
 
+    @work(exclusive=True)
     async def _show_preview(self) -> None:
         self.preview.show(await asyncio.to_thread(self._strips, max(20, min(self.size.width - 6, 110))))
 
