@@ -43,7 +43,7 @@ async def load(browser_path: str, screenshot: str, html: str, result: str) -> No
         flags = ["--disable-quic", "--disable-gpu"]
         browser = await playwright.chromium.launch(executable_path=browser_path, args=flags)
         page = await browser.new_page(viewport={"width": 740, "height": 620})
-        await page.evaluate(HOST, [html, result])
+        await asyncio.wait_for(page.evaluate(HOST, [html, result]), 20)  # a broken widget never confirms
         await page.screenshot(path=screenshot)
 
 
