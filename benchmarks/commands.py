@@ -10,8 +10,9 @@ from msgspec.structs import replace
 
 from benchmarks.timing import PROGRAM, Command, print_table, side_by_side
 from renderjournal.demo.sample import make_sample
-from renderjournal.journal.entries import RELATIONS, Link
+from renderjournal.journal.entries import Link
 from renderjournal.journal.storage import to_yaml
+from renderjournal.journal.vocabulary import RELATIONS
 
 BARE_TYPER = "import typer\ndef main(name: str): print(name)\ntyper.run(main)"
 BARE_READ = """

@@ -3,13 +3,10 @@ import os
 import signal
 import subprocess
 import sys
-from typing import get_args
 
 import pytest
 
-from renderjournal.cli import choices
 from renderjournal.diagnosis.snapshot import Snapshot
-from renderjournal.journal import entries
 from renderjournal.journal.config import ProbeDefaults
 from renderjournal.journal.probes import save_probe
 from tests.lines import MOUNT, REJECTED, append, gate, web
@@ -97,11 +94,12 @@ def test_a_wrong_prediction_gets_a_suggestion(cli):
 def test_completion_offers_ids(cli):
     entry = cli.id("add", "hypothesis", "A claim")
     asking = {
-        "_RENDERJOURNAL_COMPLETE": "complete_bash",
+        "_RENDERJOURNAL_COMPLETE": "bash_complete",
         "COMP_WORDS": "renderjournal show 20",
         "COMP_CWORD": "2",
     }
-    assert cli(env=os.environ | asking).stdout.split() == [entry]
+    assert cli(env=os.environ | asking).stdout.split() == [f"plain,{entry}"]
+    assert "_RENDERJOURNAL_COMPLETE" in cli("completion", "powershell").stdout
 
 
 def test_a_saved_probe_keeps_the_configs_comments_and_no_secret(journal):
@@ -124,14 +122,6 @@ def test_a_saved_probe_keeps_the_configs_comments_and_no_secret(journal):
         ) == (True, False)
 
 
-def test_the_commands_accept_the_journals_own_words():
-    assert (get_args(choices.TypedKind), choices.Relation, choices.Saw) == (
-        entries.TYPED_KINDS,
-        entries.Relation,
-        entries.Saw,
-    )
-
-
 @pytest.mark.parametrize("words", [["--help"], ["scan", "."], ["add", "lesson", "x"], ["record"]])
 def test_heavy_libraries_load_only_where_they_are_needed(home, words):
     run = subprocess.run(
@@ -140,5 +130,5 @@ def test_heavy_libraries_load_only_where_they_are_needed(home, words):
         text=True,
     )
     imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
-    assert "typer" in imported
+    assert "click" in imported
     assert not imported & {"textual", "pandas", "mcp", "playwright", "rich"}

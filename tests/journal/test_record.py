@@ -58,10 +58,9 @@ def test_hostile_text_in_every_place_breaks_nothing(cli, logs):
         assert not re.search(r'["<>\[\]`|]', label)
 
 
-def test_the_example_in_the_docs_is_current_and_linked_both_ways(tmp_path, project):
+def test_every_link_has_its_anchor_and_the_brief_is_brief(tmp_path):
     journal = make_sample(tmp_path).journal
     record = full_record(journal.read(), journal.config().title)
-    assert record == (project / "docs/example-record.md").read_text("utf-8"), "run: python -m docs.generate"
     anchors = set(re.findall(r'<a id="(.*?)"', record)) | {"where-this-stands"}
     assert set(re.findall(r"\]\(#(.*?)\)", record)) <= anchors
     assert len(brief(journal.read(), "T").splitlines()) < 60

@@ -183,3 +183,21 @@ def test_the_lines_around_an_event_are_found_after_a_rotation(logs):
         web(1, f"{REJECTED}\n  more")[:-1],
         [web(2, "after")[:-1]],
     )
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.replace(" ", "\N{NO-BREAK SPACE}"),
+        lambda text: text.replace("\n", "\r"),
+        lambda text: "".join(f"\x1b[31m{line}\x1b[0m\n" for line in text.splitlines()),
+        lambda text: "```\n" + "".join(f"> {line}\n" for line in text.splitlines()) + "```",
+    ],
+    ids=["no-break spaces", "carriage returns", "colours", "quoted"],
+)
+def test_a_paste_reads_like_the_log(logs, saved):
+    events = events_in(logs, {"paste.txt": [saved(gate(0) + web(1, REJECTED))]})
+    assert [(event.tool, event.fields.get("url"), event.time.second) for event in events] == [
+        ("draw", None, 0),
+        (None, "https://example.com/mcp", 1),
+    ]

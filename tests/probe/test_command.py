@@ -5,6 +5,8 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import psutil
 import pytest
@@ -25,8 +27,11 @@ PROBE = [sys.executable, "-m", "renderjournal.cli", "probe"]
 def in_an_empty_project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("RENDERJOURNAL_DIR", str(tmp_path / "journal"))
-    for name in ("CLAUDE_USER_DATA_DIR", "TMPDIR"):
-        monkeypatch.setenv(name, str(tmp_path))
+    monkeypatch.setenv("CLAUDE_USER_DATA_DIR", str(tmp_path))
+    # Chromium puts a socket there, whose path must be short.
+    with tempfile.TemporaryDirectory() as temporary:
+        monkeypatch.setenv("TMPDIR", temporary)
+        yield Path(temporary)
 
 
 def run(*words):
@@ -103,10 +108,10 @@ def test_a_bare_probe_repeats_the_saved_one_and_no_token_is_stored(http, tmp_pat
 
 
 @needs_browser
-def test_a_screenshot_is_taken_but_not_saved_unasked(command, tmp_path):
+def test_a_screenshot_is_taken_but_not_saved_unasked(command, tmp_path, in_an_empty_project):
     done = run("--render", "--tool", "show", "--save", "--", *command(server()))
-    [shot] = tmp_path.rglob("*.png")
-    assert (done.returncode, shot.is_relative_to(tmp_path / "journal")) == (0, False)
+    [shot] = in_an_empty_project.rglob("*.png")
+    assert (done.returncode, list(tmp_path.rglob("*.png"))) == (0, [])
     assert f"screenshot: {shot}" in done.stdout
     assert "ui/notifications/tool-result" in done.stdout
 

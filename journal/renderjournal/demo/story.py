@@ -7,13 +7,14 @@ from pathlib import Path
 from renderjournal.demo.history import moment
 from renderjournal.diagnosis.snapshot import Snapshot
 from renderjournal.journal.config import ProbeDefaults
-from renderjournal.journal.entries import Entry, Kind, Link, Relation, Saw
+from renderjournal.journal.entries import Entry, Link
 from renderjournal.journal.folder import Journal
 from renderjournal.journal.ids import SUFFIX_LENGTH, make_id
 from renderjournal.journal.open_test import Plan
 from renderjournal.journal.probes import save_probe
 from renderjournal.journal.render_tests import Result, record_test
 from renderjournal.journal.suspects import suspect
+from renderjournal.journal.vocabulary import Kind, Relation, Saw
 from renderjournal.journal.writing import add_entry, link_entries
 from renderjournal.parsers import yamlfile
 

@@ -1,7 +1,7 @@
 """The entry format. docs/journal.md documents it, and a frozen journal in the tests holds it still."""
 
 import datetime as dt
-from typing import Annotated, Final, Literal, get_args
+from typing import Annotated, Final
 
 from msgspec import Meta, Struct, field
 
@@ -9,19 +9,12 @@ from renderjournal.diagnosis.attempts import Verdict
 from renderjournal.diagnosis.findings import Finding
 from renderjournal.diagnosis.snapshot import Snapshot
 from renderjournal.diagnosis.stages import Ladder
+from renderjournal.journal.vocabulary import Kind, Outcome, Relation, Saw
 from renderjournal.parsers.events import Evidence
 
 FORMAT: Final = 1
 
-Kind = Literal["hypothesis", "observation", "test", "decision", "lesson", "next-step", "link", "retraction"]
-Relation = Literal["supersedes", "narrows", "refutes", "confirms", "corrects"]
-Saw = Literal["rendered", "blank", "text-only", "error"]
-Outcome = Literal["held", "failed", "not-tested"]
 Id = Annotated[str, Meta(pattern=r"\A\w[\w.-]*\Z", max_length=120)]
-
-TYPED_KINDS: Final[tuple[Kind, ...]] = ("hypothesis", "observation", "decision", "lesson", "next-step")
-RELATIONS: Final[tuple[Relation, ...]] = get_args(Relation)
-SIGHTS: Final[tuple[Saw, ...]] = get_args(Saw)
 
 
 class _Stored(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):

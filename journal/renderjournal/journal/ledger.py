@@ -9,7 +9,8 @@ from typing import Any, Literal, get_args
 
 from msgspec import Struct
 
-from renderjournal.journal.entries import Entry, Relation
+from renderjournal.journal.entries import Entry
+from renderjournal.journal.vocabulary import Relation
 from renderjournal.parsers.errors import RenderJournalError
 
 Status = Literal["open", "confirmed", "partly-superseded", "superseded", "refuted", "retracted"]

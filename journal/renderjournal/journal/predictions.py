@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from renderjournal.diagnosis.catalogue import causes
 from renderjournal.diagnosis.snapshot import Snapshot
 from renderjournal.diagnosis.stages import STAGES, Stage
-from renderjournal.journal.entries import Capture, Outcome, PredictionResult, Relation, Saw
+from renderjournal.journal.entries import Capture, PredictionResult
 from renderjournal.journal.folder import Journal
+from renderjournal.journal.vocabulary import Outcome, Relation, Saw
 from renderjournal.parsers import events as kinds
 from renderjournal.parsers.errors import RenderJournalError
 

@@ -12,7 +12,7 @@ from renderjournal.diagnosis.launches import app_version
 from renderjournal.diagnosis.snapshot import Snapshot
 from renderjournal.journal.attachments import attach
 from renderjournal.journal.capture import capture
-from renderjournal.journal.entries import Capture, Entry, PredictionResult, RenderTest, Saw
+from renderjournal.journal.entries import Capture, Entry, PredictionResult, RenderTest
 from renderjournal.journal.folder import Journal
 from renderjournal.journal.looking import look
 from renderjournal.journal.open_test import (
@@ -25,6 +25,7 @@ from renderjournal.journal.open_test import (
 )
 from renderjournal.journal.predictions import judge
 from renderjournal.journal.redact import redact_name
+from renderjournal.journal.vocabulary import Saw
 from renderjournal.journal.writing import add_entry, own_words
 from renderjournal.parsers.clock import find_zone
 from renderjournal.parsers.errors import RenderJournalError

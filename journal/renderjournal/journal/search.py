@@ -5,8 +5,9 @@ from collections.abc import Collection
 
 import msgspec
 
-from renderjournal.journal.entries import TYPED_KINDS, Entry
+from renderjournal.journal.entries import Entry
 from renderjournal.journal.ledger import STATUSES, Ledger
+from renderjournal.journal.vocabulary import TYPED_KINDS
 from renderjournal.parsers.errors import RenderJournalError
 
 

@@ -4,11 +4,12 @@ import datetime as dt
 from collections.abc import Sequence
 from typing import Any
 
-from renderjournal.journal.entries import FORMAT, Entry, Kind, Link, Relation
+from renderjournal.journal.entries import FORMAT, Entry, Link
 from renderjournal.journal.folder import Journal
 from renderjournal.journal.ledger import Ledger
 from renderjournal.journal.predictions import check_prediction
 from renderjournal.journal.tokens import without_tokens
+from renderjournal.journal.vocabulary import Kind, Relation
 from renderjournal.parsers.errors import RenderJournalError
 
 MAX_TEXT = 100_000

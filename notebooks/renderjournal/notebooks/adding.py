@@ -9,8 +9,9 @@ import pandas as pd
 from renderjournal.diagnosis.diagnose import Diagnosis
 from renderjournal.journal import writing
 from renderjournal.journal.capture import capture, capture_records
-from renderjournal.journal.entries import RELATIONS, TYPED_KINDS, Capture, Kind, Link
+from renderjournal.journal.entries import Capture, Link
 from renderjournal.journal.tokens import without_tokens
+from renderjournal.journal.vocabulary import RELATIONS, TYPED_KINDS, Kind
 from renderjournal.notebooks.columns import require
 from renderjournal.notebooks.data import Data
 from renderjournal.notebooks.journal_frames import find_entry

@@ -5,10 +5,11 @@ from typing import Any, get_args
 import pandas as pd
 from msgspec.structs import asdict
 
-from renderjournal.journal.entries import RELATIONS, SIGHTS, TYPED_KINDS, Entry, Outcome
+from renderjournal.journal.entries import Entry
 from renderjournal.journal.export import flat
 from renderjournal.journal.ledger import PASSIVE, STATUSES, Edge, Ledger
 from renderjournal.journal.record.citing import Citer
+from renderjournal.journal.vocabulary import RELATIONS, SIGHTS, TYPED_KINDS, Outcome
 from renderjournal.notebooks.columns import LADDER, TEXT, TIME, VERDICTS, Schema, from_rows, one_of
 from renderjournal.notebooks.data import Book, of_journal
 

@@ -13,6 +13,7 @@ Notify = Callable[[str], None]
 
 CHUNK_BYTES = 512 * 1024
 MAX_RECORD_BYTES = 16 * 2**20
+_NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()
 
 
 class LineReader(ABC, Generic[T]):
@@ -62,6 +63,9 @@ class LineReader(ABC, Generic[T]):
 
     def finish(self) -> list[T]:
         """Read the last line although it has no newline."""
+        self._unfinished = self._unfinished.rstrip(b"\r").replace(
+            b"\r", b"\n"
+        )  # a paste may have no other kind
         return self.feed(b"\n") if self._unfinished else []
 
     def line_at(self, lines: bytes, position: int) -> int:
@@ -83,6 +87,11 @@ class LineReader(ABC, Generic[T]):
             self._dropped += len(data) - room
 
     def _read(self, lines: bytes) -> list[T]:
+        if _NO_BREAK_SPACE[1:] in lines and _NO_BREAK_SPACE in lines:
+            # Text copied from a web page or a chat has these. The padding keeps each line's offset.
+            lines = b"\n".join(
+                line.replace(_NO_BREAK_SPACE, b" ").ljust(len(line)) for line in lines.split(b"\n")
+            )
         if not self.layout.prefixed:
             self.layout.learn(lines)
         self.clock.start_chunk()

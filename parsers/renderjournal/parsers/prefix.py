@@ -10,8 +10,16 @@ _LEVEL = rb"(info|warn|warning|error|debug|verbose|log)"
 _NAME = rb"([^\[\]\n]{0,200}(?:\[[^\[\]\n]{0,200}\][^\[\]\n]{0,200}){0,4})"  # may hold brackets
 _SERVER_FORM = rb"\[(?!(?:info|warn|error)\] )" + _NAME + rb"\] \[(info|warn|error|debug)\] "
 _LEVEL_FORM = rb"\[" + _LEVEL + rb"\] ?(?:\[" + _NAME + rb"\] )?"
-# Pasted lines come indented or quoted, and a BOM can open any of them once files are joined.
-_RECORD = rb"(?:\xef\xbb\xbf|[ \t>]{1,8})?" + _STAMP + rb" (?:" + _SERVER_FORM + rb"|" + _LEVEL_FORM + rb")"
+# Pasted lines come indented, quoted or coloured, and a BOM can open any of them once files are joined.
+_RECORD = (
+    rb"(?:\xef\xbb\xbf|[ \t>]{1,8}|\x1b\[[\d;]{1,20}m)?"
+    + _STAMP
+    + rb" (?:"
+    + _SERVER_FORM
+    + rb"|"
+    + _LEVEL_FORM
+    + rb")"
+)
 
 PREFIX = re.compile(_RECORD)
 """Groups: stamp; then server and level (a per-server log), or level and first tag (any other log)."""

@@ -20,6 +20,7 @@ from renderjournal.parsers.prefix import (
     text_start,
 )
 from renderjournal.parsers.signatures import PAGE_TAGS, Signatures
+from renderjournal.parsers.text import without_colours
 from renderjournal.parsers.traffic import FROM_SERVER
 
 
@@ -127,7 +128,7 @@ class EventReader(LineReader[Event]):
         self._is_main = self._is_main or event.kind in (APP_START, SERVER_LAUNCH)
 
     def _read_console_line(self, lines: bytes, start: int, end: int) -> None:
-        line = lines[start:end].decode("utf-8-sig", errors="replace").rstrip()
+        line = without_colours(lines[start:end].decode("utf-8-sig", errors="replace")).rstrip()
         lead = CONSOLE_LEAD.match(line)
         text = line[lead.end() :] if lead else line
         # Above prefixed records stand titles and notes, unless they plainly come from a console.

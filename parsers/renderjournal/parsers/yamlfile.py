@@ -54,7 +54,15 @@ def convert(value: Any, into: type[T], path: Path) -> T:
     try:
         return msgspec.convert(value, into, strict=False)
     except msgspec.ValidationError as error:
-        raise YamlError(path, _line_of(str(error), path), str(error).replace("`$.", "`")) from None
+        problem = str(error).replace("`$.", "`").replace("enum value", "value")
+        advice = (
+            "Write a day as 2026-08-16, and a time as 2026-08-16T14:30:00+02:00."
+            if "RFC3339" in problem
+            else ""
+        )
+        raise YamlError(
+            path, _line_of(str(error), path), problem.replace("RFC3339 encoded ", ""), advice
+        ) from None
 
 
 def _build(data: bytes) -> Any:

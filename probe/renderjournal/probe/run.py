@@ -1,6 +1,7 @@
 """The probe's one entry point."""
 
 import asyncio
+import sys
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 from importlib import import_module
@@ -20,7 +21,12 @@ async def probe(request: ProbeRequest, on_check: Callable[[Check], None] | None 
     """Cancelling it ends the server and the browser first, which takes a few seconds at most."""
     request.validate()
     if request.render and not find_spec("playwright"):
-        raise RenderJournalError("--render needs Playwright", 'Run pip install "renderjournal[render]"')
+        # By its path, since a bare `pip` is another Python's after `uv tool install` or pipx.
+        python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+        installer = f"{python} -m pip install" if find_spec("pip") else f"uv pip install --python {python}"
+        raise RenderJournalError(
+            "--render needs Playwright, from the extra `render`", f"Run: {installer} playwright"
+        )
     ledger = Ledger(request, on_check)
     scope = anyio.CancelScope()
     # asyncio's own cancellation breaks through the shields around clean-up, and anyio's does not.

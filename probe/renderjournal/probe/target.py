@@ -1,11 +1,14 @@
 """The server to probe: a URL, a command, or an entry of Claude's config."""
 
 import ipaddress
+import os
 import re
+from collections.abc import Sequence
 from pathlib import PureWindowsPath
 from urllib.parse import urlsplit
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from renderjournal.parsers.claude_config import configured_servers
 from renderjournal.parsers.errors import RenderJournalError
@@ -66,6 +69,33 @@ def configured_target(name: str, machine: Machine | None = None) -> Target:
     if not server.url:
         raise RenderJournalError(f"The server {name!r} in Claude's config has neither a command nor a URL")
     return Target(name=name, url=server.url, headers=server.headers)
+
+
+def choose_target(server: str | None, url: str | None, command: Sequence[str]) -> Target:
+    return (
+        configured_target(server)
+        if server
+        else Target(url=url, command=list(map(os.path.expanduser, command)))
+    )
+
+
+def with_headers(target: Target, lines: Sequence[str] = (), token: str | None = None) -> Target:
+    """Options win over the environment, and that over Claude's config."""
+    if not target.url:
+        if target.command and (lines or token):
+            raise RenderJournalError("--header and --token are for a URL", "A command reads its environment.")
+        return target
+    headers = {name.title(): value for name, value in target.headers.items()}
+    inherited = os.environ.get(HEADERS_VARIABLE, "").splitlines(), os.environ.get(TOKEN_VARIABLE)
+    for given, bearer in (inherited, (lines, token)):
+        for line in filter(str.strip, given):
+            name, colon, value = line.partition(":")
+            if not colon:
+                raise RenderJournalError("A header has no colon", "Write it as 'Name: value'.")
+            headers[name.strip().title()] = value.strip()
+        if bearer:
+            headers["Authorization"] = f"Bearer {bearer.strip().removeprefix('Bearer ')}"
+    return replace(target, headers=headers)
 
 
 def is_loopback(url: str) -> bool:

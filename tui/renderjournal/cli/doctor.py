@@ -2,7 +2,13 @@
 
 import time
 
-from renderjournal.cli.options import JournalOption, ZoneOption, open_journal
+import click
+
+from renderjournal.cli.options import (
+    journal_option,
+    open_journal,
+    zone_option,
+)
 from renderjournal.cli.output import say, styled
 from renderjournal.parsers.errors import RenderJournalError
 from renderjournal.parsers.text import ago, counted
@@ -10,8 +16,11 @@ from renderjournal.parsers.text import ago, counted
 _ROTATION_BYTES = 10 * 2**20
 
 
-def doctor(tz: ZoneOption = None, journal: JournalOption = None) -> None:
-    """Show the log folders and their freshness, the servers, the app version and the time zone.
+@click.command()
+@zone_option
+@journal_option
+def doctor(tz: str | None, journal: str | None) -> None:
+    """Show log folders, servers, app version and time zone.
 
     \b
     renderjournal doctor

@@ -1,23 +1,23 @@
 """`domain`: the value that `_meta.ui.domain` must have."""
 
-from typing import Annotated
+import sys
 
-import typer
+import click
 
-from renderjournal.cli.options import JsonOption
+from renderjournal.cli.options import (
+    json_option,
+)
 from renderjournal.cli.output import emit_json, say, styled
 
 
-def domain(
-    url: Annotated[
-        str, typer.Argument(metavar="URL", help="The connector's URL, exactly as entered in Claude.")
-    ],
-    declared: Annotated[
-        str | None, typer.Option(metavar="VALUE", help="The value that the view declares.")
-    ] = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Print the ui.domain that Claude expects, and what a wrong one is the hash of.
+@click.command()
+@click.argument("url")
+@click.option("--declared", metavar="VALUE", help="The value that the view declares.")
+@json_option
+def domain(url: str, declared: str | None, as_json: bool) -> None:
+    """Print the ui.domain that Claude expects.
+
+    URL is the connector's, exactly as entered in Claude. For a wrong --declared value, it says what was hashed.
 
     \b
     renderjournal domain https://example.com/mcp
@@ -37,4 +37,4 @@ def domain(
             say(styled(f"The declared value does not match. {check.explain()}"))
             say("Declare the value above, or remove ui.domain: it is optional.")
     if check.matches is False:
-        raise typer.Exit(1)
+        sys.exit(1)

@@ -4,33 +4,38 @@ import os
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from renderjournal.cli.options import (
-    JournalOption,
-    PathsArgument,
-    RawOption,
-    ServerOption,
-    ZoneOption,
+    journal_option,
     open_journal,
+    paths_argument,
+    raw_option,
+    server_option,
+    zone_option,
 )
 from renderjournal.cli.output import has_terminal, say, tell
 from renderjournal.parsers.errors import RenderJournalError
 from renderjournal.parsers.text import counted
 
 
+@click.command()
+@paths_argument
+@server_option
+@click.option("--plain", is_flag=True, help="A line for each new event, instead of the TUI.")
+@click.option("--json", "as_json", is_flag=True, help="A line of JSON for each new event.")
+@zone_option
+@raw_option
+@journal_option
 def watch(
-    paths: PathsArgument = None,
-    server: ServerOption = None,
-    plain: Annotated[
-        bool, typer.Option("--plain", help="A line for each new event, instead of the TUI.")
-    ] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="A line of JSON for each new event.")] = False,
-    tz: ZoneOption = None,
-    raw: RawOption = False,
-    journal: JournalOption = None,
+    paths: tuple[str, ...],
+    server: str | None,
+    plain: bool,
+    as_json: bool,
+    tz: str | None,
+    raw: bool,
+    journal: str | None,
 ) -> None:
     """Follow the logs in the TUI, or as a line for each new event.
 
@@ -42,7 +47,7 @@ def watch(
     from renderjournal.parsers.watched import mark_ends
 
     if plain and as_json:
-        raise typer.BadParameter("Choose --plain or --json, not both.")
+        raise click.UsageError("Choose --plain or --json, not both.")
     book = open_journal(journal)
     places = book.log_paths(paths)
     marks = mark_ends(places)  # before anything slow, so that no line slips by
@@ -79,20 +84,22 @@ def _require_followable(path: str, *, stdin_allowed: bool) -> None:
         tell(f"{path} does not exist yet. Waiting for it.")
 
 
-def open_tui() -> None:
+def open_tui(context: click.Context) -> None:
     if not has_terminal():
         raise RenderJournalError(
             "The TUI needs a terminal", "Try `renderjournal scan`, `watch --plain` or `--help`."
         )
-    watch()
+    context.invoke(watch)
 
 
-def demo(
-    keep: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="Put the sample in this new folder, and leave it there."),
-    ] = None,
-) -> None:
+@click.command()
+@click.option(
+    "--keep",
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help="Put the sample in this folder, and leave it there.",
+)
+def demo(keep: Path | None) -> None:
     """Tour a made-up investigation. Without a terminal, print its scan and its record.
 
     \b

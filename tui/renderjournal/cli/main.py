@@ -5,12 +5,12 @@ import io
 import os
 import sys
 from importlib import import_module
-from typing import Annotated
+from typing import Any, cast
 
-import typer
+import click
 
-from renderjournal.cli.options import JournalOption
-from renderjournal.cli.output import tell
+from renderjournal.cli.options import journal_option
+from renderjournal.cli.output import say, tell
 from renderjournal.parsers.errors import RenderJournalError, reason
 
 COMMANDS = {
@@ -25,7 +25,7 @@ COMMANDS = {
     "suspect": "writing:suspect",
     "link": "writing:link",
     "retract": "writing:retract",
-    "test": "tests:app",
+    "test": "render_test:test",
     "list": "reading:list_entries",
     "show": "reading:show",
     "status": "reading:status",
@@ -33,47 +33,63 @@ COMMANDS = {
     "check": "reading:check",
     "record": "record:record",
     "notebook": "notebook:notebook",
+    "completion": "main:completion",
 }
 
 
-def root(
-    context: typer.Context,
-    journal: JournalOption = None,
-    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
-) -> None:
+class _Commands(click.Group):
+    """Loads only the module of the command that runs."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module, _, name = COMMANDS[cmd_name].partition(":")
+        return cast("click.Command", getattr(import_module(f"renderjournal.cli.{module}"), name))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            ctx.exit(130)  # click would exit 1, which here means that a check found an error
+
+
+@click.group(
+    cls=_Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@journal_option
+@click.version_option(package_name="renderjournal", message="%(prog)s %(version)s")
+@click.pass_context
+def program(context: click.Context, journal: str | None) -> None:
     """Find out why an MCP App stays blank in Claude, and keep the record.
 
     With no command, opens the TUI on Claude's logs. To look around first: renderjournal demo
     """
-    if version:
-        from importlib.metadata import version as installed
-
-        typer.echo(f"renderjournal {installed('renderjournal')}")
-        raise typer.Exit
     if journal:
         os.environ["RENDERJOURNAL_DIR"] = journal
     if context.invoked_subcommand is None:
         from renderjournal.cli.live import open_tui
 
-        open_tui()
+        open_tui(context)
 
 
-def build_app(only: str | None = None) -> typer.Typer:
-    """Building a command costs milliseconds, so with `only` the others are left out."""
-    app = typer.Typer(
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-    )
-    app.callback(invoke_without_command=True)(root)
-    for name in [only] if only in COMMANDS else COMMANDS:
-        module, _, attribute = COMMANDS[name].partition(":")
-        command = getattr(import_module(f"renderjournal.cli.{module}"), attribute)
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
-        else:
-            app.command(name)(command)
-    return app
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish", "powershell"]))
+def completion(shell: str) -> None:
+    """Print the script that completes commands, options and ids.
+
+    \b
+    eval "$(renderjournal completion zsh)"
+    renderjournal completion powershell | Out-String | Invoke-Expression
+    """
+    from click.shell_completion import get_completion_class
+
+    if completer := get_completion_class(shell):
+        say(completer(program, {}, "renderjournal", "_RENDERJOURNAL_COMPLETE").source())
 
 
 def run() -> None:
@@ -83,12 +99,13 @@ def run() -> None:
         if isinstance(stream, io.TextIOWrapper):  # Windows would give a pipe its legacy code page
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        # Expanding `*` and `~` as a Unix shell would is wrong for arguments that are prose.
-        app = build_app(sys.argv[1] if len(sys.argv) > 1 else None)
-        app(prog_name="renderjournal", windows_expand_args=False)
+        # Windows shells leave `*.log` to the program. That suits paths, but would garble prose.
+        program(prog_name="renderjournal", windows_expand_args=sys.argv[1:2] in (["scan"], ["watch"]))
     except RenderJournalError as error:
         tell(str(error))
         sys.exit(2)
     except OSError as error:
         tell(f"{error.filename}: {reason(error)}." if error.filename else f"{reason(error)}.")
         sys.exit(2)
+    finally:
+        gc.freeze()  # spares the collection of everything at exit

@@ -1,26 +1,29 @@
 """`notebook`: the starter notebooks, in JupyterLab."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from renderjournal.cli.options import JournalOption, open_journal
+from renderjournal.cli.options import (
+    journal_option,
+    open_journal,
+)
 from renderjournal.cli.output import say, styled, tell
 
 
-def notebook(
-    jupyter_options: Annotated[
-        list[str] | None, typer.Argument(metavar="[-- JUPYTER_OPTION...]", help="Passed on to JupyterLab.")
-    ] = None,
-    copy_to: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write the notebooks to this folder, and stop.")
-    ] = None,
-    journal: JournalOption = None,
-) -> None:
-    """Copy three starter notebooks beside the journal, and open them in JupyterLab.
+@click.command()
+@click.argument("jupyter_options", nargs=-1, metavar="[-- JUPYTER_OPTION...]")
+@click.option(
+    "--copy-to",
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help="Write the notebooks to this folder, and stop.",
+)
+@journal_option
+def notebook(jupyter_options: tuple[str, ...], copy_to: Path | None, journal: str | None) -> None:
+    """Open three starter notebooks in JupyterLab.
 
-    A copy that is there already is never replaced.
+    They are copied beside the journal. A copy that is there already is never replaced.
 
     \b
     renderjournal notebook
@@ -30,7 +33,7 @@ def notebook(
     from renderjournal.notebooks.lab import copy_starters, folder_beside, open_lab
 
     if jupyter_options and (copy_to or not jupyter_options[0].startswith("-")):
-        raise typer.BadParameter(
+        raise click.UsageError(
             f"Unexpected {jupyter_options[0]!r}. Give --copy-to DIR, or options for JupyterLab after --."
         )
     if copy_to:

@@ -1,9 +1,9 @@
 """The options that several commands share."""
 
 import datetime as dt
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from renderjournal.cli.output import tell
 
@@ -17,59 +17,43 @@ def open_journal(path: str | None) -> "Journal":
     return Journal.find(path, tell)
 
 
-def parse_date(text: str | None) -> dt.date | None:
-    if text is None:
-        return None
-    from renderjournal.parsers.timespan import parse_day
-
-    return parse_day(text, dt.date.today())
-
-
-def complete_id(context: typer.Context, incomplete: str) -> list[str]:
+def complete_id(context: click.Context, parameter: click.Parameter, incomplete: str) -> list[str]:
     files = open_journal(context.params.get("journal")).entry_files()
     return [file.stem for file in files if file.stem.startswith(incomplete)]
 
 
-JournalOption = Annotated[
-    str | None,
-    typer.Option(
-        "--journal",
-        metavar="DIR",
-        help="The journal. Default: $RENDERJOURNAL_DIR, else the nearest render-journal/.",
-    ),
-]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-RawOption = Annotated[
-    bool, typer.Option("--raw", help="Do not remove secrets and conversation from the output.")
-]
-PathsArgument = Annotated[
-    list[str] | None,
-    typer.Argument(metavar="[PATH]...", help="Files or folders. Default: Claude's log folders."),
-]
-LogsOption = Annotated[
-    list[str] | None,
-    typer.Option("--logs", metavar="PATH", help="A log file or folder; repeat for more. Default: Claude's."),
-]
-ZoneOption = Annotated[
-    str | None,
-    typer.Option("--tz", metavar="ZONE", help="The zone that the main and web logs were written in."),
-]
-SinceOption = Annotated[
-    str | None,
-    typer.Option("--since", metavar="T", help="From this time: 10m, 2h, today, 14:30 or 2026-08-16."),
-]
-UntilOption = Annotated[
-    str | None, typer.Option("--until", metavar="T", help="Up to and including this time.")
-]
-ServerOption = Annotated[
-    str | None, typer.Option("--server", metavar="NAME", help="Follow only this server.")
-]
-DateOption = Annotated[
-    str | None, typer.Option("--date", metavar="DAY", help="The day that it speaks of. Default: today.")
-]
-BecauseOption = Annotated[
-    str, typer.Option("--because", metavar="TEXT", help="The reason.", show_default=False)
-]
-IdArgument = Annotated[
-    str, typer.Argument(metavar="ID", help="An id, or any unique part of one.", autocompletion=complete_id)
-]
+def as_day(context: click.Context, parameter: click.Parameter, text: str | None) -> dt.date | None:
+    from renderjournal.parsers.timespan import parse_day
+
+    return None if text is None else parse_day(text, dt.date.today())
+
+
+journal_option = click.option(
+    "--journal",
+    metavar="DIR",
+    help="The journal. Default: $RENDERJOURNAL_DIR, else the nearest render-journal/.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+raw_option = click.option(
+    "--raw", is_flag=True, help="Do not remove secrets and conversation from the output."
+)
+paths_argument = click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(readable=False))
+logs_option = click.option(
+    "--logs",
+    multiple=True,
+    type=click.Path(readable=False),
+    help="A log file or folder. Repeatable. Default: Claude's.",
+)
+zone_option = click.option(
+    "--tz", metavar="ZONE", help="The zone that the main and web logs were written in."
+)
+since_option = click.option(
+    "--since", metavar="T", help="From this time: 10m, 2h, today, 14:30 or 2026-08-16."
+)
+until_option = click.option("--until", metavar="T", help="Up to and including this time.")
+server_option = click.option("--server", metavar="NAME", help="Follow only this server.")
+date_option = click.option(
+    "--date", "day", metavar="DAY", callback=as_day, help="The day that it speaks of. Default: today."
+)
+because_option = click.option("--because", default="", metavar="TEXT", help="The reason.")
+id_argument = click.argument("entry_id", metavar="ID", shell_complete=complete_id)

@@ -7,22 +7,22 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-import typer
+import click
 
 from renderjournal.parsers.text import printable
 
 
 def say(text: str = "") -> None:
     """Text for stdout that `styled` or `printable` has already made safe."""
-    typer.echo(text, color=False if os.environ.get("NO_COLOR") else None)
+    click.echo(text, color=False if os.environ.get("NO_COLOR") else None)
 
 
 def tell(message: str) -> None:
-    typer.echo(printable(message), err=True)
+    click.echo(printable(message), err=True)
 
 
 def styled(text: str, colour: str | None = None, *, bold: bool = False, dim: bool = False) -> str:
-    return typer.style(printable(text), fg=colour, bold=bold or None, dim=dim or None)
+    return click.style(printable(text), fg=colour, bold=bold or None, dim=dim or None)
 
 
 def encode_json(value: Any) -> bytes:
@@ -56,10 +56,10 @@ def progress_line(label: str) -> Iterator[Callable[[int, int], None]]:
         nonlocal due, shown
         if time.monotonic() >= due:
             due, shown = time.monotonic() + 0.1, True
-            typer.echo(f"\r{label} {done / max(total, 1):4.0%}", err=True, nl=False)
+            click.echo(f"\r{label} {done / max(total, 1):4.0%}", err=True, nl=False)
 
     try:
         yield report
     finally:
         if shown:
-            typer.echo("\r" + " " * (len(label) + 5) + "\r", err=True, nl=False)
+            click.echo("\r" + " " * (len(label) + 5) + "\r", err=True, nl=False)

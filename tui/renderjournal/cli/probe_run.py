@@ -9,7 +9,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-import typer
 from msgspec.structs import replace
 
 from renderjournal.cli.output import tell
@@ -18,7 +17,6 @@ from renderjournal.journal.config import ProbeDefaults
 from renderjournal.journal.redact import redact
 from renderjournal.parsers.errors import RenderJournalError
 from renderjournal.probe.run import ProbeRequest, Report, probe
-from renderjournal.probe.target import HEADERS_VARIABLE, TOKEN_VARIABLE, Target, configured_target
 
 
 def with_saved(given: ProbeDefaults, words: list[str], saved: ProbeDefaults) -> ProbeDefaults:
@@ -37,37 +35,11 @@ def with_saved(given: ProbeDefaults, words: list[str], saved: ProbeDefaults) -> 
     same_tool = given.tool in (None, saved.tool)
     return replace(
         saved,
-        command=[os.path.expanduser(word) for word in saved.command],
         connector_url=given.connector_url or saved.connector_url,
         host=given.host or saved.host,
         tool=given.tool or saved.tool,
         arguments=given.arguments or (saved.arguments if same_tool else None),
     )
-
-
-def choose_target(chosen: ProbeDefaults) -> Target:
-    return (
-        configured_target(chosen.server) if chosen.server else Target(url=chosen.url, command=chosen.command)
-    )
-
-
-def with_headers(target: Target, lines: list[str], token: str | None) -> Target:
-    """Options win over the environment, and that over Claude's config."""
-    if not target.url:
-        if target.command and (lines or token):
-            raise RenderJournalError("--header and --token are for a URL", "A command reads its environment.")
-        return target
-    headers = {name.title(): value for name, value in target.headers.items()}
-    inherited = os.environ.get(HEADERS_VARIABLE, "").splitlines(), os.environ.get(TOKEN_VARIABLE)
-    for given, bearer in (inherited, (lines, token)):
-        for line in filter(str.strip, given):
-            name, colon, value = line.partition(":")
-            if not colon:
-                raise RenderJournalError("A header has no colon", "Write it as 'Name: value'.")
-            headers[name.strip().title()] = value.strip()
-        if bearer:
-            headers["Authorization"] = f"Bearer {bearer.strip().removeprefix('Bearer ')}"
-    return replace(target, headers=headers)
 
 
 def run_probe(request: ProbeRequest, *, quiet: bool) -> Report:
@@ -78,7 +50,7 @@ def run_probe(request: ProbeRequest, *, quiet: bool) -> Report:
     try:
         return asyncio.run(_until_signalled(request, quiet))
     except asyncio.CancelledError:
-        raise typer.Exit(128 + signal.SIGTERM) from None
+        sys.exit(128 + signal.SIGTERM)
     finally:
         if folder and not any(folder.iterdir()):
             folder.rmdir()

@@ -1,10 +1,19 @@
 """The commands that read the journal."""
 
-from typing import TYPE_CHECKING, Annotated
+import datetime as dt
+import sys
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from renderjournal.cli.options import IdArgument, JournalOption, JsonOption, open_journal, parse_date
+from renderjournal.cli.options import (
+    as_day,
+    complete_id,
+    id_argument,
+    journal_option,
+    json_option,
+    open_journal,
+)
 from renderjournal.cli.output import emit_json, say, tell
 from renderjournal.parsers.errors import RenderJournalError
 from renderjournal.parsers.text import counted, printable
@@ -18,25 +27,29 @@ def _report_problems(ledger: "Ledger") -> None:
     for problem in ledger.problems:
         tell(problem)
     if ledger.problems:
-        raise typer.Exit(2)
+        sys.exit(2)
 
 
+@click.command("list")
+@click.argument("words", nargs=-1, metavar="[WORD]...")
+@click.option("--kind", metavar="KIND", multiple=True, help="Only this kind. Repeatable.")
+@click.option("--status", metavar="STATUS", multiple=True, help="Only this status. Repeatable.")
+@click.option("--since", metavar="DAY", callback=as_day, help="From this day.")
+@click.option("--until", metavar="DAY", callback=as_day, help="Up to this day.")
+@json_option
+@journal_option
 def list_entries(
-    words: Annotated[
-        list[str] | None, typer.Argument(metavar="[WORD]...", help="Search text, reasons and evidence.")
-    ] = None,
-    kind: Annotated[
-        list[str] | None, typer.Option("--kind", metavar="KIND", help="Only this kind. Repeatable.")
-    ] = None,
-    status: Annotated[
-        list[str] | None, typer.Option("--status", metavar="STATUS", help="Only this status. Repeatable.")
-    ] = None,
-    since: Annotated[str | None, typer.Option(metavar="DAY", help="From this day.")] = None,
-    until: Annotated[str | None, typer.Option(metavar="DAY", help="Up to this day.")] = None,
-    as_json: JsonOption = False,
-    journal: JournalOption = None,
+    words: tuple[str, ...],
+    kind: tuple[str, ...],
+    status: tuple[str, ...],
+    since: dt.date | None,
+    until: dt.date | None,
+    as_json: bool,
+    journal: str | None,
 ) -> None:
     """List entries with their status, oldest first.
+
+    Each WORD must be in the entry's text, reasons or evidence.
 
     \b
     renderjournal list --kind hypothesis --status open
@@ -49,11 +62,11 @@ def list_entries(
     ledger = book.read()
     entries = select(
         ledger,
-        kinds=kind or (),
-        statuses=status or (),
-        since=parse_date(since),
-        until=parse_date(until),
-        words=" ".join(words or ()),
+        kinds=kind,
+        statuses=status,
+        since=since,
+        until=until,
+        words=" ".join(words),
     )
     if as_json:
         emit_json([ledger.as_row(entry) for entry in entries])
@@ -68,7 +81,11 @@ def list_entries(
     _report_problems(ledger)
 
 
-def show(entry_id: IdArgument, as_json: JsonOption = False, journal: JournalOption = None) -> None:
+@click.command()
+@id_argument
+@json_option
+@journal_option
+def show(entry_id: str, as_json: bool, journal: str | None) -> None:
     """Show one entry with its links and evidence.
 
     \b
@@ -87,8 +104,10 @@ def show(entry_id: IdArgument, as_json: JsonOption = False, journal: JournalOpti
     _report_problems(ledger)
 
 
-def status(journal: JournalOption = None) -> None:
-    """Say where the investigation stands, and whether a test is open.
+@click.command()
+@journal_option
+def status(journal: str | None) -> None:
+    """Say where the investigation stands.
 
     \b
     renderjournal status
@@ -104,9 +123,12 @@ def status(journal: JournalOption = None) -> None:
     _report_problems(ledger)
 
 
-def compare(
-    left: IdArgument, right: IdArgument, as_json: JsonOption = False, journal: JournalOption = None
-) -> None:
+@click.command()
+@click.argument("left", metavar="ID", shell_complete=complete_id)
+@click.argument("right", metavar="ID", shell_complete=complete_id)
+@json_option
+@journal_option
+def compare(left: str, right: str, as_json: bool, journal: str | None) -> None:
     """Show what differs between two tests or saved probes.
 
     \b
@@ -125,7 +147,9 @@ def compare(
     _report_problems(ledger)
 
 
-def check(journal: JournalOption = None) -> None:
+@click.command()
+@journal_option
+def check(journal: str | None) -> None:
     """Check entries, links, config.yaml and signatures.yaml. Exits 1 on a fault.
 
     \b
@@ -143,4 +167,4 @@ def check(journal: JournalOption = None) -> None:
         say(printable(fault))
     say(f"{counted(len(book.entry_files()), 'entry file')} checked: {counted(len(faults), 'fault')}.")
     if faults:
-        raise typer.Exit(1)
+        sys.exit(1)

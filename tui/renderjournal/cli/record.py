@@ -2,33 +2,26 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from renderjournal.cli.options import JournalOption, complete_id, open_journal
+from renderjournal.cli.options import (
+    complete_id,
+    journal_option,
+    open_journal,
+)
 from renderjournal.cli.output import tell
 
 
-def record(
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file.")
-    ] = None,
-    brief: Annotated[
-        bool, typer.Option("--brief", help="Only where it stands, for a CLAUDE.md or AGENTS.md.")
-    ] = False,
-    issue: Annotated[
-        str | None,
-        typer.Option(metavar="ID", help="One test or probe as a bug report.", autocompletion=complete_id),
-    ] = None,
-    check: Annotated[
-        bool,
-        typer.Option(
-            "--check", help="Exit 1 if the file is out of date. Default file: the journal's RECORD.md."
-        ),
-    ] = False,
-    journal: JournalOption = None,
-) -> None:
+@click.command()
+@click.option("--output", "-o", metavar="FILE", type=click.Path(path_type=Path), help="Write to this file.")
+@click.option("--brief", is_flag=True, help="Only where it stands, for a CLAUDE.md or AGENTS.md.")
+@click.option("--issue", metavar="ID", shell_complete=complete_id, help="One test or probe as a bug report.")
+@click.option(
+    "--check", is_flag=True, help="Exit 1 if the file is out of date. Default: the journal's RECORD.md."
+)
+@journal_option
+def record(output: Path | None, brief: bool, issue: str | None, check: bool, journal: str | None) -> None:
     """Write the forensic record, as Markdown.
 
     \b
@@ -39,7 +32,7 @@ def record(
     from renderjournal.journal.record import documents, files
 
     if brief and issue:
-        raise typer.BadParameter("Choose --brief or --issue, not both.")
+        raise click.UsageError("Choose --brief or --issue, not both.")
     book = open_journal(journal)
     ledger = book.read()
     if issue:
@@ -53,7 +46,7 @@ def record(
                 f"{path} is {'out of date' if path.exists() else 'missing'}. "
                 f"Write it with `renderjournal record -o`."
             )
-            raise typer.Exit(1)
+            sys.exit(1)
         tell(f"{path} is up to date.")
     elif output:
         files.save_document(output, document)

@@ -1,37 +1,52 @@
 """`scan`: read logs once, and say what went wrong."""
 
-from typing import Annotated
+import sys
 
-import typer
+import click
 
-from renderjournal.cli.choices import Table
 from renderjournal.cli.options import (
-    JournalOption,
-    JsonOption,
-    PathsArgument,
-    RawOption,
-    ServerOption,
-    SinceOption,
-    UntilOption,
-    ZoneOption,
+    journal_option,
+    json_option,
     open_journal,
+    paths_argument,
+    raw_option,
+    server_option,
+    since_option,
+    until_option,
+    zone_option,
 )
 from renderjournal.cli.output import progress_line, tell
 
 
+@click.command()
+@paths_argument
+@zone_option
+@since_option
+@until_option
+@server_option
+@json_option
+@click.option("--csv", is_flag=True, help="Print one table as CSV.")
+@click.option(
+    "--table",
+    type=click.Choice(["events", "attempts", "findings"]),
+    default="events",
+    help="For --csv. Default: events.",
+)
+@raw_option
+@journal_option
 def scan(
-    paths: PathsArgument = None,
-    tz: ZoneOption = None,
-    since: SinceOption = None,
-    until: UntilOption = None,
-    server: ServerOption = None,
-    as_json: JsonOption = False,
-    csv: Annotated[bool, typer.Option("--csv", help="Print one table as CSV.")] = False,
-    table: Annotated[Table, typer.Option(help="The table for --csv.")] = "events",
-    raw: RawOption = False,
-    journal: JournalOption = None,
+    paths: tuple[str, ...],
+    tz: str | None,
+    since: str | None,
+    until: str | None,
+    server: str | None,
+    as_json: bool,
+    csv: bool,
+    table: str,
+    raw: bool,
+    journal: str | None,
 ) -> None:
-    """Read logs, and explain each failure with its evidence and a fix.
+    """Read logs, and explain each failure.
 
     A PATH is a file, a folder, a .gz, a .zip, or - for standard input.
 
@@ -44,7 +59,7 @@ def scan(
     from renderjournal.journal.looking import look
 
     if csv and as_json:
-        raise typer.BadParameter("Choose --csv or --json, not both.")
+        raise click.UsageError("Choose --csv or --json, not both.")
     book = open_journal(journal)
     with progress_line("Reading logs") as progress:
         seen = look(book, paths, tz=tz, since=since, until=until, server=server, progress=progress)
@@ -57,4 +72,4 @@ def scan(
     for message in (*seen.scan.notices, *seen.scan.unreadable):
         tell(message)
     if seen.scan.unreadable:
-        raise typer.Exit(2)
+        sys.exit(2)

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from renderjournal.cli.choices import Table
 from renderjournal.cli.output import encode_json
 from renderjournal.diagnosis.launches import app_version
 from renderjournal.journal.export import COLUMNS, attempt_json, event_json, finding_json, flat
@@ -49,7 +48,7 @@ def write_json(seen: Look, *, raw: bool) -> None:
     sys.stdout.buffer.flush()
 
 
-def write_csv(seen: Look, table: Table, *, raw: bool) -> None:
+def write_csv(seen: Look, table: str, *, raw: bool) -> None:
     # Excel reads UTF-8 only after a BOM.
     stream = io.TextIOWrapper(sys.stdout.buffer, encoding="utf-8-sig", errors="replace", newline="")
     writer = csv.writer(stream)

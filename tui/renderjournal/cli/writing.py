@@ -1,82 +1,86 @@
 """The commands that add to the journal. Each prints the new id, alone."""
 
-from typing import Annotated, Any
+import datetime as dt
+from functools import partial
 
-import typer
+import click
 
-from renderjournal.cli.choices import Relation, TypedKind
 from renderjournal.cli.long_text import long_text
 from renderjournal.cli.options import (
-    BecauseOption,
-    DateOption,
-    IdArgument,
-    JournalOption,
-    LogsOption,
-    ServerOption,
-    SinceOption,
-    UntilOption,
-    ZoneOption,
+    because_option,
     complete_id,
+    date_option,
+    id_argument,
+    journal_option,
+    logs_option,
     open_journal,
-    parse_date,
+    server_option,
+    since_option,
+    until_option,
+    zone_option,
 )
 from renderjournal.cli.output import say, tell
+from renderjournal.journal.vocabulary import RELATIONS, TYPED_KINDS, Kind, Relation
 from renderjournal.parsers.errors import RenderJournalError
 
-TextArgument = Annotated[
-    str | None,
-    typer.Argument(metavar="[TEXT]", help="Leave it out for $EDITOR, or give - for standard input."),
-]
-PredictsOption = Annotated[
-    list[str] | None,
-    typer.Option(metavar="P", help="rendered, an event kind or a cause id, or no: before one. Repeatable."),
-]
+_text_argument = click.argument("text", required=False)
+_predicts_option = click.option(
+    "--predicts",
+    multiple=True,
+    metavar="P",
+    help="rendered, an event kind or a cause id, or no: before one. Repeatable.",
+)
+_link_option = partial(click.option, multiple=True, metavar="ID", shell_complete=complete_id)
 
 
-def _link_option(meaning: str) -> Any:
-    return typer.Option(
-        metavar="ID", help=f"An entry that this {meaning}. Repeatable.", autocompletion=complete_id
-    )
-
-
+@click.command()
+@click.argument("kind", type=click.Choice(TYPED_KINDS), metavar="KIND")
+@_text_argument
+@date_option
+@_predicts_option
+@_link_option("--supersedes", help="An entry that this replaces. Repeatable.")
+@_link_option("--narrows", help="An entry that this overturns in part. Repeatable.")
+@_link_option("--refutes", help="An entry that this disproves. Repeatable.")
+@_link_option("--confirms", help="An entry that this bears out. Repeatable.")
+@_link_option("--corrects", help="An entry that this mends a detail of. Repeatable.")
+@because_option
+@since_option
+@until_option
+@logs_option
+@server_option
+@zone_option
+@journal_option
 def add(
-    kind: Annotated[
-        TypedKind,
-        typer.Argument(metavar="KIND", help="hypothesis, observation, decision, lesson or next-step."),
-    ],
-    text: TextArgument = None,
-    date: DateOption = None,
-    predicts: PredictsOption = None,
-    supersedes: Annotated[list[str] | None, _link_option("replaces")] = None,
-    narrows: Annotated[list[str] | None, _link_option("overturns in part")] = None,
-    refutes: Annotated[list[str] | None, _link_option("disproves")] = None,
-    confirms: Annotated[list[str] | None, _link_option("bears out")] = None,
-    corrects: Annotated[list[str] | None, _link_option("mends a detail of")] = None,
-    because: BecauseOption = "",
-    since: SinceOption = None,
-    until: UntilOption = None,
-    logs: LogsOption = None,
-    server: ServerOption = None,
-    tz: ZoneOption = None,
-    journal: JournalOption = None,
+    kind: Kind,
+    text: str | None,
+    day: dt.date | None,
+    predicts: tuple[str, ...],
+    because: str,
+    since: str | None,
+    until: str | None,
+    logs: tuple[str, ...],
+    server: str | None,
+    tz: str | None,
+    journal: str | None,
+    **targets: tuple[str, ...],
 ) -> None:
-    """Add a hypothesis, an observation, a decision, a lesson or a next step.
+    """Add an entry to the journal.
 
-    With --since, --until or --logs, that span's events are stored with it as redacted evidence.
+    KIND is hypothesis, observation, decision, lesson or next-step. Leave TEXT out for $EDITOR, or give - for
+    standard input. With --since, --until or --logs, those events are stored as redacted evidence.
 
     \b
     renderjournal add hypothesis "The hash lacks the trailing slash" --predicts no:domain-rejected
     renderjournal add observation "Blank again" --since 10m --refutes trailing-slash
     """
-    from renderjournal.journal.entries import RELATIONS, Link
+    from renderjournal.journal.entries import Link
     from renderjournal.journal.writing import add_entry
 
-    book, day, evidence = open_journal(journal), parse_date(date), None
-    targets = zip(RELATIONS, (supersedes, narrows, refutes, confirms, corrects), strict=True)
+    book, evidence = open_journal(journal), None
     links = [
         Link(relation=relation, target=part, because=because)
-        for relation, parts in targets
-        for part in parts or ()
+        for relation in RELATIONS
+        for part in targets[relation]
     ]
     if because and not links:
         raise RenderJournalError(
@@ -93,19 +97,25 @@ def add(
             f"{len(seen.diagnosis.events):,} in that span."
         )
     with long_text(text) as words:
-        say(add_entry(book, kind, words, day=day, predicts=predicts or (), links=links, capture=evidence).id)
+        say(add_entry(book, kind, words, day=day, predicts=predicts, links=links, capture=evidence).id)
 
 
+@click.command()
+@id_argument
+@_text_argument
+@click.option("--in-part", is_flag=True, help="The rest of the old entry still stands.")
+@because_option
+@_predicts_option
+@date_option
+@journal_option
 def supersede(
-    entry_id: IdArgument,
-    text: TextArgument = None,
-    in_part: Annotated[
-        bool, typer.Option("--in-part", help="The rest of the old entry still stands.")
-    ] = False,
-    because: BecauseOption = "",
-    predicts: PredictsOption = None,
-    date: DateOption = None,
-    journal: JournalOption = None,
+    entry_id: str,
+    text: str | None,
+    in_part: bool,
+    because: str,
+    predicts: tuple[str, ...],
+    day: dt.date | None,
+    journal: str | None,
 ) -> None:
     """Replace an entry with a new one of its kind. The old one stays, marked.
 
@@ -114,38 +124,43 @@ def supersede(
     """
     from renderjournal.journal import writing
 
-    book, day = open_journal(journal), parse_date(date)
+    book = open_journal(journal)
     with long_text(text) as words:
         say(
             writing.supersede(
-                book, entry_id, words, in_part=in_part, because=because, day=day, predicts=predicts or ()
+                book, entry_id, words, in_part=in_part, because=because, day=day, predicts=predicts
             ).id
         )
 
 
+@click.command()
+@click.argument("cause", required=False)
+@click.option(
+    "--from",
+    "source",
+    metavar="ID",
+    shell_complete=complete_id,
+    help="A test or saved probe. Default: the logs.",
+)
+@click.option("--text", metavar="TEXT", help="Your own words for the claim.")
+@since_option
+@logs_option
+@server_option
+@zone_option
+@journal_option
 def suspect(
-    cause: Annotated[
-        str | None, typer.Argument(metavar="[CAUSE]", help="A cause id. Default: the leading finding.")
-    ] = None,
-    source: Annotated[
-        str | None,
-        typer.Option(
-            "--from",
-            metavar="ID",
-            help="A test or saved probe. Default: the logs.",
-            autocompletion=complete_id,
-        ),
-    ] = None,
-    text: Annotated[
-        str | None, typer.Option("--text", metavar="TEXT", help="Your own words for the claim.")
-    ] = None,
-    since: SinceOption = None,
-    logs: LogsOption = None,
-    server: ServerOption = None,
-    tz: ZoneOption = None,
-    journal: JournalOption = None,
+    cause: str | None,
+    source: str | None,
+    text: str | None,
+    since: str | None,
+    logs: tuple[str, ...],
+    server: str | None,
+    tz: str | None,
+    journal: str | None,
 ) -> None:
-    """Turn a finding into a hypothesis, with its evidence and prediction filled in.
+    """Turn a finding into a hypothesis. Its evidence and prediction are filled in.
+
+    Without a CAUSE id, it takes the leading finding.
 
     \b
     renderjournal suspect
@@ -166,16 +181,15 @@ def suspect(
     say(hypothesis.id)
 
 
+@click.command()
+@click.argument("source", metavar="ID", shell_complete=complete_id)
+@click.argument("relation", type=click.Choice(RELATIONS))
+@click.argument("target", metavar="ID", shell_complete=complete_id)
+@because_option
+@date_option
+@journal_option
 def link(
-    source: IdArgument,
-    relation: Annotated[
-        Relation,
-        typer.Argument(metavar="RELATION", help="supersedes, narrows, refutes, confirms or corrects."),
-    ],
-    target: IdArgument,
-    because: BecauseOption = "",
-    date: DateOption = None,
-    journal: JournalOption = None,
+    source: str, relation: Relation, target: str, because: str, day: dt.date | None, journal: str | None
 ) -> None:
     """Link two entries that exist, the newer to the older.
 
@@ -184,10 +198,14 @@ def link(
     """
     from renderjournal.journal.writing import link_entries
 
-    say(link_entries(open_journal(journal), source, relation, target, because, parse_date(date)).id)
+    say(link_entries(open_journal(journal), source, relation, target, because, day).id)
 
 
-def retract(entry_id: IdArgument, because: BecauseOption = "", journal: JournalOption = None) -> None:
+@click.command()
+@id_argument
+@because_option
+@journal_option
+def retract(entry_id: str, because: str, journal: str | None) -> None:
     """Void an entry or a link that was made by mistake. Its file stays.
 
     \b

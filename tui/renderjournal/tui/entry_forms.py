@@ -7,7 +7,8 @@ from renderjournal.diagnosis.findings import Finding
 from renderjournal.journal import suspects, writing
 from renderjournal.journal.capture import capture_records
 from renderjournal.journal.content import shareable_text
-from renderjournal.journal.entries import RELATIONS, TYPED_KINDS, Entry, Kind, Link, Relation
+from renderjournal.journal.entries import Entry, Link
+from renderjournal.journal.vocabulary import RELATIONS, TYPED_KINDS, Kind, Relation
 from renderjournal.parsers.errors import RenderJournalError
 from renderjournal.parsers.events import Evidence
 from renderjournal.parsers.text import one_line

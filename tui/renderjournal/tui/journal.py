@@ -8,9 +8,10 @@ from textual.containers import Horizontal
 from textual.widget import Widget
 from textual.widgets import Input
 
-from renderjournal.journal.entries import Entry, Relation
+from renderjournal.journal.entries import Entry
 from renderjournal.journal.ledger import STATUS_MARKS
 from renderjournal.journal.search import select
+from renderjournal.journal.vocabulary import Relation
 from renderjournal.parsers.text import counted
 from renderjournal.tui import prose
 from renderjournal.tui.cells import entry_cells

@@ -1,7 +1,6 @@
 """One probe, in a thread with an event loop of its own."""
 
 import asyncio
-import os
 import threading
 from collections.abc import Callable
 
@@ -10,7 +9,7 @@ from renderjournal.parsers.errors import RenderJournalError
 from renderjournal.parsers.signatures import Signatures
 from renderjournal.probe.report import Check, Report
 from renderjournal.probe.request import ProbeRequest, parse_arguments
-from renderjournal.probe.target import Target, configured_target
+from renderjournal.probe.target import choose_target, with_headers
 
 
 class ProbeJob:
@@ -49,9 +48,8 @@ class ProbeJob:
         from renderjournal.probe.run import probe
 
         chosen = self.chosen
-        command = list(map(os.path.expanduser, chosen.command))
         request = ProbeRequest(
-            configured_target(chosen.server) if chosen.server else Target(url=chosen.url, command=command),
+            with_headers(choose_target(chosen.server, chosen.url, chosen.command)),
             host=chosen.host or "claude",
             connector_url=chosen.connector_url,
             tool=chosen.tool,

@@ -7,10 +7,11 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from renderjournal.journal.advice import next_step_after_test
-from renderjournal.journal.entries import Entry, Relation, Saw
+from renderjournal.journal.entries import Entry
 from renderjournal.journal.open_test import Plan, close_test, start_test
 from renderjournal.journal.predictions import offered_links
 from renderjournal.journal.render_tests import Result, stop_test
+from renderjournal.journal.vocabulary import Relation, Saw
 from renderjournal.journal.writing import link_entries
 from renderjournal.parsers.errors import RenderJournalError
 from renderjournal.parsers.text import one_line

@@ -21,7 +21,7 @@ _MONTHS = (
     "December",
 )
 # An underscore within a word, as in tool_call, formats nothing, and reads better unescaped.
-_INLINE = re.compile(r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|#(?=#* *$)")
+_INLINE = re.compile(r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|#$")
 _BLOCK_START = re.compile(r"^(\d{1,9}(?=[.)])|)([.)](?= |$)|^[-+=#:])")
 
 

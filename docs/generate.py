@@ -1,0 +1,73 @@
+"""`python -m docs.generate` rewrites the pages and the picture that are made from the product itself."""
+
+import asyncio
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from renderjournal.demo.sample import make_sample
+from renderjournal.diagnosis.catalogue import causes
+from renderjournal.diagnosis.stages import STAGES
+from renderjournal.journal.record import markdown as md
+from renderjournal.journal.record.documents import full_record
+from renderjournal.parsers.signatures import built_in
+
+DOCS = Path(__file__).parent
+_CAUSES_INTRO = """\
+# Causes and fixes
+
+Every cause that the logs or the probe can name, in ladder order. This page is generated from
+[causes.yaml](../parsers/renderjournal/diagnosis/causes.yaml). A finding often has a more exact fix, with your
+own URL or origin in it. [Signatures](signatures.md#how-sure-the-wording-is) explains *seen*, *fragment*,
+*bundle* and *inferred*. `repo#N` is a GitHub issue or pull request."""
+
+
+def causes_page() -> str:
+    def blocks() -> Iterator[str]:
+        yield _CAUSES_INTRO
+        for stage in STAGES:
+            of_stage = [cause for cause in causes().values() if cause.stage == stage]
+            yield from [f"## Stage: {stage}"] if of_stage else []
+            for cause in of_stage:
+                prose, _, pasted = cause.fix.partition("\n")
+                yield f"### {cause.id}"
+                yield f"**{md.text(cause.title)}** ({cause.severity}). {md.text(cause.explanation)}"
+                yield f"*Fix:* {md.text(prose)}" + (f"\n\n{md.fenced(pasted)}" if pasted else "")
+                logged = [
+                    f"{md.code(each.words[0])} ({each.wording})"
+                    for each in built_in()
+                    if each.cause == cause.id
+                ]
+                in_logs = f"*In the logs:* {', '.join(logged)}. " if logged else ""
+                yield f"{in_logs}*Sources:* {md.text('; '.join(cause.sources))}."
+
+    return "\n\n".join(blocks()) + "\n"
+
+
+def example_record() -> str:
+    with TemporaryDirectory() as folder:
+        journal = make_sample(Path(folder)).journal
+        return full_record(journal.read(), journal.config().title)
+
+
+async def screenshot() -> str:
+    from renderjournal.tui.tour import TourApp
+
+    with TemporaryDirectory() as folder:
+        app = TourApp(make_sample(Path(folder)))
+        async with app.run_test(size=(132, 32)) as pilot:
+            await pilot.pause(1.5)
+            await pilot.press("up")
+            await pilot.pause(0.5)
+            # Without its web fonts, so that viewing the README fetches nothing from a third party.
+            return re.sub(
+                r"@font-face \{.*?\}", "", app.export_screenshot(title="renderjournal demo"), flags=re.DOTALL
+            )
+
+
+PAGES = {"causes.md": causes_page, "example-record.md": example_record}
+
+if __name__ == "__main__":
+    for name, make in {**PAGES, "images/live.svg": lambda: asyncio.run(screenshot())}.items():
+        (DOCS / name).write_bytes(make().encode())

@@ -1,0 +1,3 @@
+title: Why the tide widget stayed blank (made-up sample data)
+logs: [sample-logs]
+probe: {}

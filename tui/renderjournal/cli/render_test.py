@@ -1,0 +1,199 @@
+"""`test`: record a render test."""
+
+import datetime as dt
+from collections.abc import Callable
+from functools import reduce
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
+
+import click
+
+from renderjournal.cli.options import (
+    complete_id,
+    date_option,
+    journal_option,
+    logs_option,
+    open_journal,
+    server_option,
+    since_option,
+    until_option,
+    zone_option,
+)
+from renderjournal.cli.output import has_terminal, say, tell
+from renderjournal.journal.vocabulary import SIGHTS, Saw
+from renderjournal.parsers.errors import RenderJournalError
+from renderjournal.parsers.text import counted
+
+if TYPE_CHECKING:
+    from renderjournal.journal.open_test import Plan
+    from renderjournal.journal.render_tests import Result
+
+
+def _plan_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Named as the fields of `Plan`."""
+    options = (
+        logs_option,
+        click.option(
+            "--hypothesis",
+            "hypotheses",
+            multiple=True,
+            metavar="ID",
+            shell_complete=complete_id,
+            help="Check its predictions. Repeatable.",
+        ),
+        click.option("--changed", metavar="TEXT", help="What is different this time."),
+        click.option("--host", metavar="HOST", help="Default: claude. Others take logs only from --logs."),
+        server_option,
+        zone_option,
+    )
+    return reduce(lambda decorated, option: option(decorated), reversed(options), command)
+
+
+def _result_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Named as the fields of `Result`."""
+    options = (
+        click.option("--saw", type=click.Choice(SIGHTS), help="What you saw."),
+        click.option(
+            "--refreshed/--not-refreshed",
+            default=None,
+            help="Whether the tool list was refreshed, or Claude restarted.",
+        ),
+        click.option("--note", default="", metavar="TEXT", help="More on what you saw."),
+        click.option(
+            "--screenshot",
+            "--attach",
+            "screenshots",
+            multiple=True,
+            type=click.Path(path_type=Path),
+            help="Kept out of git. Repeatable.",
+        ),
+        click.option("--probe", metavar="ID", shell_complete=complete_id, help="A saved probe to carry."),
+    )
+    return reduce(lambda decorated, option: option(decorated), reversed(options), command)
+
+
+@click.group()
+def test() -> None:
+    """Record a render test: start, send your prompt, stop."""
+
+
+@test.command()
+@click.argument("title", required=False)
+@_plan_options
+@click.option("--again", is_flag=True, help="Repeat the last test's settings.")
+@click.option("--watch", is_flag=True, help="Show events until the test is stopped.")
+@journal_option
+def start(again: bool, watch: bool, journal: str | None, **given: Any) -> None:
+    """Note where each log ends. Nothing keeps running.
+
+    \b
+    renderjournal test start "Without ui.domain" --changed "Removed it" --hypothesis trailing-slash
+    renderjournal test start --again --changed "Sends appInfo" --watch
+    """
+    from renderjournal.journal.open_test import Plan, last_plan, start_test
+
+    book = open_journal(journal)
+    test = start_test(book, _planned(last_plan(book) if again else Plan(title=""), given))
+    tell(
+        f"Started {test.plan.title!r}, with {counted(len(test.marks), 'log file')} "
+        f"marked. Send your prompt, then run:"
+    )
+    tell("  renderjournal test stop --saw rendered|blank|text-only|error")
+    if watch:
+        from renderjournal.cli.stream import watch_test
+
+        if watch_test(book, test) and has_terminal():
+            click.get_current_context().invoke(stop, journal=journal)
+
+
+@test.command()
+@_result_options
+@click.option(
+    "--logs", multiple=True, type=click.Path(), help="Also take all of this, such as a console export."
+)
+@journal_option
+def stop(logs: tuple[str, ...], journal: str | None, **given: Any) -> None:
+    """Store what was logged since the start, and check the predictions.
+
+    \b
+    renderjournal test stop --saw blank --refreshed --screenshot blank.png
+    """
+    from renderjournal.cli.entry_view import tell_test_result
+    from renderjournal.journal.open_test import current_test, no_open_test
+    from renderjournal.journal.render_tests import stop_test
+
+    book = open_journal(journal)
+    if current_test(book) is None:
+        raise no_open_test()
+    entry = stop_test(book, _result(given), logs)
+    tell_test_result(entry, book)
+    say(entry.id)
+
+
+@test.command()
+@click.argument("title")
+@since_option
+@until_option
+@_plan_options
+@_result_options
+@date_option
+@journal_option
+def record(
+    since: str | None, until: str | None, day: dt.date | None, journal: str | None, **given: Any
+) -> None:
+    """Record a test afterwards, from a time span or a pasted console.
+
+    \b
+    renderjournal test record "After lunch" --since 13:00 --until 13:05 --saw blank
+    pbpaste | renderjournal test record "On claude.ai" --logs - --saw error
+    """
+    from renderjournal.cli.entry_view import tell_test_result
+    from renderjournal.journal.open_test import Plan
+    from renderjournal.journal.render_tests import record_test
+
+    book = open_journal(journal)
+    entry = record_test(
+        book, _planned(Plan(title=""), given), _result(given), since=since, until=until, day=day
+    )
+    tell_test_result(entry, book)
+    say(entry.id)
+
+
+@test.command()
+@journal_option
+def cancel(journal: str | None) -> None:
+    """Drop the open test, and store nothing."""
+    from renderjournal.journal.open_test import close_test
+
+    close_test(open_journal(journal))
+    tell("The test was dropped.")
+
+
+def _planned(base: "Plan", given: dict[str, Any]) -> "Plan":
+    from msgspec.structs import replace
+
+    return replace(base, **{name: given[name] for name in base.__struct_fields__ if given[name]})
+
+
+def _result(given: dict[str, Any]) -> "Result":
+    from renderjournal.journal.render_tests import Result
+
+    result = Result(**{name: given[name] for name in Result.__struct_fields__})
+    if given["saw"] is None:
+        if not has_terminal():
+            raise RenderJournalError("Say what you saw", f"Give --saw {'|'.join(SIGHTS)}.")
+        result.saw = cast("Saw", _ask("What did you see?", *SIGHTS))
+        if result.refreshed is None:
+            answer = _ask("Was the tool list refreshed, or Claude restarted?", "y", "n", "?")
+            result.refreshed = {"y": True, "n": False}.get(answer)
+    return result
+
+
+def _ask(question: str, *answers: str) -> str:
+    """The start of an answer is enough."""
+    while True:
+        typed = str(click.prompt(f"{question} ({', '.join(answers)})", err=True)).strip().lower()
+        if matches := [
+            each for each in answers if typed and (each.startswith(typed) or typed.startswith(each))
+        ]:
+            return matches[0]
