@@ -56,6 +56,7 @@ def test_a_test_takes_what_was_written_since_its_start_and_outlives_the_logs(cli
         part in record for part in ("s:during", "claude.ai-web1.log:2", "domain-rejected", "Claude 1.2.3")
     )
     assert "s:before" not in record
+    assert cli.json("show", test)["capture"]["attempts"][0]["stages"]["visible"] == "failed"
 
 
 def test_start_cancel_and_again(cli, logs):

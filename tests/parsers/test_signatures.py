@@ -30,11 +30,13 @@ def test_its_samples_are_found_in_a_real_file_and_no_other_signature_takes_them(
     )
 
 
-def test_noise_overrules_only_the_loose_signatures():
+def test_noise_and_quotes_raise_nothing():
     match = Signatures().match
     assert match("[MCP Apps] Ignoring message from unknown source", "web") is None
     assert match("[REACT_QUERY_CLIENT] Unable to reach the network", "web") is None
-    assert match("[REACT_QUERY_CLIENT] NoUiResourceError", "web")[0].cause == "view-link-missing"
+    assert match("[REACT_QUERY_CLIENT] a note quotes ui.domain mismatch", "web") is None
+    assert match("[MCP App: mcp__a__b][info] ui.domain mismatch", "web")[0].cause is None
+    assert match("ui.domain mismatch\nResizeObserver loop", "web")[0].cause == "domain-mismatch"
 
 
 def test_a_users_signature_comes_first(journal, logs, cli):

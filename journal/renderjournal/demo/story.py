@@ -127,6 +127,8 @@ def write_story(path: Path) -> None:
         "The frame stays hidden because the widget's handshake is wrong and unfinished.",
     )
 
+    link_entries(book, handshake.id, "supersedes", domain.id, "With the domain gone, this is what remained")
+
     book.turn_to(18)
     mended = book.probe("mended")
     changed = "Sent appInfo in ui/initialize, then ui/notifications/initialized. Dropped the twin"

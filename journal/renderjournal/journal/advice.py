@@ -60,6 +60,8 @@ def next_step_after_test(journal: Journal, entry: Entry) -> str:
             if test.host == "claude"
             else f"Ask the server:\n{probe_command(journal, test.server, None)}"
         )
+    if attempt.awaiting_approval:
+        return _WAITING
     server, _, tool = attempt.name.rpartition(":")
     return stale + _probe_step(journal, attempt.verdict, server or tool, tool if server else None)
 

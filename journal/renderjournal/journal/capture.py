@@ -41,6 +41,7 @@ def capture(diagnosis: Diagnosis, zone: tzinfo) -> Capture:
             name=redact(attempt.name),
             verdict=attempt.verdict,
             stages=attempt.stages,
+            awaiting_approval=attempt.awaiting_approval,
             note=redact(attempt.join_note()) if attempt.rival else "",
         )
         for attempt in (diagnosis.widget_attempts() or diagnosis.live_attempts())[-MAX_EVENTS:]

@@ -15,10 +15,13 @@ _DIRECTION = re.compile(r"Message from (?:client|server): ")
 _TOOL_ID = re.compile(r"toolu_\w+")
 _GATE = re.compile(r"tool_approval_gate ?")
 _WIDGET_LOG = re.compile(r"(?s)(\[MCP App: [^\]\n]{0,200}\](?:\[\w+\])? )(?!payload withheld)(.+)")
-_CONTENT_KEY = re.compile(
-    r"""(?<![\w/-])\\?["']?(?:arguments|input|toolInput|result|toolResult|content|structuredContent|text|blob|prompt)"""
-    r"""\\?["']?(?:: ?|=)(?=\\?["'\[{])"""
+_CONTENT_KEY = (
+    r"""(?i)(?<![\w/-])\\?["']?(?:arguments|(?:tool)?(?:input|result)(?:_value)?|(?:structured)?content"""
+    r"""|text|blob|prompt|params|payload|body|query)\\?["']?(?:: ?|=)(?=\\?["'\[{])"""
 )
+# What a server prints as JSON or as a Python dict is mostly what it was sent. Node's errors have bare keys.
+_STDERR_CONTENT = _CONTENT_KEY + r"""|(?=\{\s{0,80}["'])"""
+_STDERR_HEADING = "\nIts last stderr:\n"
 _STRING_OR_BRACKET = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[\[\]{}]""", re.DOTALL)
 _PLAIN_METHODS = ("initialize", "notifications/cancelled", "resources/read")
 
@@ -49,26 +52,33 @@ def gate_fields(fields: Mapping[str, Any]) -> dict[str, Any]:
     return kept
 
 
+def _stderr_of(item: Evidence) -> str:
+    return str(item.fields.get("stderr", "")) if isinstance(item, Event) else ""
+
+
 def evidence_text(item: Evidence) -> str:
     """A record's text, with the stderr that came before it."""
-    stderr = item.fields.get("stderr") if isinstance(item, Event) else None
-    return f"{item.text}\nIts last stderr:\n{stderr}" if stderr else item.text
+    return item.text + (_STDERR_HEADING + stderr if (stderr := _stderr_of(item)) else "")
 
 
 def shareable_text(item: Evidence) -> str:
-    """A record's text with no secret and no conversation in it."""
-    text = evidence_text(item)
-    event = item if isinstance(item, Event) else None
-    if direction := _DIRECTION.search(item.text, 0, 300):
-        payload = traffic.payload_of(item.text[direction.end() :].encode(errors="replace"))
-        is_view = bool(event and event.kind == RESOURCE_RESULT)
-        message = _message(payload, event, keep_error=is_view)
-        return redact(item.text[: direction.end()] + message + _without_content(text[len(item.text) :]))
-    if (gate := _GATE.search(text, 0, 300)) and (
+    """The same, with no secret and no conversation in it."""
+    text, event = item.text, item if isinstance(item, Event) else None
+    if direction := _DIRECTION.search(text, 0, 300):
+        payload = traffic.payload_of(text[direction.end() :].encode(errors="replace"))
+        text = text[: direction.end()] + _message(
+            payload, event, keep_error=bool(event and event.kind == RESOURCE_RESULT)
+        )
+    elif (gate := _GATE.search(text, 0, 300)) and (
         fields := event.fields if event else _object(text[gate.end() :])
     ):
-        return redact(text[: gate.end()] + _compact(gate_fields(fields)))
-    return redact(_without_content(_WIDGET_LOG.sub(lambda log: f"{log[1]}{shape(log[2])}", text)))
+        text = text[: gate.end()] + _compact(gate_fields(fields))
+    else:
+        opening = _STDERR_CONTENT if getattr(item, "level", "") == "stderr" else _CONTENT_KEY
+        text = _without_content(_WIDGET_LOG.sub(lambda log: f"{log[1]}{shape(log[2])}", text), opening)
+    if stderr := _stderr_of(item):
+        text += _STDERR_HEADING + _without_content(stderr, _STDERR_CONTENT)
+    return redact(text)
 
 
 def _message(payload: bytes, event: Event | None, *, keep_error: bool) -> str:
@@ -91,10 +101,10 @@ def _message(payload: bytes, event: Event | None, *, keep_error: bool) -> str:
     return f"{_compact({key: value for key, value in kept.items() if value is not None})} ({size:,} bytes)"
 
 
-def _without_content(text: str) -> str:
+def _without_content(text: str, opening: str) -> str:
     """For free text, such as stderr, in which a server prints what it was sent."""
     pieces, position = [], 0
-    while key := _CONTENT_KEY.search(text, position):
+    while key := re.compile(opening).search(text, position):
         end, depth = len(text), 0
         # Inside another string the quotes are escaped, so there we cannot tell where the value ends.
         for token in () if "\\" in key[0] + text[key.end()] else _STRING_OR_BRACKET.finditer(text, key.end()):

@@ -40,6 +40,7 @@ class AttemptSummary(_Stored, kw_only=True):
     name: str
     verdict: Verdict
     stages: Ladder
+    awaiting_approval: bool = False
     note: str = ""
 
 

@@ -125,13 +125,13 @@ class Ledger:
     def faults(self) -> list[str]:
         """Everything that `check` reports."""
         backwards = [
-            f"{self._place(edge.holder, edge.target.id)}: it links to the later entry {edge.target.id}."
+            f"{self.place(edge.holder, edge.target.id)}: it links to the later entry {edge.target.id}."
             for edge in self.edges
             if edge.target.date > edge.source.date
         ]
         faults = self.problems + backwards
         if cycle := self.cycle():
-            place = self._place(self.by_id[cycle[0]], cycle[1])
+            place = self.place(self.by_id[cycle[0]], cycle[1])
             faults.append(f"{place}: a cycle of links: {' -> '.join(cycle)}.")
         return faults
 
@@ -163,11 +163,11 @@ class Ledger:
         entry = self.by_id.get(entry_id)
         if entry is None and holder.id not in self.retractions:
             self.problems.append(
-                f"{self._place(holder, entry_id)}: it names {entry_id!r}, which is no entry's id."
+                f"{self.place(holder, entry_id)}: it names {entry_id!r}, which is no entry's id."
             )
         return entry
 
-    def _place(self, entry: Entry, words: str) -> str:
+    def place(self, entry: Entry, words: str) -> str:
         path = self._files.get(entry.id)
         if path is None:
             return entry.id

@@ -1,20 +1,25 @@
 """What a hypothesis predicts, and whether a test bore it out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from renderjournal.diagnosis.catalogue import causes
 from renderjournal.diagnosis.snapshot import Snapshot
 from renderjournal.diagnosis.stages import STAGES, Stage
 from renderjournal.journal.entries import Capture, PredictionResult
 from renderjournal.journal.folder import Journal
+from renderjournal.journal.ledger import Ledger
 from renderjournal.journal.vocabulary import Outcome, Relation, Saw
 from renderjournal.parsers import events as kinds
 from renderjournal.parsers.errors import RenderJournalError
 
+# How far an attempt must get before the absence of an event says something.
 _KIND_STAGES: dict[str, Stage] = {
+    **dict.fromkeys((kinds.GATE, kinds.SERVER_FAILURE), "server"),
+    **dict.fromkeys(
+        (kinds.ACTIVATION, kinds.HOST_MESSAGE, kinds.HOST_BANNER, kinds.UNRECOGNISED), "approval"
+    ),
     kinds.DOMAIN_FAILURE: "domain",
-    kinds.ACTIVATION: "mount",
-    kinds.CSP_VIOLATION: "visible",
+    **dict.fromkeys((kinds.CSP_VIOLATION, kinds.WIDGET_LOG), "mount"),
 }
 
 
@@ -36,34 +41,45 @@ def check_prediction(prediction: str, journal: Journal) -> str:
     )
 
 
+def prediction_faults(ledger: Ledger, journal: Journal) -> Iterator[str]:
+    """Typos made by hand."""
+    for entry in ledger.entries:
+        for prediction in entry.predicts:
+            try:
+                check_prediction(prediction, journal)
+            except RenderJournalError as error:
+                yield f"{ledger.place(entry, prediction)}: {error}"
+
+
 def judge(
     prediction: str, saw: Saw, capture: Capture, probe: Snapshot | None, logged_causes: set[str]
 ) -> Outcome:
+    """What happened always counts. What did not happen counts only if the test could have shown it."""
     subject = prediction.removeprefix("no:")
-    findings = [*capture.findings, *(probe.findings if probe else ())]
     if subject == "rendered":
-        happened = saw == "rendered"
-    elif subject in causes():
+        happened, could_show = saw == "rendered", True
+    elif cause := causes().get(subject):
+        findings = [*capture.findings, *(probe.findings if probe else ())]
         happened = any(each.cause == subject and each.severity != "note" for each in findings)
-        stage = causes()[subject].stage
         # A failed handshake is seldom logged, so there the logs' silence proves nothing.
-        by_logs = subject in logged_causes and stage != "handshake" and _reached(stage, capture)
-        by_probe = probe is not None and probe.stages.get(stage, "unknown") != "unknown"
-        by_eye = saw == "rendered" and causes()[subject].severity == "error"
-        if not (happened or by_logs or by_probe or by_eye):
-            return "not-tested"
+        by_logs = subject in logged_causes and cause.stage != "handshake" and _reached(cause.stage, capture)
+        by_probe = probe is not None and probe.stages.get(cause.stage, "unknown") != "unknown"
+        by_eye = saw == "rendered" and cause.severity == "error" and bool(capture.attempts)
+        could_show = by_logs or by_probe or by_eye
     else:
         happened = any(event.kind == subject for event in capture.events)
-        is_error = subject != kinds.ACTIVATION and subject in _KIND_STAGES
-        if not (happened or _reached(_KIND_STAGES[subject] if is_error else "server", capture)):
-            return "not-tested"
+        could_show = subject in _KIND_STAGES and _reached(_KIND_STAGES[subject], capture)
+        if subject in kinds.TRAFFIC:  # remote connectors log none
+            could_show = any(each.stages.get("server", "unknown") != "unknown" for each in capture.attempts)
+    if not (happened or could_show):
+        return "not-tested"
     return "held" if happened != prediction.startswith("no:") else "failed"
 
 
 def _reached(stage: Stage, capture: Capture) -> bool:
-    """Whether some attempt went on long enough for a fault at `stage` to show."""
-    earlier = STAGES[: STAGES.index(stage)]
-    return any(all(each.stages.get(rung) != "failed" for rung in earlier) for each in capture.attempts)
+    """Whether the logs speak of `stage` or a later one. They see no further than the mount."""
+    onward = STAGES[min(STAGES.index(stage), STAGES.index("mount")) :]
+    return any(each.stages.get(rung, "unknown") != "unknown" for each in capture.attempts for rung in onward)
 
 
 def offered_links(results: Sequence[PredictionResult]) -> dict[str, Relation]:

@@ -6,131 +6,134 @@ Every pattern starts at a word's edge or is bounded, so that time grows in step 
 
 import re
 from collections.abc import Callable
-from functools import cache, lru_cache
-from itertools import pairwise
+from functools import lru_cache
+from typing import NamedTuple
 
-from renderjournal.journal.tokens import REMOVED, without_tokens
+from renderjournal.journal.redact_urls import URL, mask_url
+from renderjournal.journal.tokens import REMOVED, looks_random, without_tokens
 from renderjournal.parsers.text import without_colours
 
+_PASSWORD_WORDS = r"pass(?:word|wd|phrase)|pwd"
 SECRET_WORDS = (
-    r"pass(?:word|wd|phrase)|pwd|secret|token(?!s)|credentials?|api[ _-]?key|access[_-]?key|private[_-]?key"
-    r"|[_-](?:key|pass|pin|auth|dsn|sig)|session[_-]?id|signature"
+    rf"(?:{_PASSWORD_WORDS}|secret|credential|(?:api|access|private)[ "
+    rf"_-]?key)\w{{0,20}}|(?<!unexpected )token"
+    r"|[_-](?:key|pass|pin|auth|dsn|sig)|(?-i:[a-z]Key)|session[_-]?id|signature|(?:access|refresh)_tokens"
+)
+_SECRET_CLUES = (
+    "pass",
+    "pwd",
+    "secret",
+    "credential",
+    "key",
+    "token",
+    "pin",
+    "auth",
+    "dsn",
+    "sig",
+    "session",
 )
 _QUOTED = r"""\\{1,7}"[^"\n]*"?|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?"""
-_VALUE = rf"(?P<value>{_QUOTED}|\[redacted\]|[^\s,;&\"'\[{{][^\s\"']*(?<![,;)}}\]]))"
-_IS = r"""\\{0,7}["']? ?(?:=>|[:=]) {0,4}"""
-_SIGN_IN = re.compile(
-    r"(?i)magic|log-?in|sign-?in|verif|reset|invit|confirm|activat|token|otp|secret|hooks?$|^(?:s|k|keys?|auth)$"
-)
-_KEPT_WORDS = re.compile(r"toolu_\w+|mcp__.*")
+_GROUP = rf"""[\[(](?:{_QUOTED}|[^\])"'])*[\])]?|\{{(?:{_QUOTED}|[^}}"'])*\}}?"""
+_WORD = r"""[^\s,;&"'\[{][^\s"']*(?:(?<![,;)}\]])|(?<=\[redacted\]))"""
+_IS = r"""\\{0,7}["']?[ \t]{0,12}(?:=>|[:=])[ \t]{0,12}"""
+_IN_A_PAIR = r"""["'], b?(?=["'])"""
+_SLASH = r"(?:[\\/]{1,4}|%2F|%5C)"
+_NAME = r"""(?:(?!%2F|%5C)[^\\/\s"':]|'(?=\w))+"""
 
 
-def _mask_value(match: re.Match[str]) -> str:
-    value = match["value"]
-    quote = '\\"' if value.startswith('\\"') else value[0] if value[0] in "\"'" else ""
-    return f"{match[0][: match.start('value') - match.start()]}{quote}{REMOVED}{quote}"
+class _Rule(NamedTuple):
+    clues: tuple[str, ...]
+    """One of these is in any lowered text that matches. Most text has none, and costs no search."""
+    pattern: str
+    replace: str | Callable[[re.Match[str]], str]
 
 
-def _looks_random(word: str, shortest: int) -> bool:
-    """Names are words and numbers. A key changes between letters, digits and cases all the time."""
-    if len(word) < shortest:
-        return False
-    for part in re.split(r"[-_.]", word):
-        classes = ["0" if c.isdigit() else "A" if c.isupper() else "a" for c in part]
-        changes = sum(one != two and one + two != "Aa" for one, two in pairwise(classes))
-        if len(part) >= 20 and classes.count("0") >= 5:
-            return True
-        if len(part) >= min(shortest, 12) and changes * (4 if "0" in classes else 3) >= len(part):
-            return True
-    return False
+def _value_after(clues: tuple[str, ...], lead: str, value: str = rf"{_QUOTED}|\[redacted\]|{_WORD}") -> _Rule:
+    def mask(match: re.Match[str]) -> str:
+        found = match["value"]
+        quote = '\\"' if found.startswith('\\"') else found[0] if found[0] in "\"'" else ""
+        return f"{match[0].removesuffix(found)}{quote}{REMOVED}{quote}"
+
+    return _Rule(clues, f"{lead}(?P<value>{value})", mask)
+
+
+def _mask_home(match: re.Match[str]) -> str:
+    is_host = re.search(r"\w\w://\w+/$", match.string[max(0, match.start() - 3) : match.end(1)])  # ui://home/
+    return match[0] if is_host else f"{match[1]}[user]"
 
 
 def _mask_word(match: re.Match[str]) -> str:
-    is_domain_hash = match.string.startswith(".claudemcpcontent", match.end())
-    return (
-        REMOVED
-        if not is_domain_hash and not _KEPT_WORDS.fullmatch(match[0]) and _looks_random(match[0], 20)
-        else match[0]
+    before = match.string[max(0, match.start() - 100) : match.start()]
+    is_kept = (
+        match[0].startswith(("toolu_", "mcp__"))
+        or match.string.startswith(".claudemcpcontent", match.end())
+        or re.search(r'(?:://[\w.-]*|\.com", got ")$', before)  # a host, or a faulty ui.domain
     )
+    return REMOVED if not is_kept and looks_random(match[0], 20) else match[0]
 
 
-def _mask_url(match: re.Match[str]) -> str:
-    scheme, authority, path, rest = match.groups()
-    if "@" in authority:
-        authority = f"{REMOVED}@{authority.rpartition('@')[2]}"
-    segments = path.split("/")
-    for at, segment in enumerate(segments):
-        is_code = (
-            at and _SIGN_IN.search(segments[at - 1]) and len(segment) >= 6 and not _SIGN_IN.search(segment)
-        )
-        is_long = (
-            len(segment) >= 20
-            and sum(map(str.isdigit, segment)) >= 3
-            and not re.search(r"\.[a-z]\w{1,4}\b", segment)
-        )
-        if scheme not in ("ui://", "file://") and (is_code or is_long or _looks_random(segment, 10)):
-            segments[at] = REMOVED
-    rest = re.sub(r"([?&#][\w.%\[\]-]{1,40}=|[?&#])[^&#]+", rf"\1{REMOVED}", rest)
-    return scheme + authority + "/".join(segments) + rest
-
-
-@cache
-def _rules() -> list[tuple[tuple[str, ...], str, str | Callable[[re.Match[str]], str]]]:
-    """In order: clues that must be in the lowered text, a pattern, and what replaces its matches."""
-    url_part = r"""[^\s"'<>`\\"""
-    name_end = r"""[^\\/\s"':]+"""
-    return [
-        (
-            ("://",),
-            rf"(?i)\b([a-z][a-z0-9+.-]{{0,20}}://)({url_part}/?#]*)({url_part}?#]*)({url_part}]*)",
-            _mask_url,
-        ),
-        (("?",), r"(?<=\w)(\?[\w.-]{1,40}=)[^\s\"']+(?<!\[redacted\])", rf"\1{REMOVED}"),
-        (
-            ("authorization", "cookie"),
-            rf"(?i)\b(?:authorization|cookie){_IS}(?P<value>{_QUOTED}|[^\n\"']+)",
-            _mask_value,
-        ),
-        (("bearer ",), r"(?i)\bbearer (?P<value>(?!tokens?\b)[\w.~+/=-]{6,})", _mask_value),
-        (("basic ",), r"\bBasic (?P<value>(?=[a-z]*[A-Z0-9]\w*[A-Z0-9=])[\w+/=]{8,})", _mask_value),
-        (
-            ("arg", "env", "headers"),
-            rf"(?i)\b((?:spawn)?arg[sv]|env(?:ironment)?|headers)({_IS})(?:[\[(](?:{_QUOTED}|[^\])\"'])*[\])]?|\{{(?:{_QUOTED}|[^}}\"'])*\}}?)",
-            rf"\1\2{REMOVED}",
-        ),
-        (
-            ("command", "running:"),
-            rf"(?i)\b((?:command(?: failed| line)?|running): (?:{_QUOTED}|\S+)) (?!with args)[^\n]+",
-            rf"\1 {REMOVED}",
-        ),
-        (
-            ("spawn ",),
-            r"\b(spawn \S+) (?![^\n]{0,100}[\\/][^\s\\/]+ ENOENT)[^\n]{1,300}? (ENOENT)",
-            rf"\1 {REMOVED} \2",
-        ),
-        (("=", ":"), rf"(?i)(?:{SECRET_WORDS}|\b(?:key|pass|auth)(?=[\"'=\\])){_IS}{_VALUE}", _mask_value),
-        (("pass",), rf"(?i)\bpassword (?:is |was )?(?=[\"']|[a-z]*[^a-z\s.,:]){_VALUE}", _mask_value),
-        (("=",), rf"\b[A-Z][A-Z0-9_]{{2,60}}={_VALUE}", _mask_value),
-        (
-            ("_",),
-            rf"""\b[A-Z][A-Z0-9]{{0,30}}_[A-Z0-9_]{{1,60}}\\?["']?: ?(?P<value>{_QUOTED})""",
-            _mask_value,
-        ),
-        (("--",), rf"(?<![\w-])--[A-Za-z][\w-]{{0,40}}(?:=| (?!-)){_VALUE}", _mask_value),
-        (
-            ("@", "%40"),
-            r"(?<![\w.+-])[\w.+-]{1,64}(?:@|%40)[\w-]{1,63}(?:\.[\w-]{1,63}){0,6}\.[A-Za-z]{2,24}\b",
-            "[email]",
-        ),
-        (("-",), r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", "[uuid]"),
-        (
-            ("users", "home"),
-            rf"""((?:(?<![\w.-])|(?<=/mnt/\w)|(?<=/Data)|(?<=/var))[\\/]{{1,4}}(?:[Uu]sers|USERS|home)[\\/]{{1,4}})"""
-            rf"(?:{name_end}(?: {name_end}){{1,2}}(?=[\\/\"'])|{name_end})",
-            r"\1[user]",
-        ),
-        (("",), r"(?<![\w+-])[\w+-]{20,}={0,2}", _mask_word),
-    ]
+_RULES = (
+    _Rule(("://",), URL, mask_url),
+    _value_after(("?",), r"(?<=\w)\?[\w.-]{1,40}=", r"""(?!\[redacted\])[^\s"']+"""),
+    # Headers.
+    _value_after(
+        ("authorization", "cookie"),
+        rf"(?i)\b(?:authorization|cookie)(?:{_IS}|{_IN_A_PAIR})",
+        rf"""{_QUOTED}|[^\n"']+""",
+    ),
+    _value_after(("bearer ",), r"(?i)\bbearer (?!tokens?\b)", r"[\w.~+/=-]{6,}"),
+    _value_after(("basic ",), r"\bBasic (?=[a-z]*[A-Z0-9]\w*[A-Z0-9=])", r"[\w+/=]{8,}"),
+    # Command arguments and the environment.
+    _value_after(
+        ("arg", "env", "headers"),
+        rf"(?i)\b(?:(?:spawn)?arg[sv]|env(?:iron(?:ment)?)?|headers)(?:{_IS}|\()",
+        _GROUP,
+    ),
+    _value_after(("argv ", "headers: "), r"""(?i)\b(?:argv (?=")|custom headers: )""", r"[^\n]+"),
+    _value_after(
+        ("command", "running:"),
+        rf"(?i)\b(?:command(?: failed| line)?|running): (?:{_QUOTED}|\S+) (?!with args)",
+        r"[^\n]+",
+    ),
+    _value_after(
+        ("spawn ",), r"\bspawn \S+ (?![^\n]{0,100}[\\/][^\s\\/]+ ENOENT)", r"[^\n]{1,300}?(?= ENOENT)"
+    ),
+    _value_after(("--",), r"(?<![\w-])--[A-Za-z][\w-]{0,40}(?:=| (?!-))"),
+    _value_after(("=",), r"\b[A-Z][A-Z0-9_]{2,60}="),
+    _value_after(("_",), r"""\b[A-Z][A-Z0-9]{0,30}_[A-Z0-9_]{1,60}\\?["']?: ?""", _QUOTED),
+    # Whatever is called a secret.
+    _value_after(("pass", "pwd"), rf"(?i)(?:{_PASSWORD_WORDS}){_IS}", r"""[^\s"'\\{(][^\n,;&"']*"""),
+    _value_after(
+        _SECRET_CLUES, rf"(?i)(?:{SECRET_WORDS})(?:{_IS}|{_IN_A_PAIR})", rf"{_QUOTED}|{_GROUP}|{_WORD}"
+    ),
+    _value_after(
+        ("key", "pass", "auth", "tokens"),
+        rf"(?i)\b(?:keys?|pass|auth|tokens){_IS}",
+        rf"{_QUOTED}|{_GROUP}|(?<==)(?!\d+\b){_WORD}",
+    ),
+    _value_after(
+        ("key", "token", "secret", "pass"),
+        r"(?i)(?:key|token|secret|password)(?: provided| is| was)?:? ",
+        r"(?=[\w+/-]{0,40}\d)(?!\d+\b)[\w+/=-]{8,}",
+    ),
+    _value_after(("password ",), r"(?i)\bpassword (?:is |was )?", _QUOTED),
+    _value_after(("@tcp(",), r"(?<![\w.-])", r"[\w.-]{1,64}:\S{1,200}(?=@tcp\()"),
+    # People.
+    _Rule(
+        ("@", "%40"),
+        r"(?<![\w.+-])[\w.+-]{1,64}(?:@|%40)(?!\dx\.)[\w-]{1,63}(?:\.[\w-]{1,63}){0,6}\.[A-Za-z]{2,24}\b",
+        "[email]",
+    ),
+    _Rule(("-",), r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", "[uuid]"),
+    _Rule(
+        ("users", "home"),
+        # Not in the middle of a URL's path, where /users/ is no home folder.
+        rf"((?:(?<![\w.-])|(?=\\|%)|(?<=/mnt/\w)|(?<=/Data)|(?<=/var)|(?<=/usr)){_SLASH}(?i:users|home){_SLASH})"
+        rf"""(?:{_NAME}(?: {_NAME}){{1,4}}(?=[\\/"'])|{_NAME})""",
+        _mask_home,
+    ),
+    _Rule(("",), r"(?<![\w+-])[\w+-]{20,}={0,2}", _mask_word),
+)
 
 
 @lru_cache(maxsize=4096)
@@ -138,9 +141,9 @@ def redact(text: str) -> str:
     """Hash a URL before it comes here: the hash of a redacted URL is of no use."""
     text = without_tokens(without_colours(text))
     lowered = text.lower()
-    for clues, pattern, replacement in _rules():
-        if any(clue in lowered for clue in clues):
-            text = re.sub(pattern, replacement, text)
+    for rule in _RULES:
+        if any(clue in lowered for clue in rule.clues):
+            text = re.sub(rule.pattern, rule.replace, text)
     return text
 
 

@@ -142,6 +142,8 @@ def _store(
             for entry in filter(None, map(ledger.by_id.get, plan.hypotheses))
             for each in entry.predicts
         ]
+    if captured.attempts:  # the one stage that only a person can speak for
+        captured.attempts[-1].stages["visible"] = "passed" if test.saw == "rendered" else "failed"
     attachments = attach(journal, entry_id, result.screenshots)
     return add_entry(
         journal,

@@ -53,7 +53,7 @@ def standing(ledger: Ledger) -> Standing:
         "Ruled out": having(claims, *OVERTURNED),
         "Decisions": having(("decision",), *stands),
         "Lessons": having(("lesson",), *stands),
-        "Next step": having(("next-step",), *stands)[-1:],
+        "Next step": list(filter(ledger.stands, having(("next-step",), *stands, *OVERTURNED)[-1:])),
     }
     tests = [(entry, entry.test) for entry in having(("test",), *stands) if entry.test]
     changed = max((at for at, (_, test) in enumerate(tests) if test.changed), default=None)

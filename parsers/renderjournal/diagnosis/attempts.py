@@ -15,6 +15,7 @@ from renderjournal.parsers.events import (
     TOOL_CALL,
     TOOL_RESULT,
     Event,
+    server_key,
 )
 
 Verdict = Literal["failed", "mounted", "no-mount-seen"]
@@ -39,6 +40,8 @@ class Attempt(Struct, kw_only=True, eq=False):
     """A tool of Claude's own, which never has a widget."""
     needs_approval: bool = False
     called: bool = False
+    answered: float = 0
+    """When its call was answered, in seconds."""
     mounted: bool = False
     server_was_up: bool = False
     joined_by_time: bool = False
@@ -93,5 +96,4 @@ class Attempt(Struct, kw_only=True, eq=False):
 
 
 def same_name(one: str | None, other: str | None) -> bool:
-    """Claude spells one server `Filesystem` here and `filesystem` there."""
-    return one is not None and other is not None and one.casefold() == other.casefold()
+    return one is not None and other is not None and server_key(one) == server_key(other)

@@ -3,13 +3,13 @@
 from bisect import bisect_right
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
-from functools import lru_cache
 
 from renderjournal.diagnosis.attempts import APPROVAL_SECONDS, NEAR_SECONDS, Attempt
 from renderjournal.parsers import events as kinds
-from renderjournal.parsers.events import Event
+from renderjournal.parsers.events import Event, server_key
 
-_SAME_FAULT_SECONDS = 5
+_SAME_FAULT_SECONDS = 30
+_SHUTDOWN_SECONDS = 0.5
 _LATE_GATE_SECONDS = 2
 _QUEUE_LIMIT = 64
 
@@ -25,12 +25,8 @@ class _Server:
         self.reads: list[list[Event]] = []
         self.open_reads: dict[str | None, list[Event]] = {}
         self.up = False
+        self.started = self.stopped = float("-inf")
         self.fault: list[Event] = []
-
-
-@lru_cache(maxsize=1024)
-def server_key(name: str | None) -> str:
-    return (name or "").casefold()
 
 
 class Calls:
@@ -105,9 +101,10 @@ class Calls:
             attempt = server.unanswered.popitem()[1] if server.unanswered else None
         else:
             attempt = server.unanswered.pop(event.request_id, None)
-            server.up = True
+            server.up, server.fault = True, []
         if attempt and event.seconds - attempt.events[-1].seconds <= APPROVAL_SECONDS:
             attempt.events.append(event)
+            attempt.answered = event.seconds
 
     def _read(self, event: Event, server: _Server) -> None:
         server.reads.append([event])
@@ -118,18 +115,24 @@ class Calls:
         server.open_reads.pop(event.request_id, []).append(event)
 
     def _restart(self, event: Event, server: _Server) -> None:
-        server.up, server.fault = False, []
+        server.up, server.fault, server.started = False, [], event.seconds
         server.unanswered.clear()
 
     def _stop(self, event: Event, server: _Server) -> None:
         server.up = False
+        # Just after a start it is a second copy that stops, which says nothing of the first.
+        if event.seconds - server.started > _SAME_FAULT_SECONDS:
+            server.stopped = event.seconds
 
     def _ready(self, event: Event, server: _Server) -> None:
         server.up = True
 
     def _failure(self, event: Event, server: _Server) -> None:
         fault = server.fault
-        if event.cause is None:
+        was_asked = (
+            event.cause == "server-crashed" and 0 <= event.seconds - server.stopped <= _SHUTDOWN_SECONDS
+        )
+        if event.cause is None or (was_asked and server.started < server.stopped):
             return
         # A spawn error is logged twice, and a disconnect is the echo of the fault just before it.
         is_echo = (
@@ -180,6 +183,9 @@ class Calls:
 
 def _take(queue: deque[Attempt], event: Event, *, late: bool = False) -> Attempt | None:
     """Remove the oldest attempt that still waits for `event`, its call or (with `late`) its gate."""
+    if not queue:
+        return None
+    fitting = []
     for attempt in list(queue):
         patience = (
             _LATE_GATE_SECONDS if late else APPROVAL_SECONDS if attempt.needs_approval else NEAR_SECONDS
@@ -189,6 +195,15 @@ def _take(queue: deque[Attempt], event: Event, *, late: bool = False) -> Attempt
         elif attempt.tool == event.tool or (
             not (attempt.tool and event.tool) and attempt.server and event.server
         ):
-            queue.remove(attempt)
-            return attempt
-    return None
+            fitting.append(attempt)
+    # A prompt that has long gone unanswered does not take the call of a gate that needs no approval.
+    unprompted = [
+        each
+        for each in fitting
+        if not each.needs_approval or event.seconds - each.events[-1].seconds <= NEAR_SECONDS
+    ]
+    if any(not each.needs_approval for each in unprompted):
+        fitting = unprompted
+    if fitting:
+        queue.remove(fitting[0])
+    return fitting[0] if fitting else None

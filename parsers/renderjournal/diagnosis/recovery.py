@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from renderjournal.diagnosis.attempts import Attempt
-from renderjournal.diagnosis.calls import server_key
 from renderjournal.diagnosis.findings import Finding
 from renderjournal.diagnosis.stages import STAGES
-from renderjournal.parsers.events import RESOURCE_RESULT, SERVER_READY, TOOL_RESULT, Event
+from renderjournal.parsers.events import RESOURCE_RESULT, SERVER_READY, TOOL_RESULT, Event, server_key
 
 
 def mark_not_seen_since(
@@ -51,5 +50,7 @@ def _gets_past(attempt: Attempt, finding: Finding) -> bool:
     stages = attempt.stages
     if STAGES.index(finding.stage) >= STAGES.index("mount"):  # logs see no further than the mount
         return attempt.verdict == "mounted"
-    later = STAGES[STAGES.index(finding.stage) :]
+    # A view of the wrong type or size is read without an error, so only a later stage shows those mended.
+    shown_by_reply = finding.cause in ("call-failed", "resource-read-failed")
+    later = STAGES[STAGES.index(finding.stage if shown_by_reply else "domain") :]
     return stages[finding.stage] != "failed" and any(stages[stage] == "passed" for stage in later)

@@ -12,6 +12,7 @@ _FOLLOWERS = frozenset({kinds.ACTIVATION, kinds.DOMAIN_FAILURE, kinds.HOST_MESSA
 _PASSIVE = frozenset({kinds.WIDGET_LOG, kinds.UNRECOGNISED})
 _AS_LIKELY_SECONDS = 5
 _RECENT_LIMIT = 32
+_LINES_AHEAD = 10
 
 
 class _Recent:
@@ -59,9 +60,7 @@ class Widgets:
         neighbours = self._anchors[max(0, at - 1) : at + 1]
         if len(neighbours) == 2 and neighbours[1][0].seconds == event.seconds != neighbours[0][0].seconds:
             neighbours.reverse()
-        return next(
-            (each for each in neighbours if abs(each[0].seconds - event.seconds) <= NEAR_SECONDS), None
-        )
+        return next((each for each in neighbours if _is_close(event, *each)), None)
 
     def _touch(self, attempt: Attempt, event: Event) -> None:
         recent = self._recent.get(attempt) or _Recent(attempt)
@@ -72,7 +71,10 @@ class Widgets:
             recent.waiting = attempt.needs_approval
         elif event.kind not in (kinds.GATE, kinds.RESOURCE_READ, kinds.RESOURCE_RESULT):
             recent.waiting = False
-        recent.last = max(recent.last, event.seconds)
+        # A call that is answered later is in flight until then.
+        recent.last = max(
+            recent.last, event.seconds, attempt.answered if event.kind == kinds.TOOL_CALL else 0
+        )
         if len(self._recent) > _RECENT_LIMIT:
             del self._recent[next(iter(self._recent))]
 
@@ -88,7 +90,7 @@ class Widgets:
         self._recent = {recent.attempt: recent for recent in reversed(near)}
         if event.kind == kinds.HOST_BANNER:
             near = [recent for recent in near if _fits_banner(recent.attempt, event)]
-        named = [recent for recent in near if event.tool and recent.attempt.tool == event.tool]
+        named = [recent for recent in near if _is_named(recent.attempt, event)]
         if candidates := named or near:
             attempt = candidates[0].attempt
             attempt.events.append(event)
@@ -109,11 +111,27 @@ class Widgets:
         return attempt
 
 
+def _is_close(violation: Event, anchor: Event, attempt: Attempt | None) -> bool:
+    """What was blocked before the tool was even called is not the widget's."""
+    if violation.time is None:
+        return violation.seconds == anchor.seconds and violation.line >= anchor.line - _LINES_AHEAD
+    began = min(anchor.seconds - 2, attempt.events[0].seconds if attempt else anchor.seconds)
+    return violation.seconds >= began and abs(anchor.seconds - violation.seconds) <= NEAR_SECONDS
+
+
 def _fits_banner(attempt: Attempt, banner: Event) -> bool:
     """Common words count only near a gate or a mount, and not if they name something else."""
     if not attempt.mounted and kinds.GATE not in map(attrgetter("kind"), attempt.events):
         return False
-    if not (banner.server and attempt.server):
-        return True
-    said, server = banner.server.casefold().rstrip(". "), attempt.server.casefold()
+    return not (banner.server and attempt.server) or _resemble(banner.server, attempt.server)
+
+
+def _is_named(attempt: Attempt, event: Event) -> bool:
+    connector = event.fields.get("connector") or event.server
+    by_server = bool(connector and attempt.server and _resemble(connector, attempt.server))
+    return attempt.tool == event.tool if event.tool else by_server
+
+
+def _resemble(said: str, server: str) -> bool:
+    said, server = said.casefold().rstrip(". "), server.casefold()
     return server in said or said in server

@@ -14,7 +14,7 @@ class ConfiguredServer(Struct, kw_only=True):
     """`args`, `env` and `headers` often hold secrets: never print or store them."""
 
     command: str | None = None
-    args: list[str] = []
+    args: list[str | int | float] = []
     env: dict[str, str | int | float | bool] = {}
     url: str | None = None
     headers: dict[str, str] = {}

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import datetime
+from functools import lru_cache
 from types import MappingProxyType
 from typing import Any, Final
 
@@ -22,6 +23,7 @@ TRAFFIC: Final = frozenset({TOOL_CALL, TOOL_RESULT, RESOURCE_READ, RESOURCE_RESU
 SERVER_LAUNCH: Final = "server_launch"
 SERVER_START: Final = "server_start"
 SERVER_STOP: Final = "server_stop"
+CANCELLED: Final = "request_cancelled"
 SERVER_FAILURE: Final = "server_failure"
 APP_START: Final = "app_start"
 SECOND_INSTANCE: Final = "app_second_instance"
@@ -82,3 +84,9 @@ class Event(Evidence, kw_only=True, gc=False):
     """Bytes of a message's payload, which `text` holds only the start of."""
     fields: Mapping[str, Any] = MappingProxyType({})
     """Replaced, never changed, since events share them."""
+
+
+@lru_cache(maxsize=1024)
+def server_key(name: str | None) -> str:
+    """Claude spells one server `Filesystem` here and `filesystem` there."""
+    return (name or "").casefold()

@@ -39,7 +39,9 @@ class LineReader(ABC, Generic[T]):
         """Carry on from the file that this one replaced."""
         self.clock = earlier.clock
 
-    def adopt_unfinished_line(self, earlier: Self) -> None:
+    def continue_from(self, earlier: Self) -> None:
+        """The same, when a tail saw the change: the rotation may have split a record, or even a line."""
+        self.follow(earlier)
         self._unfinished, earlier._unfinished = earlier._unfinished, bytearray()
         self.offset -= len(self._unfinished)
 

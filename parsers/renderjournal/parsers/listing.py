@@ -8,7 +8,7 @@ from functools import lru_cache
 MAX_FOLDER_DEPTH = 3
 ARCHIVES = (".gz", ".zip")
 _LOG_NAME = re.compile(r"(?i)\.(?:log|txt)(?:\.\d+)?(?:\.gz)?$")
-_ROTATED = re.compile(r"(?is)(.*?)(\d?)(\.log)(?:\.(\d{1,3}))?(?:\.gz)?")
+_ROTATED = re.compile(r"(?is)(.*?)(\d{0,4})(\.log)(?:\.(\d{1,3}))?(?:\.gz)?")
 
 
 def is_log_name(name: str) -> bool:
@@ -30,7 +30,10 @@ def logs_in(folder: str, depth: int = MAX_FOLDER_DEPTH) -> Iterator[str]:
 
 @lru_cache(maxsize=4096)
 def rotation_order(file: str) -> tuple[str, int]:
-    """Sorts `main2.log`, `main1.log`, `main.log`. The first item names that family."""
+    """Sorts `main2.log`, `main1.log`, `main.log`. The first item names that family.
+
+    A server's name may end in a digit too, so a family can hold the logs of several servers.
+    """
     match = _ROTATED.fullmatch(file)
     return (match[1] + match[3], -int(match[4] or match[2] or 0)) if match else (file, 0)
 

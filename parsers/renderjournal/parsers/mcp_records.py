@@ -7,6 +7,7 @@ from functools import lru_cache
 from renderjournal.parsers import stderr, traffic
 from renderjournal.parsers.details import fill_from_signature
 from renderjournal.parsers.events import (
+    CANCELLED,
     RESOURCE_RESULT,
     SERVER_FAILURE,
     SERVER_READY,
@@ -20,6 +21,7 @@ from renderjournal.parsers.signatures import Signatures
 from renderjournal.parsers.traffic import FROM_CLIENT, FROM_SERVER
 
 REPLY_WAIT = 15 * 60
+_HANDSHAKE_SECONDS = 59
 _DIRECTION = len(FROM_CLIENT)
 # Traffic is most of what a scan holds in memory, and the start of a good result says little.
 _MESSAGE_KEPT, _RESULT_KEPT = 600, 120
@@ -107,7 +109,11 @@ class McpRecords:
             for key in [key for key in self.waiting if key[0] == event.server]:
                 del self.waiting[key]
             self.waiting[event.server, None] = event
-        elif event.kind == SERVER_FAILURE and prefix[2] is not None:
+        # Builds without payloads log no reason, but only a timeout cancels a handshake after its full minute.
+        start = self.waiting.get((event.server, None)) if event.kind == CANCELLED else None
+        if start and _HANDSHAKE_SECONDS <= event.seconds - start.seconds <= REPLY_WAIT:
+            event.kind, event.cause = SERVER_FAILURE, "server-timeout"
+        if event.kind == SERVER_FAILURE and prefix[2] is not None:
             recent = prefix.string[max(0, prefix.start() - stderr.WINDOW_BYTES) : prefix.end()]
             if said := stderr.last_stderr((self._last_bytes + recent)[-stderr.WINDOW_BYTES :]):
                 event.fields = {**event.fields, "stderr": said}

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from datetime import timedelta, tzinfo
 
 from renderjournal.parsers.clock import fixed_zone
-from renderjournal.parsers.events import SERVER_LAUNCH, SERVER_START, Event
+from renderjournal.parsers.events import SERVER_LAUNCH, SERVER_START, Event, server_key
 
 _STEP = 15 * 60  # every zone's offset is a multiple of this
 _SLACK = 3
@@ -18,17 +18,19 @@ _WIDEST = 14 * 3600
 
 def correct_zone(events: Sequence[Event]) -> tzinfo | None:
     """If launches contradict the zone that `events` were read in, restamp them and return the true one."""
-    starts: defaultdict[str | None, list[float]] = defaultdict(list)
+    starts: defaultdict[str, list[float]] = defaultdict(list)
     for event in events:
         if event.kind == SERVER_START and not event.local_time:
-            starts[event.server].append(event.seconds)
+            starts[server_key(event.server)].append(event.seconds)
     for times in starts.values():
         times.sort()
     launches = [event for event in events if event.kind == SERVER_LAUNCH and event.local_time]
-    agreeing = sum(_has_start(starts[launch.server], launch.seconds) for launch in launches)
+    agreeing = sum(_has_start(starts[server_key(launch.server)], launch.seconds) for launch in launches)
     if agreeing * 2 >= len(launches):
         return None
-    options = [(_wall(launch), _offsets(_wall(launch), starts[launch.server])) for launch in launches]
+    options = [
+        (_wall(launch), _offsets(_wall(launch), starts[server_key(launch.server)])) for launch in launches
+    ]
     votes = Counter(offset for _, offsets in options for offset in offsets)
     if not votes or max(votes.values()) <= agreeing:
         return None

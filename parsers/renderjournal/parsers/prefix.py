@@ -37,7 +37,8 @@ class Layout(Struct):
 
     named_main: bool
     named_mcp: bool
-    named_server: bool
+    named_server: bytes | None
+    """What follows `mcp-server-` in its name, in lower case."""
     prefixed: bool = False
     """Has prefixed records, so it is no console paste."""
     server: bytes | None = None
@@ -46,33 +47,49 @@ class Layout(Struct):
     @classmethod
     def for_name(cls, file: str) -> "Layout":
         name = PureWindowsPath(file).name.lower()
+        server = re.match(r"mcp-server-(.+?)(?:\.log|$)", name)
         return cls(
             named_main=name.startswith("main") and ".log" in name,
             named_mcp=bool(re.match(r"mcp\d*\.log", name)),
-            named_server=name.startswith("mcp-server-"),
+            named_server=server[1].encode(errors="replace") if server else None,
         )
 
     def learn(self, lines: bytes) -> None:
         """Look at the first prefixed records of a file."""
         start = first_record(lines)
-        if start == len(lines):
-            return
-        self.prefixed = True
-        # Under a server's name, stderr with timestamps of its own may come before the first host record.
-        first = SERVER_PREFIX.search(lines, 0, _SNIFFED) if self.named_server else PREFIX.match(lines, start)
-        self.server = first[2] if first else None
+        # Under a server's name, stderr with prefixes of its own may come before the first host record.
+        names = [each[2] for each in SERVER_PREFIX.finditer(lines, 0, _SNIFFED)] if self.named_server else []
+        first = PREFIX.match(lines, start)
+        self.server = next(
+            filter(self._is_in_name, names), names[0] if names else first[2] if first else None
+        )
+        self.prefixed = bool(first or names)
 
     def prefix_in(self, lines: bytes, start: int, end: int) -> re.Match[bytes] | None:
-        """The prefix of the record that starts on this line, if one does."""
+        """The prefix of the record that starts on this line, if one does.
+
+        Raw stderr may have prefixes of its own, and may quote the records of any server.
+        """
         prefix = PREFIX.match(lines, start)
-        if prefix and prefix[2] is not None:
-            self.server = prefix[2]
+        name = prefix[2] if prefix else None
+        if self.server is None or name is not None:
+            if name == self.server or name is None:
+                return prefix
+            if self.server is None or self._is_in_name(name) or not self._is_in_name(self.server):
+                self.server = name
+                return prefix
+        elif prefix and not self.named_server:
             return prefix
-        if self.server is None or (prefix and not self.named_server):
-            return prefix
-        # Raw stderr may have timestamps of its own, and may quote the records of other servers.
-        midline = SERVER_PREFIX.search(lines, start, end)
-        return midline if midline and midline[2].lower() == self.server.lower() else None
+        midline = SERVER_PREFIX.search(lines, prefix.end() if prefix else start, end)
+        is_own = midline and self.server and midline[2].lower() == self.server.lower()
+        return midline if midline and is_own and not _is_quoted(midline, start) else None
+
+    def _is_in_name(self, server: bytes) -> bool:
+        own = server.decode(errors="replace").lower().encode()
+        return self.named_server is not None and own in (
+            self.named_server,
+            self.named_server.removesuffix(self.named_server[-1:]),
+        )
 
     def is_mcp(self, prefix: re.Match[bytes]) -> bool:
         """Whether a record is from the MCP logs, and not from the main or web log."""
@@ -84,6 +101,13 @@ class Layout(Struct):
         if tag in _PAGE_TAGS and not self.named_mcp:
             return False
         return stamp[10:11] == b"T" or self.named_mcp or _rest(prefix).startswith(b"Message from ")
+
+
+def _is_quoted(midline: re.Match[bytes], line_start: int) -> bool:
+    lines = midline.string
+    above = record_above(lines, line_start, max(0, line_start - 8192))
+    is_old = bool(above and above[2] and midline[1][:16] < above[1][:16])
+    return is_old or lines[midline.start() - 1] in b"\"'`"
 
 
 def _rest(prefix: re.Match[bytes]) -> bytes:

@@ -37,7 +37,8 @@ class EventReader(LineReader[Event]):
         self._signatures = signatures
         self._on_amend = on_amend
         self._mcp = McpRecords(signatures)
-        self._is_main = self.layout.named_main
+        self._is_web: bool | None = False if self.layout.named_main else None
+        """What its latest telling record said. A paste can join several logs."""
         self._events: list[Event] = []
         # The last app record, which later lines may continue. Its event has no kind until it matches.
         self._open: tuple[Event, bytes] | None = None
@@ -45,7 +46,11 @@ class EventReader(LineReader[Event]):
 
     def follow(self, earlier: Self) -> None:
         super().follow(earlier)
-        self._mcp, self._open, self._is_main = earlier._mcp, earlier._open, earlier._is_main
+        self._mcp = earlier._mcp
+
+    def continue_from(self, earlier: Self) -> None:
+        super().continue_from(earlier)
+        self._open, self._is_web = earlier._open, earlier._is_web
         if earlier.layout.prefixed:
             self.layout.prefixed, self.layout.server = True, earlier.layout.server
             self._has_had_record = True
@@ -66,12 +71,8 @@ class EventReader(LineReader[Event]):
                 self._read_mcp_record(prefix, end)
             elif start < bare_lines_end:
                 self._read_console_line(lines, start, end)
-            elif not (layout.named_server and layout.server) and (
-                prefix := prefix or record_above(lines, start, done)
-            ):
-                end = next_record(lines, end - 1) if prefix[2] is None else end
-                if not layout.is_mcp(prefix):
-                    self._read_app_record(self._blank_event(prefix, False), lines[text_start(prefix) : end])
+            elif not (layout.named_server and layout.server):
+                end = self._read_other_line(lines, prefix or record_above(lines, start, done), start, end)
             done = end
         if waiting:
             self._read_replies(lines, done, len(lines))
@@ -79,6 +80,15 @@ class EventReader(LineReader[Event]):
             self._keep_last_record(lines, floor)
         self._mcp.end_chunk(lines)
         return self._events
+
+    def _read_other_line(self, lines: bytes, owner: re.Match[bytes] | None, start: int, end: int) -> int:
+        """The line is in an app record, whose end is returned, or stands below an MCP record."""
+        if owner and not self.layout.is_mcp(owner):
+            end = next_record(lines, end - 1)
+            self._read_app_record(self._blank_event(owner, False), lines[text_start(owner) : end])
+        elif not (self.layout.named_mcp or self.layout.named_server):
+            self._read_console_line(lines, start, end)
+        return end
 
     def _read_replies(self, lines: bytes, end: int, limit: int) -> None:
         mcp, is_first = self._mcp, True
@@ -114,7 +124,7 @@ class EventReader(LineReader[Event]):
 
     def _read_app_record(self, event: Event, record: bytes) -> None:
         text, signatures = record.decode(errors="replace").replace("\r\n", "\n").rstrip(), self._signatures
-        if self._is_main or self.layout.server is not None:
+        if self._is_web is False or (self._is_web is None and self.layout.server is not None):
             found = signatures.match(text, "main") or signatures.match_unquoted(text)
         else:
             found = signatures.match(text, "web") or signatures.match(text, "main")
@@ -125,15 +135,21 @@ class EventReader(LineReader[Event]):
         else:
             self._events.append(event)
         fill_from_signature(event, *found, text)
-        self._is_main = self._is_main or event.kind in (APP_START, SERVER_LAUNCH)
+        if event.kind in (APP_START, SERVER_LAUNCH):
+            self._is_web = False
+        elif not self._is_web and not self.layout.named_main and text.startswith(PAGE_TAGS):
+            self._is_web = True
 
     def _read_console_line(self, lines: bytes, start: int, end: int) -> None:
         line = without_colours(lines[start:end].decode("utf-8-sig", errors="replace")).rstrip()
         lead = CONSOLE_LEAD.match(line)
         text = line[lead.end() :] if lead else line
-        # Above prefixed records stand titles and notes, unless they plainly come from a console.
-        is_title = self.layout.prefixed and not (lead and lead["source"]) and not text.startswith(PAGE_TAGS)
-        if not is_title and not text.startswith("#") and (found := self._signatures.match(text, "web")):
+        # Among prefixed records stand titles, notes and stderr. A line counts if it plainly comes from a console.
+        is_tagged = text.startswith(PAGE_TAGS) and self.layout.server is None
+        is_console = (
+            not self.layout.prefixed or is_tagged or (lead and lead["source"] and ".js:" in line[:400])
+        )
+        if is_console and not text.startswith("#") and (found := self._signatures.match(text, "web")):
             event = Event(
                 kind="", text="", file=self.file, line=self.line_at(lines, start), offset=self.offset + start
             )

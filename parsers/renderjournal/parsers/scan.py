@@ -19,6 +19,7 @@ from renderjournal.parsers.sources import Paths, Source, find_sources
 from renderjournal.parsers.text import counted
 
 T = TypeVar("T")
+MAX_EVENTS = 2_000_000
 Progress = Callable[[int, int], None]
 """Hears the bytes done and the bytes in all."""
 
@@ -57,9 +58,13 @@ def scan(
     def make_reader(file: str) -> EventReader:
         return EventReader(file, result.zone, result.notices.append, known)
 
-    events = [
-        event for batch in read_all(paths, make_reader, result, progress, ends or {}) for event in batch
-    ]
+    events: list[Event] = []
+    for batch in read_all(paths, make_reader, result, progress, ends or {}):
+        events += batch
+        if len(events) > MAX_EVENTS:
+            raise RenderJournalError(
+                f"These logs hold more than {MAX_EVENTS:,} events", "Scan fewer files at a time."
+            )
     if zone is None and (true_zone := correct_zone(events)):
         result.zone, result.zone_from = true_zone, "launches"
     result.events = Merger().merge(events)

@@ -4,7 +4,7 @@
 # Every sample is a reconstruction: the attested words, with made-up names, URLs and numbers.
 # `repo#N` is a GitHub issue or pull request.
 
-# ---- The three signals
+# ---- The gate, and two kinds of record that may quote anything
 
 - id: approval-gate
   contains: tool_approval_gate
@@ -15,6 +15,21 @@
     - '[MCP] tool_approval_gate {"toolId":"toolu_01","toolName":"Reports:show","approvalRequired":false}'
     - '[MCP] tool_approval_gate {"toolId":"toolu_01","toolName":"bash_to'
   rejects: ['searching the logs for tool_approval_gate']
+
+- id: widget-log
+  contains: '[MCP App: '
+  pattern: '\[MCP App: (?:mcp__(?P<server>[^\]]+?)__(?P<tool>[^\]]+))?'
+  kind: widget_log
+  source: one public report
+  matches: ['[MCP App: mcp__reports__show][info] payload withheld (42 chars)']
+
+- id: query-noise
+  contains: '[REACT_QUERY_CLIENT]'
+  kind: noise
+  source: published logs
+  matches: ['[REACT_QUERY_CLIENT] QueryClient error: {"name":"TypeError","message":"Failed to fetch"}']
+
+# ---- The mount, and ui.domain
 
 - id: runtime-activation
   contains: '[MCP Apps] oncalltool handler replaced'
@@ -58,13 +73,6 @@
     - ui.domain validation failed for connector "https://example.com/"
 
 # ---- Other messages of the page
-
-- id: widget-log
-  contains: '[MCP App: '
-  pattern: '\[MCP App: (?:mcp__(?P<server>[^\]]+?)__(?P<tool>[^\]]+))?'
-  kind: widget_log
-  source: one public report
-  matches: ['[MCP App: mcp__reports__show][info] payload withheld (42 chars)']
 
 - id: csp-on-tool
   contains: declares _meta.ui.csp/permissions
@@ -164,6 +172,7 @@
 
 - id: sandbox-unreachable
   contains: [Failed to set up MCP app for, McpAppSandboxSetupError]
+  pattern: 'MCP app for(?: \\?"(?P<connector>[^"\\]+))?|McpAppSandboxSetupError(?!: Failed to set up)'
   cause: sandbox-unreachable
   source: anthropics/claude-code#95499
   matches:
@@ -197,7 +206,6 @@
     - Blocked script execution in
     - Ignoring message from unknown source
     - ResizeObserver loop
-    - '[REACT_QUERY_CLIENT]'
     - '[Report Only]'
     - policy is report-only
     - This tool call rendered an interactive widget
@@ -253,6 +261,7 @@
 
 - id: host-display-problem
   contains: [There was a problem displaying content from, Failed to fetch app content]
+  pattern: 'content from(?: (?P<connector>[^\n]{1,120}))?|Failed to fetch app content'
   kind: host_banner
   cause: host-error
   source: public reports
@@ -351,6 +360,15 @@
     - '{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":0,"reason":"McpError: MCP error -32001: Request timed out"}}'
   rejects:
     - '{"method":"prompts/get","params":{"name":"MCP error -32001: Request timed out"},"jsonrpc":"2.0","id":4}'
+
+- id: request-cancelled
+  log: traffic
+  contains: notifications/cancelled
+  pattern: '^method="notifications/cancelled"'
+  kind: request_cancelled
+  wording: inferred
+  source: the form of other notifications in builds that log no payloads
+  matches: ['method="notifications/cancelled" params']
 
 # ---- The life of the app
 

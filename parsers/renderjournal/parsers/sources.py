@@ -5,7 +5,7 @@ import stat
 import sys
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import partial
 from typing import IO, cast
 
@@ -18,6 +18,7 @@ from renderjournal.parsers.listing import is_log_name, logs_in, rotation_order
 STDIN = "-"
 MAX_UNPACKED_BYTES = 2 * 2**30
 _TOO_BIG = f"it unpacks to more than {MAX_UNPACKED_BYTES >> 30} GB"
+_BEST_RATIO = 1032  # of deflate
 Paths = Sequence[str | os.PathLike[str]]
 
 
@@ -90,6 +91,7 @@ def _sources_in(path: str, named: bool) -> list[Source]:
     if path.lower().endswith(".gz"):
         import gzip
 
+        _refuse_a_bomb(path, status.st_size)
         return [Source(path, status.st_size, named, lambda: cast("IO[bytes]", gzip.open(path)))]
     if not path.lower().endswith(".zip"):
         return [Source(path, status.st_size, named)]
@@ -108,6 +110,19 @@ def _sources_in(path: str, named: bool) -> list[Source]:
         )
         for member in members
     ]
+
+
+def _refuse_a_bomb(path: str, size: int) -> None:
+    """A `.gz` does not tell its true size. One that swells alarmingly is measured before it is parsed."""
+    import gzip
+
+    if size * _BEST_RATIO <= MAX_UNPACKED_BYTES:
+        return
+    # Whatever is broken in it is reported when it is read.
+    with open(path, "rb") as packed, gzip.open(packed) as stream, suppress(OSError, EOFError, zlib.error):
+        while stream.read(32 * CHUNK_BYTES) and stream.tell() * size > MAX_UNPACKED_BYTES * packed.tell() / 4:
+            if stream.tell() > MAX_UNPACKED_BYTES:
+                raise ValueError(_TOO_BIG)
 
 
 @contextmanager

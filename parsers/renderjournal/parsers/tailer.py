@@ -122,10 +122,15 @@ class Tailer(Generic[T]):
             same_file = lost.mark.inode == inode or family_of(lost.mark.path) == family_of(name)
             if same_file and (lost.mark.offset or lost.mark.inode == inode) and lost.mark.fits(file):
                 self._lost.remove(lost)
-                if lost.mark.path == family_of(name) != name:
+                if name in (f"{lost.mark.path}.1", f"{lost.mark.path.removesuffix('.log')}1.log"):
                     self._notify(f"{os.path.basename(lost.mark.path)} rotated to {os.path.basename(name)}.")
                 self._followed[name] = lost
                 return lost
+        original = self._followed.get(family_of(name))
+        if original and original.mark.offset and original.mark.fits(file):
+            # A copy of a file that we still follow, which will give us every line in it.
+            self._followed[name] = _Followed(Mark.at(name, file, os.fstat(file.fileno()).st_size))
+            return self._followed[name]
         opening = read_range(file, 0, 256)
         may_grow = name == family_of(name) and not self._draining
         if may_grow and len(opening) < 256 and b"\n" not in opening and self._awaits_end_of_line(name):
@@ -140,8 +145,7 @@ class Tailer(Generic[T]):
         elif earlier and earlier.reader:
             if PREFIX.match(opening):
                 items += earlier.reader.finish()
-            reader.adopt_unfinished_line(earlier.reader)
-            reader.follow(earlier.reader)
+            reader.continue_from(earlier.reader)
         self._followed[name] = _Followed(Mark.at(name, file, 0), reader)
         return self._followed[name]
 

@@ -92,7 +92,12 @@ def _from_ends(head: str, tail: str) -> Message:
             name=first(r'"params": ?\{"name": ?"([^"]*)"', head),
             uri=first(r'"params": ?\{"uri": ?"([^"]*)"', head),
         ),
-        result=_Result(is_error=bool(first(r'("isError": ?true)\}(?:,[^{}]*)?\}$', tail))),
+        result=_Result(
+            is_error=bool(
+                first(_OPENING + r'"result": ?\{("isError": ?true)', head)
+                or first(r'("isError": ?true)\}(?:,[^{}]*)?\}$', tail)
+            )
+        ),
     )
     if first(_OPENING + r'("error"): ?\{', head):
         code = first(r'"code": ?(-?\d{1,12})', head)

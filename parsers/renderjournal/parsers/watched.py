@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from renderjournal.parsers.listing import ARCHIVES, family_of, logs_in, rotation_order
 from renderjournal.parsers.marks import Mark, line_start
+from renderjournal.parsers.prefix import Layout
 
 
 def watched_files(paths: Sequence[str]) -> dict[str, os.stat_result]:
@@ -20,13 +21,24 @@ def watched_files(paths: Sequence[str]) -> dict[str, os.stat_result]:
                 names.add(path)
                 folder = os.path.dirname(path)
                 siblings = (os.path.join(folder, name) for name in os.listdir(folder or "."))
-                names.update(sibling for sibling in siblings if family_of(sibling) == path)
+                names.update(sibling for sibling in siblings if _is_rotation(sibling, path))
     files = {}
     for name in sorted(names, key=rotation_order):
         with suppress(OSError):
             if not name.lower().endswith(ARCHIVES) and stat.S_ISREG((status := os.stat(name)).st_mode):
                 files[name] = status
     return files
+
+
+def _is_rotation(sibling: str, path: str) -> bool:
+    """`mcp-server-db2.log` is no rotation of `mcp-server-db.log` if its lines name the server `db2`."""
+    if family_of(sibling) != family_of(path) or not sibling.startswith(path.removesuffix(".log")):
+        return False
+    server = Layout.for_name(sibling).named_server
+    if server and server != Layout.for_name(path).named_server and os.path.isfile(sibling):
+        with suppress(OSError), open(sibling, "rb") as file:
+            return b"[%b] [" % server not in file.read(4096).lower()
+    return True
 
 
 def mark_ends(paths: Sequence[str], backlog: int = 0) -> list[Mark]:

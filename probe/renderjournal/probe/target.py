@@ -65,7 +65,7 @@ def configured_target(name: str, machine: Machine | None = None) -> Target:
     server = servers[name]
     if server.command:
         env = {key: str(v).lower() if isinstance(v, bool) else str(v) for key, v in server.env.items()}
-        return Target(name=name, command=[server.command, *server.args], env=env)
+        return Target(name=name, command=[server.command, *map(str, server.args)], env=env)
     if not server.url:
         raise RenderJournalError(f"The server {name!r} in Claude's config has neither a command nor a URL")
     return Target(name=name, url=server.url, headers=server.headers)

@@ -17,7 +17,8 @@ from renderjournal.cli.output import emit_json, say, styled
 def domain(url: str, declared: str | None, as_json: bool) -> None:
     """Print the ui.domain that Claude expects.
 
-    URL is the connector's, exactly as entered in Claude. For a wrong --declared value, it says what was hashed.
+    URL is the connector's, exactly as entered in Claude. For a wrong --declared value,
+    it says what was hashed.
 
     \b
     renderjournal domain https://example.com/mcp

@@ -54,7 +54,7 @@ def _show_outcome(entry: Entry) -> None:
             f"{when(attempt.time)}  {styled(one_line(attempt.name), bold=True)}  "
             f"{styled(attempt.verdict, COLOURS[attempt.verdict])}"
         )
-        say(f"  {ladder_line(attempt.stages)}\n")
+        say(f"  {ladder_line(attempt.stages, waiting=attempt.awaiting_approval)}\n")
     if entry.probe:
         say(f"Probe of {one_line(entry.probe.target)}\n  {ladder_line(entry.probe.stages)}\n")
     for finding in entry.findings:

@@ -95,6 +95,10 @@ def completion(shell: str) -> None:
 def run() -> None:
     # Most of what a scan allocates lives to the end, so frequent collections only cost time.
     gc.set_threshold(200_000, 20, 20)
+    if sys.stdout is None:
+        tell("Standard output is closed.")
+        sys.exit(2)
+    sys.stdin = sys.stdin or open(os.devnull)  # noqa: SIM115 - for the life of the process
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows would give a pipe its legacy code page
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -106,6 +110,7 @@ def run() -> None:
         sys.exit(2)
     except OSError as error:
         tell(f"{error.filename}: {reason(error)}." if error.filename else f"{reason(error)}.")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or a full disk fails again at exit
         sys.exit(2)
     finally:
         gc.freeze()  # spares the collection of everything at exit

@@ -155,9 +155,11 @@ def check(journal: str | None) -> None:
     \b
     renderjournal check
     """
+    from renderjournal.journal.predictions import prediction_faults
+
     book = open_journal(journal)
     ledger = book.read()
-    faults = ledger.faults()
+    faults = [*ledger.faults(), *prediction_faults(ledger, book)]
     for read in (book.config, book.signatures):
         try:
             read()

@@ -46,6 +46,12 @@ class Citer:
         because = f" Reason: {md.text(md.sentence(edge.because))}" if edge.because else ""
         deed = f"**{PASSIVE[edge.relation]}** on {md.day(edge.date)} by {self.cite(edge.source)}"
         note = f"{deed}: {said}{because}"
+        for amendment in self.ledger.amendments(edge.source):
+            later = md.text(md.sentence(one_line(amendment.source.text, 160)))
+            note += (
+                f" (That entry was {PASSIVE[amendment.relation].lower()} "
+                f"by {self.cite(amendment.source)}: {later})"
+            )
         if edge.relation != "confirms" and (fall := self.ledger.overturned_by(edge.source)):
             note += (
                 f" That entry was itself {PASSIVE[fall.relation].lower()} by {self.cite(fall.source)},"

@@ -62,15 +62,10 @@ def bug_report(ledger: Ledger, entry_id: str) -> str:
     citer = Citer(ledger, linked=False)
     blocks = [f"# {md.text(entry.text)}", f"Recorded on {md.day(entry.date)}. Expected: the widget renders."]
     if entry.test:
-        # Its hypotheses are in the journal, which the report's readers do not have.
-        blocks += [
-            block for block in test_blocks(entry, entry.test, citer) if not block.startswith("**Tests**")
-        ]
+        blocks += test_blocks(entry, entry.test)
     blocks += [md.quoted(citer.note(edge)) for edge in ledger.amendments(entry)]
     blocks += evidence_blocks(entry)
-    blocks.append(
-        f"Ladders: {LEGEND}. Secrets, personal details and conversation were removed from the evidence."
-    )
+    blocks.append(f"Ladders: {LEGEND}. The evidence was redacted by pattern.")
     return _document(blocks)
 
 

@@ -32,6 +32,13 @@ def graph_blocks(citer: Citer) -> Iterator[str]:
     yield "## The hypotheses and their links"
     if len(hypotheses) > len(drawn) or len(edges) > _LINKS_DRAWN:
         yield f"The latest {len(drawn)} of {len(hypotheses):,} hypotheses, with up to {_LINKS_DRAWN} links."
+    cited = {edge.source.id: edge.source for edge in edges if edge.source.id not in drawn}
+    edges += [
+        each
+        for entry in cited.values()
+        for each in ledger.amendments(entry)
+        if each.source.id in citer.labels and each.source.id not in drawn
+    ]
     edges = edges[-_LINKS_DRAWN:]
     drawn |= {entry.id: entry for edge in edges for entry in (edge.target, edge.source)}
     lines = ["flowchart RL"]

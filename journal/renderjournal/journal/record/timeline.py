@@ -19,18 +19,21 @@ _REFRESHED = {
 def entry_blocks(entry: Entry, citer: Citer) -> Iterator[str]:
     ledger = citer.ledger
     status = ledger.status(entry)
-    anchor = f'<a id="{entry.id}"></a>' if citer.linked else ""
-    name = f"{kind_name(entry)} {citer.labels.get(entry.id, '')}" if citer.linked else kind_name(entry)
+    anchor, name = f'<a id="{entry.id}"></a>', f"{kind_name(entry)} {citer.labels[entry.id]}"
     mark = "" if status == "open" else f" ({status.replace('-', ' ')})"
+    links = "".join(
+        f" *{edge.relation.capitalize()}* {citer.cite(edge.target)}."
+        for edge in ledger.outgoing.get(entry.id, ())
+    )
     if entry.test:
         yield f"### {anchor}{name}{mark}: {md.text(entry.text)}"
-        yield from test_blocks(entry, entry.test, citer)
+        yield from test_blocks(entry, entry.test)
+        if weighing := "".join(_predictions(entry.test, citer)) + links:
+            yield weighing.lstrip()
     else:
         predicts = f" *Predicts* {' and '.join(map(md.code, entry.predicts))}." if entry.predicts else ""
-        words = md.paragraphs(md.sentence(entry.text) if predicts else entry.text)
-        yield f"{anchor}**{name}{mark}.** {words}{predicts}"
-    if edges := ledger.outgoing.get(entry.id):
-        yield " ".join(f"*{edge.relation.capitalize()}* {citer.cite(edge.target)}." for edge in edges)
+        words = md.paragraphs(md.sentence(entry.text) if predicts or links else entry.text)
+        yield f"{anchor}**{name}{mark}.** {words}{predicts}{links}"
     notes = [citer.note(edge) for edge in ledger.incoming.get(entry.id, ())]
     for edge in ledger.withdrawn.get(entry.id, ()):
         link = f"{PASSIVE[edge.relation].lower()} by {citer.cite(edge.source)}"
@@ -52,7 +55,7 @@ def _retracted(retraction: Entry) -> str:
     return f"**Retracted** on {md.day(retraction.date)}.{because}"
 
 
-def test_blocks(entry: Entry, test: RenderTest, citer: Citer) -> Iterator[str]:
+def test_blocks(entry: Entry, test: RenderTest) -> Iterator[str]:
     host = md.text(" ".join(filter(None, (test.host_name, test.app_version))))
     changed = (
         f"**Changed:** {md.paragraphs(md.sentence(test.changed))}" if test.changed else "No change was noted."
@@ -62,9 +65,17 @@ def test_blocks(entry: Entry, test: RenderTest, citer: Citer) -> Iterator[str]:
     note = f" {md.paragraphs(test.note)}" if test.note else ""
     silent = " The logs show no tool call." if test.host == "claude" and entry.attempt is None else ""
     yield f"**Seen** in {host}{at}: {SIGHT_WORDS[test.saw]}.{note}{silent}"
+
+
+def _predictions(test: RenderTest, citer: Citer) -> Iterator[str]:
     for hypothesis in test.hypotheses:
-        results = [each for each in test.predictions if each.hypothesis == hypothesis]
-        outcomes = ", ".join(
+        results = (each for each in test.predictions if each.hypothesis == hypothesis)
+        outcomes = [
             f"{md.code(each.prediction)} {each.outcome.replace('not-', 'was not ')}" for each in results
+        ]
+        cited = citer.cite_id(hypothesis)
+        yield (
+            f" Of what {cited} predicts, {' and '.join(outcomes)}."
+            if outcomes
+            else f" It was a test of {cited}."
         )
-        yield f"**Tests** {citer.cite_id(hypothesis)}" + (f": {outcomes}." if outcomes else ".")
