@@ -166,3 +166,8 @@ def test_domain(cli):
     result = cli.json("domain", "https://example.com/", "--declared", EXAMPLE_DOMAIN, status=1)
     assert (result["matches"], result["hashed_url"]) == (False, "https://example.com/mcp")
     assert "not a URL" in cli("domain", "example.com", status=2).stderr
+
+
+def test_a_small_archive_that_swells_is_refused_before_it_is_parsed(cli, tmp_path):
+    (tmp_path / "bomb.log.gz").write_bytes(gzip.compress(web(0, MOUNT).encode() * 200_000) * 120)
+    assert "unpacks to more than 2 GB" in cli("scan", "bomb.log.gz", status=2).stderr

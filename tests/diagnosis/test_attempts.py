@@ -115,3 +115,31 @@ def test_choosing_a_server_drops_the_others_with_their_mounts(logs):
         [],
         2,
     )
+
+
+def test_a_call_in_flight_keeps_its_mount(logs):
+    assert outline(diagnosis_of(logs, [gate(0), web(40, MOUNT)], [call(0.4), answer(45)])) == [
+        ("charts:draw", "mounted")
+    ]
+
+
+def test_a_prompt_left_unanswered_does_not_take_a_later_call(logs):
+    diagnosis = diagnosis_of(logs, [gate(0, approval=True), gate(300), web(301, MOUNT)], [call(300.4)])
+    assert [attempt.verdict for attempt in diagnosis.attempts] == ["no-mount-seen", "mounted"]
+
+
+def test_an_error_that_names_its_connector_goes_to_it(logs):
+    page = [gate(0), gate(1, "maps:show"), web(2, 'Failed to set up MCP app for "Charts".')]
+    assert outline(diagnosis_of(logs, page)) == [("charts:draw", "failed"), ("maps:show", "no-mount-seen")]
+
+
+@pytest.mark.parametrize(
+    ("before", "causes"),
+    [
+        ('Message from client: method="notifications/cancelled" params', ["server-timeout"]),
+        ("Shutting down server...", []),
+    ],
+)
+def test_a_close_that_was_asked_for_is_no_crash(logs, before, causes):
+    traffic = [server(0, "Initializing server..."), server(60.1, before), server(60.2, CRASH)]
+    assert [finding.cause for finding in diagnosis_of(logs, traffic=traffic).findings] == causes

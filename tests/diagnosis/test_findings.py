@@ -15,6 +15,7 @@ from tests.lines import (
     call,
     diagnosis_of,
     gate,
+    read,
     reply,
     server,
     web,
@@ -154,3 +155,12 @@ def test_the_near_miss_that_was_hashed_is_found(hashed):
 )
 def test_other_wrong_values_are_explained(declared, words):
     assert words in check_domain("https://example.com/mcp", declared).explain()
+
+
+def test_what_was_blocked_before_the_call_is_not_the_widgets(logs):
+    assert raised(diagnosis_of(logs, [blocked(0), gate(20), web(21, MOUNT)])) == []
+
+
+def test_a_good_read_does_not_show_a_wrong_mime_type_mended(logs):
+    page = [gate(0), web(1, "Unsupported UI resource content format"), gate(100)]
+    assert diagnosis_of(logs, page, [read(100.2), answer(100.3, 2)]).findings[0].not_seen_since is None

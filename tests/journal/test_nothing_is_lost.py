@@ -212,3 +212,8 @@ def test_a_frozen_journal_of_format_1_opens_whole(journal, project):
         "passed",
     )
     assert "ui.domain validation failed" in full_record(ledger, journal.config().title)
+
+
+def test_check_reports_a_mistyped_prediction(journal, cli):
+    by_hand(journal, "typo", f"{BY_HAND}predicts: no:domain-rejcted\n")
+    assert "typo.yaml:5: A test cannot check" in cli("check", status=1).stdout

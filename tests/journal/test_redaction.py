@@ -36,6 +36,13 @@ PLANTED = [
     ("planted.person+x@example.co.uk", "planted.person"),
     ("https://claude.ai/chat/1b9d6bcd-bbfd-4b2d-9b5d-ab8dfbbd4bed", "1b9d6bcd"),
     ("org_1b9d6bcd-bbfd-4b2d-9b5d-ab8dfbbd4bed", "ab8dfbbd4bed"),
+    ("{ secretKey: 'plantedcamel', tokens: { access: 'plantednested' } }", "planted"),
+    ("password  = planted horse battery", "battery"),
+    ("('Authorization', 'Token plantedpair')", "plantedpair"),
+    ("Incorrect API key provided: planted1234.", "planted1234"),
+    ("postgres://app:planted/slash@db.example.com/app", "planted"),
+    ("C:\\Users\\Jean O'Planted de Ville\\app.js", "Planted"),
+    ("%2FUsers%2Fplanteduser%2Fapp.js", "planteduser"),
     ("/Users/planteduser/app.js", "planteduser"),
     ("file:///home/planteduser/app.js", "planteduser"),
     ("C:\\Users\\Planted User\\app.js", "Planted"),
@@ -63,6 +70,9 @@ def test_a_secret_is_removed_and_redacting_again_changes_nothing(text, secret):
         f'got "{EXAMPLE_DOMAIN}"',
         "https://cloud-tools-590a051d.example.live/api/v2/mcp",
         "https://cdn.example.org/npm/chart.js@4.4.1/dist/chart.umd.min.js",
+        "ui://home/view.html",
+        "https://xk3j9d8s7a6f5g4h3j2k.example.com/s/weather/icon@2x.png",
+        "https://example.com/mcp?key=[redacted]",
         "ui://sales/dashboard-v2.html",
         "compare_models_side_by_side_2026 getQuarterlyReportForRegion2",
         '{"toolId":"toolu_01A9fK3mQz7LpX2vB8nR4tYc"}',
@@ -119,6 +129,7 @@ def test_conversation_keeps_its_shape_and_loses_its_text(journal, cli, logs):
         call(2, 2),
         server(3, reply({"id": 2, "error": {"code": -32602, "message": "no such city: private"}})),
         'got {\n "arguments": {\n  "city": "private"\n }\n}\n',
+        "Calling draw with {'city': 'private'}, input_value='private'\n",
         server(4, CRASH),
     )
     append(
@@ -143,7 +154,10 @@ def test_the_hash_is_of_the_url_before_redaction(journal, cli, logs):
 
 
 def test_own_words_lose_only_tokens_and_with_a_notice(journal):
-    kept = "Ask me@example.com about /Users/me and the bearer token, password=x"
+    kept = (
+        "Ask me@example.com about /Users/me and the bearer auth-header, "
+        "http://localhost:3000?to=a@example.com, password=x"
+    )
     assert (add_entry(journal, "lesson", kept).text, journal.notices) == (kept, [])
     entry = add_entry(journal, "lesson", "sk-ant-" + "api03-plantedplanted works")
     assert (entry.text, "planted" in entry.id, len(journal.notices)) == ("[redacted] works", False, 1)

@@ -109,7 +109,7 @@ def test_journal_frames_carry_status_amendments_and_results(demo):
     entries = rj.entries(demo).set_index("label")
     assert list(entries[entries.kind == "hypothesis"].status) == [
         "superseded",
-        "partly-superseded",
+        "superseded",
         "refuted",
         "confirmed",
     ]

@@ -201,3 +201,32 @@ def test_a_paste_reads_like_the_log(logs, saved):
         ("draw", None, 0),
         (None, "https://example.com/mcp", 1),
     ]
+
+
+def test_stderr_in_the_hosts_own_form_is_no_record_and_hides_none(logs):
+    lookalike = [
+        server(1, "Server disconnected. retrying", "redis"),
+        f'read "{server(-900, CRASH).rstrip()}"\n',
+    ]
+    assert kinds(
+        events_in(logs, {SERVER_LOG: ["boot...", call(0), *lookalike, "no newline", answer(2)]})
+    ) == ["tool_call", "tool_result"]
+
+
+def test_logs_joined_into_one_paste_keep_their_errors(logs):
+    parts = [
+        web(0, "Launching MCP Server: charts", "info"),
+        call(0.5),
+        gate(0),
+        web(1, "Tool draw has no UI resource"),
+        call(9, 2),
+        f"index.js:41 {REJECTED}\n",
+    ]
+    assert [event.cause for event in events_in(logs, {"report.txt": parts}) if event.cause] == [
+        "view-link-missing",
+        "domain-rejected",
+    ]
+
+
+def test_a_console_beside_a_log_of_a_like_name_is_still_a_console(logs):
+    assert len(events_in(logs, {"paste1.log": [gate(0)], "paste.log": ["ui.domain mismatch\n"]})) == 2

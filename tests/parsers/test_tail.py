@@ -161,3 +161,27 @@ def test_a_folder_that_appears_later_and_a_writer_that_holds_its_file(tmp_path, 
                 stop.set()
     guard.cancel()
     assert seen == ["t0", "t1", "t2"]
+
+
+def test_a_copy_that_is_seen_before_the_truncation_replays_nothing(logs):
+    append(logs / "web.log", gate(0, "s:old"))
+    tail = tail_of(logs)
+    append(logs / "web.log", gate(1, "s:a"))
+    events = tail.poll()
+    shutil.copy(logs / "web.log", logs / "web1.log")
+    events += tail.poll()
+    (logs / "web.log").write_bytes(gate(2, "s:b").encode())
+    assert tools(events + tail.poll()) == ["a", "b"]
+
+
+def test_a_server_whose_name_ends_in_a_digit_rotates_and_is_no_rotation_of_another(logs):
+    own, other = logs / "mcp-server-s3.log", logs / "mcp-server-s35.log"
+    tail = tail_of(own)
+    append(other, call(0, name="s35"))
+    append(own, call(1, name="s3"))
+    own.rename(logs / "mcp-server-s31.log")
+    append(own, answer(2, name="s3"))
+    assert [(event.kind, event.server) for event in tail.poll()] == [
+        ("tool_call", "s3"),
+        ("tool_result", "s3"),
+    ]

@@ -7,11 +7,13 @@ import sys
 import msgspec
 import pytest
 
+from renderjournal.probe.masking import Masks
 from renderjournal.probe.run import ProbeRequest, probe
 from renderjournal.probe.target import Target
 from tests.probe.samples import (
     found,
     server,
+    widget,
 )
 
 
@@ -192,3 +194,17 @@ async def test_a_snapshot_holds_no_secret_and_no_result(http):
     stored = msgspec.json.encode(report.snapshot).decode() + repr(target)
     assert [word for word in ("Ada", "sesame", "in-the-query", "my-password") if word in stored] == []
     assert report.tool_error == "No such patient: Ada"
+
+
+async def test_an_env_value_written_into_the_page_is_masked(command):
+    page = widget(params='{clientInfo: {}, place: "the-old-wardrobe"}')
+    report = await probe(
+        ProbeRequest(Target(command=command(server(page)), env={"PLACE": "the-old-wardrobe"}))
+    )
+    assert "<env PLACE>" in evidence(report)
+
+
+def test_the_start_of_a_result_and_the_password_in_a_url_are_masked():
+    masks = Masks(ProbeRequest(Target(command=["server"], env={"DB": "postgres://app:tangerine@db/x"})))
+    masks.add_result({"structuredContent": {"note": "A long and private note about someone"}})
+    assert masks.echoes("bad: A long and private no; tried tangerine") == "bad: <tool result>; tried <env DB>"

@@ -13,9 +13,11 @@ from tests.probe.samples import (
     CONFIRM,
     PARAMS,
     URI,
+    found,
     item,
     named,
     script,
+    server,
     widget,
 )
 
@@ -211,3 +213,15 @@ SDK = js(BUNDLE + 'class App {openLink(p) {return this.request({method: "ui/open
 )
 def test_sandbox(html, expected):
     assert named(sandbox_findings(view(html, frameDomains=["https://maps.example"]), CLAUDE)) == expected
+
+
+@pytest.mark.parametrize("name", ["plot", "lib/axis.js"])
+async def test_an_import_map_is_followed(over_stdio, name):
+    imports = '{"imports": {"plot": "https://cdn.invalid/plot", "lib/": "https://cdn.invalid/lib/"}}'
+    page = widget(
+        f'<script type="importmap">{imports}</script><script type="module">import "{name}";</script>'
+    )
+    assert found(await over_stdio(server(page))) == ["csp-blocked"]
+    assert (
+        found(await over_stdio(server(page, ui={"csp": {"resourceDomains": ["https://cdn.invalid"]}}))) == []
+    )

@@ -100,6 +100,10 @@ BROKEN = {
         widget(before='onclick = () => fetch("https://api.invalid/");'),
         ["csp-blocked note"],
     ),
+    "draws only after a blocked fetch": (
+        widget(draw='fetch("https://api.invalid/").then(() => out.textContent = "rows")'),
+        ["csp-blocked", "script-error note"],
+    ),
     "opens a window": (widget(draw=DRAW + 'window["op" + "en"]("about:blank")'), ["popup-blocked warning"]),
     "loops at once": (widget(before="for (;;);"), ["widget-unresponsive"]),
     "loops on the result": (widget(draw="for (;;);"), ["widget-unresponsive"]),

@@ -96,10 +96,11 @@ async def test_probing_saving_and_comparing(tui, journal, home, monkeypatch):
         ui.app.focused.value = f'"{sys.executable}" -m renderjournal.demo.server'
         await ui.press("enter")
         await ui.sees("FAILS", "handshake-invalid", "✓ connect")
-        await ui.press("s")
+        await ui.press("s", "s")
+        await ui.sees("saved already")
         await ui.pilot.click("#server")
         await ui.press("down", "enter", "escape", "r")
-        await ui.sees("Passes these checks  mended")
+        await ui.sees("Passes these checks", "(mended)")
         await ui.press("s")
         await ui.until(lambda: len(ui.app.feed.ledger.entries) == 2)
         await ui.press("m")

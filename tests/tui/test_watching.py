@@ -126,3 +126,28 @@ async def test_help_palette_tabs_and_themes(tui):
         await ui.until(lambda: "Key: 5" in ui.text and "Key: 1" not in ui.text)
         await ui.press("enter")
         await ui.sees("The forensic record")
+
+
+async def test_a_last_line_without_its_newline_shows_and_is_not_repeated(tui, logs):
+    append(logs / "web.log", gate(0), web(1, REJECTED).rstrip())
+    async with tui() as ui:
+        await ui.sees("FAILED")
+        append(logs / "web.log", "\n", web(2, MOUNT))
+        await ui.sees("✓ mount")
+        assert [event.line for event in ui.app.session.events] == [1, 2, 3]
+
+
+async def test_keys_fall_back_on_the_latest_attempt(tui, logs, clipboard):
+    append(logs / "web.log", gate(0), web(1, REJECTED), gate(5, "web_search"))
+    async with tui() as ui:
+        await ui.press("d")
+        await ui.until(lambda: clipboard == [EXAMPLE_DOMAIN])
+
+
+async def test_a_filter_takes_a_slash_and_escape_leaves_it(tui, logs):
+    append(logs / "mcp-server-charts.log", call(1), server(2, "toolscall"))
+    async with tui() as ui:
+        await ui.press("2")
+        await ui.type("ftools/call", "escape")
+        await ui.sees("1 of 2")
+        assert (ui.app.screen.rows.current.line, ui.app.focused.id) == (1, "records")

@@ -26,13 +26,7 @@ def save_probe(
 ) -> Entry:
     stored = redact_snapshot(snapshot)
     alarms = dict.fromkeys(finding.cause for finding in stored.findings if finding.severity != "note")
-    # A command's target is only its program, such as `node`, so the server's own name says more.
-    name = (
-        stored.target
-        if "://" in stored.target or defaults.server
-        else stored.facts.get("server: name", stored.target)
-    )
-    text = f"Probe of {name}: {', '.join(alarms) or 'passes these checks'}"
+    text = f"Probe of {stored.label}: {', '.join(alarms) or 'passes these checks'}"
     entry_id = journal.new_id(journal.now().date(), f"probe {next(iter(alarms), 'passes')}")
     attachments = attach(journal, entry_id, [screenshot] if screenshot else [])
     entry = add_entry(journal, "observation", text, id=entry_id, probe=stored, attachments=attachments)

@@ -13,7 +13,7 @@ from renderjournal.journal.redact_urls import URL, mask_url
 from renderjournal.journal.tokens import REMOVED, looks_random, without_tokens
 from renderjournal.parsers.text import without_colours
 
-_PASSWORD_WORDS = r"pass(?:word|wd|phrase)|pwd"
+_PASSWORD_WORDS = r"pass(?:word|wd|phrase)|pwd|\bpw\b"
 SECRET_WORDS = (
     rf"(?:{_PASSWORD_WORDS}|secret|credential|(?:api|access|private)[ "
     rf"_-]?key)\w{{0,20}}|(?<!unexpected )token"
@@ -21,7 +21,7 @@ SECRET_WORDS = (
 )
 _SECRET_CLUES = (
     "pass",
-    "pwd",
+    "pw",
     "secret",
     "credential",
     "key",
@@ -102,7 +102,7 @@ _RULES = (
     _value_after(("=",), r"\b[A-Z][A-Z0-9_]{2,60}="),
     _value_after(("_",), r"""\b[A-Z][A-Z0-9]{0,30}_[A-Z0-9_]{1,60}\\?["']?: ?""", _QUOTED),
     # Whatever is called a secret.
-    _value_after(("pass", "pwd"), rf"(?i)(?:{_PASSWORD_WORDS}){_IS}", r"""[^\s"'\\{(][^\n,;&"']*"""),
+    _value_after(("pass", "pw"), rf"(?i)(?:{_PASSWORD_WORDS}){_IS}", r"""[^\s"'\\{(][^\n,;&"']*"""),
     _value_after(
         _SECRET_CLUES, rf"(?i)(?:{SECRET_WORDS})(?:{_IS}|{_IN_A_PAIR})", rf"{_QUOTED}|{_GROUP}|{_WORD}"
     ),

@@ -1,10 +1,10 @@
 """First pass of correlation: gates, calls, replies, reads and server failures, which name their server."""
 
-from bisect import bisect_right
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
 
 from renderjournal.diagnosis.attempts import APPROVAL_SECONDS, NEAR_SECONDS, Attempt
+from renderjournal.diagnosis.reads import place_reads
 from renderjournal.parsers import events as kinds
 from renderjournal.parsers.events import Event, server_key
 
@@ -53,7 +53,7 @@ class Calls:
             if handler := handlers.get(event.kind):
                 handler(event, self._servers[server_key(event.server)])
         for server in self._servers.values():
-            self._place_reads(server)
+            self.stray_reads += place_reads(server.reads, server.attempts)
 
     def _start(self, event: Event, server: _Server) -> Attempt:
         attempt = Attempt(events=[event], server=event.server, tool=event.tool, server_was_up=server.up)
@@ -160,25 +160,6 @@ class Calls:
         else:
             left = []
         return [attempt for attempt in left if event.seconds - attempt.events[-1].seconds <= APPROVAL_SECONDS]
-
-    def _place_reads(self, server: _Server) -> None:
-        starts = [attempt.events[0].seconds for attempt in server.attempts]
-        placed: list[tuple[Attempt, list[Event]]] = []
-        for read in server.reads:
-            seconds = read[0].seconds
-            at = bisect_right(starts, seconds)
-            distance, nearest = NEAR_SECONDS + 0.0, None
-            if read[0].fields.get("uri", "ui://").startswith("ui://"):
-                for attempt in server.attempts[max(0, at - 3) : at + 1]:
-                    for event in attempt.events:
-                        if abs(event.seconds - seconds) <= distance:
-                            distance, nearest = abs(event.seconds - seconds), attempt
-            if nearest:
-                placed.append((nearest, read))
-            elif read[-1].cause:
-                self.stray_reads.append(read[-1])
-        for attempt, read in placed:
-            attempt.events += read
 
 
 def _take(queue: deque[Attempt], event: Event, *, late: bool = False) -> Attempt | None:

@@ -17,3 +17,9 @@ class Snapshot(Struct, kw_only=True, omit_defaults=True):
     tool: str | None = None
     rendered: bool = False
     """The widget was run in a browser, whatever came of it."""
+
+    @property
+    def label(self) -> str:
+        """A command's target is only its program, such as `node`, so the server's own name says more."""
+        name = self.facts.get("server: name")
+        return self.target if "://" in self.target or not name else f"{name} ({self.target})"

@@ -88,5 +88,5 @@ class Event(Evidence, kw_only=True, gc=False):
 
 @lru_cache(maxsize=1024)
 def server_key(name: str | None) -> str:
-    """Claude spells one server `Filesystem` here and `filesystem` there."""
-    return (name or "").casefold()
+    """Claude spells one server `My Charts` here and `my-charts` there."""
+    return "".join((name or "").casefold().replace("-", " ").replace("_", " ").split())

@@ -144,7 +144,7 @@ class EventReader(LineReader[Event]):
         line = without_colours(lines[start:end].decode("utf-8-sig", errors="replace")).rstrip()
         lead = CONSOLE_LEAD.match(line)
         text = line[lead.end() :] if lead else line
-        # Among prefixed records stand titles, notes and stderr. A line counts if it plainly comes from a console.
+        # Among prefixed records stand titles, notes and stderr, so there it must plainly be a console's.
         is_tagged = text.startswith(PAGE_TAGS) and self.layout.server is None
         is_console = (
             not self.layout.prefixed or is_tagged or (lead and lead["source"] and ".js:" in line[:400])

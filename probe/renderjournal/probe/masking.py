@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 from urllib.parse import unquote
 
@@ -13,6 +13,7 @@ from renderjournal.probe.target import Target
 _SECRET_NAME = re.compile(r"(?i)token|secret|passw|credential|cookie|auth(?!or)|key(?![a-z])|dsn|database_ur")
 # A shorter value is a word or a number that any text may hold by chance.
 _SHORTEST, _SHORTEST_ANYWHERE = 4, 8
+_SHORTEST_START = 12
 _VALUES_KEPT = 5000
 # V8 quotes a cut piece of the text that JSON.parse was given.
 _JSON_EXCERPT = re.compile(r'(?s)(?:\.\.\.)?".{0,60}"(?:\.\.\.)?(?= is not valid JSON)')
@@ -22,9 +23,10 @@ class Masks:
     def __init__(self, request: ProbeRequest) -> None:
         target = request.target
         self._credentials = dict(_credentials(target, request.connector_url))
+        self._environment = {value: f"<env {name}>" for name, value in target.env.items()}
         self._inputs = {
             **dict.fromkeys(_leaves(request.arguments), "<tool argument>"),
-            **{value: f"<env {name}>" for name, value in target.env.items()},
+            **self._environment,
             **dict(_command_arguments(target.command)),
             **self._credentials,
         }
@@ -38,9 +40,22 @@ class Masks:
         """For the probe's own sentences and a server's metadata, where only a secret is out of place."""
         return _mask(text, self._credentials, _SHORTEST_ANYWHERE)
 
+    def quotes(self, text: str) -> str:
+        """For a piece of the view's HTML, into which a server may have written its settings."""
+        return _mask(text, self._environment | self._credentials, _SHORTEST_ANYWHERE)
+
     def echoes(self, text: str) -> str:
         """For what a server or a widget printed, which may repeat anything that it was given."""
-        return _mask(_JSON_EXCERPT.sub("<text>", text), self._inputs, _SHORTEST)
+        text = _mask(_JSON_EXCERPT.sub("<text>", text), self._inputs, _SHORTEST)
+        for value, label in self._inputs.items():  # an error message often quotes only a value's start
+            if (
+                label.startswith("<tool")
+                and len(value) > _SHORTEST_START
+                and (at := text.find(value[:_SHORTEST_START])) >= 0
+            ):
+                shared = sum(takewhile(bool, map(str.__eq__, text[at:], value)))
+                text = text[:at] + label + text[at + shared :]
+        return text
 
 
 def _mask(text: str, labels: dict[str, str], shortest: int) -> str:
@@ -58,6 +73,8 @@ def _credentials(target: Target, connector_url: str | None) -> Iterator[tuple[st
     for name, value in {**os.environ, **target.env}.items():
         if _SECRET_NAME.search(name):
             yield value, f"<env {name}>"
+        if login := re.match(r"[\w+]+://[^/:]*:([^/]+)@", value):
+            yield login[1], f"<env {name}>"
     for name, value in target.headers.items():
         yield value, f"<header {name}>"
         yield value.rpartition(" ")[2], f"<header {name}>"

@@ -130,7 +130,11 @@ class Ledger:
                 detail=self._safe(group[0].detail),
                 fix=self._safe(group[0].fix),
                 evidence=[
-                    Evidence(text=self._safe(item.text), file=self._safe(item.file), line=item.line)
+                    Evidence(
+                        text=self._safe(self.masks.quotes(item.text)),
+                        file=self._safe(item.file),
+                        line=item.line,
+                    )
                     for item in evidence
                 ],
                 server=self.request.target.name,

@@ -32,6 +32,7 @@ _SHORT_KINDS = {
     kinds.SERVER_FAILURE: "server fault",
     kinds.CSP_VIOLATION: "CSP",
     kinds.SERVER_LAUNCH: "launch",
+    kinds.CANCELLED: "cancelled",
 }
 
 
@@ -57,12 +58,12 @@ def event_cells(event: Event, owner: Attempt | None, zone: tzinfo) -> Cells:
     borrowed = owner.name if owner and owner.tool and not (event.server and event.tool) else ""
     is_fault = event.cause and (owner or event.kind != kinds.CSP_VIOLATION)
     return [
-        (f"{clock(event.time, zone):>14} ", "muted"),
+        (f"{clock(event.time, zone)} ", "muted"),
         (
             _column(_SHORT_KINDS.get(event.kind, event.kind.replace("_", " ")), 12),
             "bad" if is_fault else "info",
         ),
-        (f"{one_line(borrowed or own, 70):<22} ", "muted" if borrowed else "strong"),
+        (f"{one_line(borrowed or own, 70):<16} ", "muted" if borrowed else "strong"),
         (one_line(summary(event), 300), "plain"),
     ]
 
@@ -86,7 +87,7 @@ def record_cells(record: Record, zone: tzinfo, sought: str) -> Cells:
         (text[at + len(sought) :], "plain"),
     ]
     return [
-        (f"{clock(record.time, zone):>14} ", "muted"),
+        (f"{clock(record.time, zone)} ", "muted"),
         (_column(record.level, 6), tone(record.level)),
         (
             _column(record.server or record.file_name.removesuffix(".log"), 13),

@@ -111,7 +111,13 @@ def pin_form(app: "RenderJournalApp", item: Evidence) -> Form:
         return writing.add_entry(app.session.journal, "observation", values["text"], capture=evidence)
 
     intro = f"Stored as: {one_line(shareable_text(item), 300)}"
-    return Form("Pin as evidence", [Field("text", "It shows", hint="Enter saves")], save, intro=intro)
+    return Form(
+        "Pin as evidence",
+        [Field("text", "It shows", hint="Enter saves")],
+        save,
+        intro=intro,
+        draft=f"pin {item.place}",
+    )
 
 
 def suspect_form(app: "RenderJournalApp", finding: Finding) -> Form:

@@ -12,7 +12,6 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Button, Footer, Input, Label, Select, TextArea
 
-from renderjournal.parsers.errors import RenderJournalError
 from renderjournal.parsers.text import one_line
 from renderjournal.tui.page import Text, app_of
 from renderjournal.tui.prose import words
@@ -42,7 +41,7 @@ class Form(ModalScreen[Any]):
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+s", "save", "Save", priority=True),
-        Binding("escape", "put_aside", "Close, keeping the text"),
+        Binding("escape", "put_aside", "Put aside"),
     ]
     AUTO_FOCUS = "TextArea, Input"
 
@@ -114,7 +113,7 @@ class Form(ModalScreen[Any]):
         app = app_of(self)
         try:
             result = await asyncio.to_thread(self._save, values)
-        except (RenderJournalError, OSError) as error:
+        except Exception as error:  # whatever went wrong, ending the app would lose the text
             self.error.show(words(str(error), "bad"))
             self.error.scroll_visible()
             self._saving = False

@@ -21,6 +21,7 @@ from renderjournal.tui.page import Detail, Page, Reading, app_of
 from renderjournal.tui.rows import Rows
 from renderjournal.tui.session import Session
 
+_NO_ENTRIES = "No entries. Press a to write down a hunch, or t to start a render test."
 _LEGEND = " ".join(f"{mark} {status}" for status, mark in STATUS_MARKS.items())
 
 
@@ -37,8 +38,8 @@ class JournalPage(Page):
         Binding("x", "retract", "Retract", show=False),
         Binding("m", "app.compare", "Compare two tests or probes", show=False),
         Binding("y", "copy_id", "Copy the id", show=False),
-        Binding("slash", "type_in('search')", "Search", priority=True, show=False),
-        Binding("escape", "app.focus('entries')", "Back to the list", show=False),
+        Binding("slash", "focus_on('search')", "Search", priority=True, show=False),
+        Binding("escape", "focus_on('entries')", "Back to the list", show=False),
     ]
 
     def __init__(self, session: Session) -> None:
@@ -49,7 +50,6 @@ class JournalPage(Page):
             lambda entry: entry_cells(entry, app_of(self).feed.ledger),
             name="entries",
             key=lambda entry: entry.id,
-            empty="No entries. Press a to write down a hunch, or t to start a render test.",
         )
 
     def body(self) -> Iterable[Widget]:
@@ -61,6 +61,7 @@ class JournalPage(Page):
             ledger = app_of(self).feed.ledger
             unread = f" · {counted(len(ledger.problems), 'problem')}" if ledger.problems else ""
             self.rows.border_title = f"Timeline · {counted(len(ledger.entries), 'entry', 'entries')}{unread}"
+            self.rows.empty = "No entry matches the search." if ledger.entries else _NO_ENTRIES
             self.rows.show(select(ledger, words=self._search.value))
             self.on_rows_changed()
 
@@ -79,6 +80,8 @@ class JournalPage(Page):
         self.rows.focus()
 
     def select_entry(self, entry: Entry | None) -> None:
+        if entry:  # a search must not hide what was just saved
+            self._search.value = ""
         self.catch_up("journal")
         ids = [each.id for each in self.rows.items]
         if entry and entry.id in ids:

@@ -72,9 +72,10 @@ class LivePage(BrowsingPage):
             self._verdict.show(self._verdict_text())
 
     def on_rows_changed(self) -> None:
-        title = "Events" if self.events.following else "Events · paused, space follows"
-        if self.events.border_title != title:
-            self.events.border_title = title
+        for name, rows in (("Events", self.events), ("Attempts", self.attempts)):
+            title = name if rows.following else f"{name} · paused, space follows"
+            if rows.border_title != title:
+                rows.border_title = title
 
     def _verdict_text(self) -> Content:
         session, picture = self.session, self.session.picture
@@ -85,6 +86,12 @@ class LivePage(BrowsingPage):
             each for each in picture.diagnosis.findings if not each.not_seen_since and each.stage == "server"
         ]
         if not picture.attempts:
+            if picture.other_servers:
+                others = (
+                    f"No call to {session.server} is logged. These have "
+                    f"calls: {', '.join(picture.other_servers)}."
+                )
+                return prose.words(others, "warn")
             if faults:
                 return prose.lines(prose.finding_title(faults[-1]), prose.advice("Fix", faults[-1].fix))
             return prose.lines(
@@ -108,16 +115,23 @@ class LivePage(BrowsingPage):
         )
 
     def selected(self) -> Event | None:
-        return None if self.attempts.has_focus else self.events.current
+        """An attempt stands for the event that shows its first finding, or else for its first."""
+        attempt = self.attempts.current
+        if not self.attempts.has_focus:
+            return self.events.current
+        return (
+            next((event for event in attempt.events if event.cause), attempt.events[0]) if attempt else None
+        )
 
     def _event_finding(self) -> Finding | None:
         event, findings = self.selected(), reversed(self.session.picture.diagnosis.findings)
         return next((each for each in findings if any(item is event for item in each.evidence)), None)
 
     def _finding(self) -> Finding | None:
-        attempt = self.attempts.current if self.attempts.has_focus else self._owners.get(id(self.selected()))
-        attempt = attempt or next(reversed(self.session.picture.attempts), None)
-        return self._event_finding() or (attempt.findings[0] if attempt and attempt.findings else None)
+        attempts = [self._owners.get(id(self.selected())), *self.session.picture.attempts[-1:]]
+        return self._event_finding() or next(
+            (each.findings[0] for each in attempts if each and each.findings), None
+        )
 
     def explanation(self) -> Content:
         if self.attempts.has_focus and self.attempts.current:
@@ -126,7 +140,7 @@ class LivePage(BrowsingPage):
         return prose.finding_text(finding) if finding else Content()
 
     def action_follow(self) -> None:
-        self.events.toggle_following()
+        (self.attempts if self.attempts.has_focus else self.events).toggle_following()
 
     def action_attempts(self) -> None:
         to_attempts = not self.attempts.has_focus

@@ -25,11 +25,11 @@ class LogsPage(BrowsingPage):
     )
     AUTO_FOCUS = "#records"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("f", "type_in('filter')", "Filter", priority=True),
-        Binding("slash", "type_in('search')", "Search", priority=True),
+        Binding("f", "focus_on('filter')", "Filter", priority=True),
+        Binding("slash", "focus_on('search')", "Search", priority=True),
         Binding("n", "find(-1)", "Earlier match", show=False),
         Binding("N", "find(1)", "Later match", show=False),
-        Binding("escape", "app.focus('records')", "Back to the list", show=False),
+        Binding("escape", "focus_on('records')", "Back to the list", show=False),
     ]
 
     def __init__(self, session: Session) -> None:

@@ -11,7 +11,7 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen, Screen
 from textual.widget import Widget
-from textual.widgets import Footer, Static
+from textual.widgets import Footer, Input, Static
 
 from renderjournal.parsers.text import ago, counted, one_line
 from renderjournal.tui.cells import clock
@@ -101,7 +101,13 @@ class Page(Screen[None]):
         yield self._status
         yield Footer(compact=True, show_command_palette=False)
 
-    def action_type_in(self, field: str) -> None:
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """While a person types, a key that jumps to a field is a character."""
+        return not (
+            action == "focus_on" and isinstance(self.focused, Input) and self.query(f"Input#{parameters[0]}")
+        )
+
+    def action_focus_on(self, field: str) -> None:
         """At once, and bound with priority, or the first letters of a quick typist would act as commands."""
         self.set_focus(self.query_one(f"#{field}"))
 

@@ -1,18 +1,13 @@
 """The Probe page: ask a server, watch the checks arrive, save the result."""
 
 import asyncio
-import shlex
-import sys
 from collections.abc import Iterable
 from functools import partial
 from typing import ClassVar
 
-from rich.text import Text as RichText
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widget import Widget
-from textual.widgets import Checkbox, Input, Label
 
 from renderjournal.diagnosis.stages import MARKS
 from renderjournal.journal.config import ProbeDefaults
@@ -21,14 +16,12 @@ from renderjournal.journal.redact import redact
 from renderjournal.journal.redact_findings import redact_snapshot
 from renderjournal.parsers.claude_config import configured_servers
 from renderjournal.parsers.errors import RenderJournalError
-from renderjournal.parsers.text import one_line
-from renderjournal.probe.hosts import hosts
 from renderjournal.probe.report import Check, Report
 from renderjournal.tui import prose
 from renderjournal.tui.cells import tone
-from renderjournal.tui.form import Choice
 from renderjournal.tui.page import Detail, Page, app_of
 from renderjournal.tui.probe_job import ProbeJob
+from renderjournal.tui.probe_settings import ProbeSettings
 from renderjournal.tui.session import Session
 
 _INVITATION = (
@@ -44,7 +37,7 @@ class ProbePage(Page):
     AUTO_FOCUS = "#checks"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("r,enter", "run", "Run", tooltip="Run the probe"),
-        Binding("u", "type_in('target')", "Target", priority=True, tooltip="Type a URL or a command"),
+        Binding("u", "focus_on('target')", "Target", priority=True, tooltip="Type a URL or a command"),
         Binding("s", "save", "Save", tooltip="Save the result in the journal"),
         Binding("f", "copy_fix", "Fix", tooltip="Copy the first fix"),
         Binding("h", "suspect", "Turn the first finding into a hypothesis", show=False),
@@ -55,105 +48,44 @@ class ProbePage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.output = Detail("Checks", "checks")
+        self.settings = ProbeSettings()
+        self._saved: ProbeJob | None = None
         self.job: ProbeJob | None = None
         self.ready = asyncio.Event()
 
     def body(self) -> Iterable[Widget]:
-        def row(*parts: str | Widget) -> Horizontal:
-            return Horizontal(
-                *(Label(part) if isinstance(part, str) else part for part in parts), classes="field"
-            )
-
-        def field(name: str, hint: str) -> Input:
-            return Input(id=name, placeholder=hint, compact=True)
-
-        yield Vertical(
-            row(
-                "Server",
-                Choice([("the target below", "")], name="server"),
-                "Host",
-                Choice([(h, h) for h in hosts()], name="host"),
-            ),
-            row("Target", field("target", "https://example.com/mcp, or a command")),
-            row(
-                "Tool", field("tool", "Optional: it is really called"), "Arguments", field("arguments", "{}")
-            ),
-            row(
-                "Connector",
-                field("connector_url", "Its URL in Claude, if that differs"),
-                Checkbox("In a browser", id="render", compact=True),
-            ),
-            id="settings",
-        )
+        yield self.settings
         yield self.output
 
     async def on_mount(self) -> None:
         self.output.show(prose.words(_INVITATION, "muted"))
         try:
-            names, config = await asyncio.to_thread(
-                lambda: (list(configured_servers()), self.session.journal.config())
+            servers, config = await asyncio.to_thread(
+                lambda: (configured_servers(), self.session.journal.config())
             )
         except RenderJournalError as error:
             self.output.show(prose.words(str(error), "bad"))
         else:
-            picker = self.query_one("#server", Choice)
-            picker.set_options(
-                [("the target below", ""), *((RichText(one_line(name)), name) for name in names)]
-            )
-            picker.value = next(
-                (name for name in names if name in (config.probe.server, self.session.server)), ""
-            )
-            self._fill(config.probe)
+            self.settings.offer(list(servers), (config.probe.server, self.session.server))
+            self.settings.fill(config.probe)
         self.ready.set()
-
-    def _fill(self, defaults: ProbeDefaults) -> None:
-        command = " ".join(f'"{word}"' if " " in word else word for word in defaults.command)
-        self.query_one("#target", Input).value = defaults.url or command
-        for name in ("tool", "arguments", "connector_url"):
-            self.query_one(f"#{name}", Input).value = getattr(defaults, name) or ""
-        if defaults.host in hosts():
-            self.query_one("#host", Choice).value = defaults.host
-
-    def _choices(self) -> ProbeDefaults:
-        typed = {each.id or "": each.value.strip() or None for each in self.query(Input)}
-        chosen = ProbeDefaults(
-            server=str(self.query_one("#server", Choice).value) or None,
-            host=str(self.query_one("#host", Choice).value),
-            tool=typed["tool"],
-            arguments=typed["arguments"],
-            connector_url=typed["connector_url"],
-        )
-        target = "" if chosen.server else typed["target"] or ""
-        if "://" in target.partition(" ")[0]:
-            chosen.url = target
-        else:  # POSIX rules would eat the backslashes of a Windows path
-            chosen.command = [word.strip('"') for word in shlex.split(target, posix=sys.platform != "win32")]
-        return chosen
-
-    def on_input_changed(self, change: Input.Changed) -> None:
-        if change.input.id == "target" and change.input.has_focus:
-            self.query_one("#server", Choice).value = ""
 
     def on_input_submitted(self) -> None:
         self.action_run()
 
     def action_run(self) -> None:
-        self.output.focus()
+        self.set_focus(self.output)
         try:
-            self._start(self._choices())
-        except ValueError as error:
-            self.output.show(prose.words(f"Cannot read the command: {error}.", "bad"))
+            self.start(self.settings.chosen())
+        except RenderJournalError as error:
+            self._cancel()
+            self.job = None
+            self.output.show(prose.words(str(error), "bad"))
 
-    def run_probe(self, chosen: ProbeDefaults) -> None:
-        self.query_one("#server", Choice).value = ""
-        self._fill(chosen)
-        self._start(chosen)
-
-    def _start(self, chosen: ProbeDefaults) -> None:
-        if self.job:
-            self.job.cancel()
-        render, changed = self.query_one("#render", Checkbox).value, partial(app_of(self).announce, "probe")
-        self.job = ProbeJob(chosen, render, self.session.signatures, changed)
+    def start(self, chosen: ProbeDefaults) -> None:
+        self._cancel()
+        changed = partial(app_of(self).announce, "probe")
+        self.job = ProbeJob(chosen, self.settings.in_a_browser, self.session.signatures, changed)
         self.output.scroll_home(animate=False)
         self.catch_up("probe")
 
@@ -175,6 +107,9 @@ class ProbePage(Page):
         self.output.focus()
 
     def on_unmount(self) -> None:
+        self._cancel()
+
+    def _cancel(self) -> None:
         if self.job:
             self.job.cancel()
 
@@ -182,7 +117,10 @@ class ProbePage(Page):
         job = self.job
         if job is None or (report := job.report) is None:
             self.notify("There is no result to save yet.")
+        elif job is self._saved:
+            self.notify("This result is saved already.")
         elif await app_of(self).write(lambda: save_probe(self.session.journal, report.snapshot, job.chosen)):
+            self._saved = job
             self.notify("Saved in the journal.")
 
     def action_copy_fix(self) -> None:
@@ -198,7 +136,7 @@ class ProbePage(Page):
 
 def _check_line(check: Check) -> Content:
     return prose.words(f"{MARKS[check.state]} {check.name:<13} ", tone(check.state)) + prose.words(
-        redact(check.detail)
+        redact(check.detail.replace("use --render", "run it in a browser"))
     )
 
 
@@ -207,7 +145,7 @@ def _report_parts(report: Report) -> list[Content]:
     verdict = prose.words("FAILS", "bad") if report.failed else prose.words("Passes these checks", "good")
     return [
         prose.lines(
-            verdict.stylize("bold") + prose.words(f"  {snapshot.target}", "strong"),
+            verdict.stylize("bold") + prose.words(f"  {snapshot.label}", "strong"),
             prose.ladder(snapshot.stages),
         ),
         *(prose.finding_text(finding, with_evidence=True) for finding in snapshot.findings),

@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import os
 from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
@@ -112,7 +113,7 @@ class RecordPage(Page):
 
     def action_export(self) -> None:
         def save(values: Values) -> None:
-            path = Path(values["path"].strip()).expanduser()
+            path = Path(os.path.expanduser(values["path"].strip()))
             files.save_document(path, self._document())
             self.notify(f"Wrote {printable(str(path))}", markup=False)
 

@@ -1,5 +1,6 @@
 """A render test from the TUI: start it, say what was seen, then weigh the predictions."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, cast
 
@@ -23,7 +24,7 @@ from renderjournal.tui.page import Reading, app_of
 if TYPE_CHECKING:
     from renderjournal.tui.app import RenderJournalApp
 
-_SIGHTS = {"r": "rendered", "b": "blank", "t": "text-only", "e": "error"}
+_SIGHTS = {"r": "rendered", "b": "blank", "x": "text-only", "e": "error"}
 _DROP = "drop"
 
 
@@ -56,12 +57,12 @@ def start_form(app: "RenderJournalApp") -> Form:
 class StopForm(Form):
     AUTO_FOCUS = "#saw"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(key, f"saw('{saw}')", saw) for key, saw in _SIGHTS.items()
+        Binding(key, f"saw('{saw}')", saw, priority=True) for key, saw in _SIGHTS.items()
     ]
 
     def __init__(self, app: "RenderJournalApp") -> None:
         self._journal = app.session.journal
-        sights = [("choose, or press r, b, t or e", ""), *((saw, saw) for saw in _SIGHTS.values())]
+        sights = [("choose, or press r, b, x or e", ""), *((saw, saw) for saw in _SIGHTS.values())]
         probes = [entry for entry in app.feed.ledger.entries if entry.probe and not entry.test]
         fields = [
             Field("saw", "You saw", options=[*sights, ("nothing: drop this test", _DROP)]),
@@ -78,11 +79,19 @@ class StopForm(Form):
             Field("screenshot", "Screenshot", hint="A file, kept out of git"),
             Field("probe", "Probe", options=entry_options(probes, "none")),
         ]
-        super().__init__("Stop the render test", fields, self._stop)
+        super().__init__(
+            "Stop the render test",
+            fields,
+            self._stop,
+            draft=f"stop {app.feed.open_test and app.feed.open_test.id}",
+        )
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "saw" or self.focused is self.query_one("#saw")
 
     def action_saw(self, saw: str) -> None:
         self.query_one("#saw", Choice).value = saw
-        self.query_one("#note").focus()
+        self.set_focus(self.query_one("#note"))
 
     def _stop(self, values: Values) -> tuple[Entry, str] | None:
         if values["saw"] == _DROP:
@@ -95,7 +104,7 @@ class StopForm(Form):
             saw=cast("Saw", values["saw"]),
             refreshed={"yes": True, "no": False}.get(values["refreshed"]),
             note=values["note"],
-            screenshots=[Path(screenshot).expanduser()] if screenshot else [],
+            screenshots=[Path(os.path.expanduser(screenshot))] if screenshot else [],
             probe=values["probe"] or None,
         )
         entry = stop_test(self._journal, result)

@@ -12,7 +12,7 @@ from renderjournal.diagnosis.diagnose import Diagnosis, diagnose
 from renderjournal.journal.advice import next_step_after
 from renderjournal.journal.folder import Journal
 from renderjournal.parsers.errors import RenderJournalError
-from renderjournal.parsers.events import Event
+from renderjournal.parsers.events import GATE, TOOL_CALL, Event
 from renderjournal.parsers.latest import by_time
 from renderjournal.parsers.lines import Notify
 from renderjournal.parsers.marks import Mark
@@ -34,6 +34,8 @@ class Picture(Struct):
     attempts: list[Attempt]
     next_step: str
     """After the latest attempt."""
+    other_servers: list[str]
+    """Those that have calls, when the chosen one has none: its name may be mistyped."""
 
 
 class Session:
@@ -53,6 +55,9 @@ class Session:
         self.files = watched_files(self.paths)
         self._marks = marks
         self._ends = {mark.path: mark.offset for mark in marks}
+        # A paste often lacks its last newline. History shows that line, until the tail gives it whole.
+        self._sizes = {name: status.st_size for name, status in self.files.items() if name in self._ends}
+        self._unfinished: list[Event] = []
         self._lock = threading.Lock()
         self._stale = threading.Event()
         self._live: list[Event] = []
@@ -74,7 +79,7 @@ class Session:
                 amendments = tail.amendments
                 with self._lock:
                     self._live = _merged(self._live, events)
-                    self.events = _merged(self.events, events)
+                    self.events = _merged(self._without_finished(self.events, events), events)
                 changed()
                 self._stale.set()
 
@@ -84,11 +89,13 @@ class Session:
                 raise SystemExit  # ends only this thread
             progress(done, total)
 
-        result = scan(list(self._ends), self.zone, self.signatures, progress=report, ends=self._ends)
+        result = scan(list(self._ends), self.zone, self.signatures, progress=report, ends=self._sizes)
         for message in (*result.unreadable, *result.notices):
             notify(message)
         with self._lock:
-            self.events = _merged(result.events[-EVENTS_KEPT:], self._live)
+            history = result.events[-EVENTS_KEPT:]
+            self._unfinished = [event for event in history if event.offset >= self._ends[event.file]]
+            self.events = _merged(self._without_finished(history, self._live), self._live)
         changed()
         self._stale.set()
 
@@ -103,6 +110,11 @@ class Session:
         self.closing.set()
         self._stale.set()
 
+    def _without_finished(self, events: list[Event], live: list[Event]) -> list[Event]:
+        places = {(event.file, event.offset) for event in live} if self._unfinished else ()
+        stale = {id(event) for event in self._unfinished if (event.file, event.offset) in places}
+        return [event for event in events if id(event) not in stale] if stale else events
+
     def _diagnosed(self) -> Picture:
         diagnosis = diagnose(self.events[-_DIAGNOSED:], self.server)
         attempts = diagnosis.live_attempts()
@@ -110,7 +122,11 @@ class Session:
             step = next_step_after(self.journal, attempts[-1] if attempts else None)
         except RenderJournalError as error:
             step = str(error)
-        return Picture(diagnosis, attempts, step)
+        called = (
+            event.server for event in reversed(self.events[-_DIAGNOSED:]) if event.kind in (GATE, TOOL_CALL)
+        )
+        others = [] if attempts or not self.server else list(dict.fromkeys(filter(None, called)))[:8]
+        return Picture(diagnosis, attempts, step, others)
 
     def _preview(self) -> list[Event]:
         """The ends of the freshest files, to show while the history loads."""

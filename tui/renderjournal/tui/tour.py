@@ -127,7 +127,9 @@ class TourApp(RenderJournalApp):
         await self.switch_mode("probe")
         if isinstance(page := self.screen, ProbePage):
             await page.ready.wait()
-            page.run_probe(ProbeDefaults(command=[*SERVER_COMMAND, *options], tool="show_tides"))
+            chosen = ProbeDefaults(command=[*SERVER_COMMAND, *options], tool="show_tides")
+            page.settings.fill(chosen)
+            page.start(chosen)
 
     async def _probe_mended(self) -> None:
         await self._probe("--mended")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from urllib.parse import urljoin
 
+import msgspec
 from turbohtml import Element
 
 from renderjournal.probe.blocked import Load
@@ -32,10 +33,15 @@ _FONT = re.compile(r"(?i)\.(?:woff2?|[ot]tf|eot)\b|^data:(?:font|application)/")
 _CONNECTS = r"fetch\s*\(|WebSocket\s*\(|EventSource\s*\("
 
 
+class _ImportMap(msgspec.Struct):
+    imports: dict[str, str] = {}
+
+
 def page_loads(page: Page) -> Iterator[Load]:
     declared = next((href for each in page.tagged("base") if (href := attribute(each, "href"))), "")
     written = [load for element in page.elements for load in _element_loads(page, element)]
-    written += [load for script in page.scripts for load in _script_loads(script)]
+    imports = _import_map(page)
+    written += [load for script in page.scripts for load in _script_loads(script, imports)]
     for load in written:
         with suppress(ValueError):
             if load.url and not load.url.startswith(("#", "about:", "javascript:")) and "{{" not in load.url:
@@ -63,11 +69,20 @@ def _element_loads(page: Page, element: Element) -> Iterator[Load]:
             yield Load("font" if _FONT.search(url) else "image", url, page.evidence(element, f"url({url})"))
 
 
-def _script_loads(script: Script) -> Iterator[Load]:
+def _import_map(page: Page) -> dict[str, str]:
+    for element in page.tagged("script"):
+        if attribute(element, "type").lower() == "importmap":
+            with suppress(msgspec.MsgspecError, UnicodeError, RecursionError):
+                return msgspec.json.decode(element.text, type=_ImportMap).imports
+    return {}
+
+
+def _script_loads(script: Script, imports: dict[str, str]) -> Iterator[Load]:
     for node in script.code(r"import(?=[\s{*\"'])"):
         statement = node.parent
         url = string_value(statement.child_by_field_name("source")) if statement else None
-        # A bare name is for an import map, which the browser will resolve.
+        folders = (name for name in imports if url and name.endswith("/") and url.startswith(name))
+        url = imports.get(url or "") or imports.get(max(folders, key=len, default="")) or url
         if statement and url and re.match(r"https?:|\.{0,2}/", url):
             yield Load("script", url, script.evidence(statement))
     for call in () if script.is_bundle else script.code(_CONNECTS):

@@ -65,12 +65,25 @@ class Verdict:
                 (self._quote(each.message), each.line) for each in seen.thrown if each.provoked == provoked
             }
             evidence = [Evidence(text=text, file=seen.view.uri, line=line) for text, line in sorted(thrown)]
-            if evidence and not provoked:
+            if evidence and not provoked and self._blame_the_blocked_fetch(evidence):
+                yield make_finding(
+                    "script-error", evidence, detail="It follows from the blocked fetch.", severity="note"
+                )
+            elif evidence and not provoked:
                 detail = "" if seen.shown or seen.rejection else "The handshake did not finish after it."
                 yield make_finding("script-error", evidence, detail=detail)
             elif evidence and seen.refused:
                 detail = f"It may follow from the probe's refusal to call {self._refused()}."
                 yield make_finding("script-error", evidence, detail=detail, severity="note")
+
+    def _blame_the_blocked_fetch(self, thrown: list[Evidence]) -> bool:
+        """If nothing else was thrown, the CSP is the fault, and an error unless the widget drew anyway."""
+        blocked = next((each for each in self.loads if "connectDomains" in each.fix), None)
+        if blocked is None or not all("Failed to fetch" in each.text for each in thrown):
+            return False
+        if not (self.is_visible and self.seen.changed) and (self.seen.got_result or not self.seen.shown):
+            blocked.severity = "error"
+        return True
 
     def _handshake(self) -> Iterator[Finding]:
         seen = self.seen
