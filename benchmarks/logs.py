@@ -55,6 +55,7 @@ def make_logs(
     call_share: float = CALL_SHARE,
     result_bytes: int = 300,
     rotation_bytes: float = ROTATION_BYTES,
+    only: str = "",
 ) -> Path:
     """With the defaults, about one line in fifty matters. With `call_share` 1, nearly every line does."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -62,6 +63,8 @@ def make_logs(
     archives: defaultdict[str, list[Path]] = defaultdict(list)
     written = 0
     for name, line in log_lines(random.Random(seed), call_share, result_bytes):
+        if only and name != only:
+            continue
         pending[name] += line.encode() + b"\n"
         written += len(line) + 1
         if len(pending[name]) >= rotation_bytes:

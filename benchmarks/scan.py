@@ -16,7 +16,7 @@ SHAPES: dict[str, dict[str, Any]] = {
     "100 MB": {"megabytes": 100},
     "1 GB": {"megabytes": 1000},
     "100 MB in 300 files": {"megabytes": 100, "rotation_bytes": 340_000},
-    "100 MB in one file": {"megabytes": 100},
+    "100 MB in one file": {"megabytes": 100, "only": "mcp", "rotation_bytes": 1e9},
     "100 MB as a zip": {"megabytes": 100},
     "100 MB with 100 KB lines": {"megabytes": 100, "result_bytes": 100_000},
     "10 MB, nothing but events": {"megabytes": 10, "call_share": 1},
@@ -28,10 +28,6 @@ def _prepare(name: str, folder: Path) -> Path:
     make_logs(folder, seed=len(name), **SHAPES[name])
     if "zip" in name:
         return Path(shutil.make_archive(str(folder), "zip", folder))
-    if "one file" in name:
-        joined = folder.with_suffix(".log")
-        joined.write_bytes(b"".join(path.read_bytes() for path in sorted(folder.iterdir())))
-        return joined
     return folder
 
 

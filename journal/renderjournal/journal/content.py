@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from renderjournal.journal.redact import redact
@@ -75,7 +76,7 @@ def shareable_text(item: Evidence) -> str:
         text = text[: gate.end()] + _compact(gate_fields(fields))
     else:
         opening = _STDERR_CONTENT if getattr(item, "level", "") == "stderr" else _CONTENT_KEY
-        text = _without_content(_WIDGET_LOG.sub(lambda log: f"{log[1]}{shape(log[2])}", text), opening)
+        text = _without_content(text, opening)
     if stderr := _stderr_of(item):
         text += _STDERR_HEADING + _without_content(stderr, _STDERR_CONTENT)
     return redact(text)
@@ -101,8 +102,10 @@ def _message(payload: bytes, event: Event | None, *, keep_error: bool) -> str:
     return f"{_compact({key: value for key, value in kept.items() if value is not None})} ({size:,} bytes)"
 
 
+@lru_cache(maxsize=256)  # the same few host messages come again and again
 def _without_content(text: str, opening: str) -> str:
     """For free text, such as stderr, in which a server prints what it was sent."""
+    text = _WIDGET_LOG.sub(lambda log: f"{log[1]}{shape(log[2])}", text)
     pieces, position = [], 0
     while key := re.compile(opening).search(text, position):
         end, depth = len(text), 0

@@ -147,5 +147,6 @@ def redact(text: str) -> str:
     return text
 
 
+@lru_cache(maxsize=1024)
 def redact_name(name: str | None) -> str | None:
     return name and redact(name)

@@ -85,8 +85,10 @@ class Calls:
 
     def _call(self, event: Event, server: _Server) -> None:
         # A remote call names only its tool, so any server's gate for that tool will do.
-        servers = [server] if event.server else self._servers.values() if event.tool else []
-        attempt = next(filter(None, (_take(each.gates, event) for each in servers)), None)
+        if event.server or not event.tool:
+            attempt = _take(server.gates, event) if event.server else None
+        else:
+            attempt = next(filter(None, (_take(each.gates, event) for each in self._servers.values())), None)
         if attempt:
             attempt.events.append(event)
             attempt.tool, attempt.built_in = attempt.tool or event.tool, False
@@ -178,13 +180,8 @@ def _take(queue: deque[Attempt], event: Event, *, late: bool = False) -> Attempt
         ):
             fitting.append(attempt)
     # A prompt that has long gone unanswered does not take the call of a gate that needs no approval.
-    unprompted = [
-        each
-        for each in fitting
-        if not each.needs_approval or event.seconds - each.events[-1].seconds <= NEAR_SECONDS
-    ]
-    if any(not each.needs_approval for each in unprompted):
-        fitting = unprompted
+    if len(fitting) > 1 and not all(each.needs_approval for each in fitting):
+        fitting = [each for each in fitting if event.seconds - each.events[-1].seconds <= NEAR_SECONDS]
     if fitting:
         queue.remove(fitting[0])
     return fitting[0] if fitting else None

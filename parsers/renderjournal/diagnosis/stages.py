@@ -8,6 +8,7 @@ State = Literal["passed", "failed", "unknown"]
 Ladder = dict[Stage, State]
 
 STAGES: Final[tuple[Stage, ...]] = get_args(Stage)
+_UNKNOWN: Final[Ladder] = dict.fromkeys(STAGES, "unknown")
 MARKS: Final[dict[str, str]] = {"passed": "✓", "failed": "✗", "unknown": "·", "waiting": "…"}
 
 HOW_TO_FIND_OUT: Final[dict[Stage, str]] = {
@@ -24,6 +25,9 @@ HOW_TO_FIND_OUT: Final[dict[Stage, str]] = {
 
 def ladder(passed: Collection[Stage], failed: Collection[Stage]) -> Ladder:
     """Nothing is inferred: a stage that no evidence speaks for stays unknown."""
-    return {
-        stage: "failed" if stage in failed else "passed" if stage in passed else "unknown" for stage in STAGES
-    }
+    rungs = _UNKNOWN.copy()
+    for stage in passed:
+        rungs[stage] = "passed"
+    for stage in failed:
+        rungs[stage] = "failed"
+    return rungs

@@ -10,6 +10,7 @@ from renderjournal.parsers.events import Event
 
 _FOLLOWERS = frozenset({kinds.ACTIVATION, kinds.DOMAIN_FAILURE, kinds.HOST_MESSAGE, kinds.HOST_BANNER})
 _PASSIVE = frozenset({kinds.WIDGET_LOG, kinds.UNRECOGNISED})
+_REPLIES = frozenset({kinds.TOOL_RESULT, kinds.RESOURCE_RESULT})  # `answered` and the read stand for them
 _AS_LIKELY_SECONDS = 5
 _RECENT_LIMIT = 32
 _LINES_AHEAD = 10
@@ -46,7 +47,7 @@ class Widgets:
                 self._place_all(held)
             if event.kind in _FOLLOWERS or event.kind in _PASSIVE:
                 held.append(event)
-            elif attempt := owners.get(id(event)):
+            elif event.kind not in _REPLIES and (attempt := owners.get(id(event))):
                 self._touch(attempt, event)
         self._place_all(held)
         self._anchor_times = [event.seconds for event, _ in self._anchors]
@@ -69,7 +70,7 @@ class Widgets:
         self._recent[attempt] = recent
         if event.kind == kinds.GATE and not recent.last:
             recent.waiting = attempt.needs_approval
-        elif event.kind not in (kinds.GATE, kinds.RESOURCE_READ, kinds.RESOURCE_RESULT):
+        elif event.kind not in (kinds.GATE, kinds.RESOURCE_READ):
             recent.waiting = False
         # A call that is answered later is in flight until then.
         recent.last = max(

@@ -6,6 +6,8 @@ from typing import BinaryIO
 
 from msgspec import Struct
 
+from renderjournal.parsers.lines import count_newlines
+
 _SAMPLE_BYTES = 512
 _LOOK_BACK = 1 << 20
 
@@ -52,7 +54,7 @@ def read_range(file: BinaryIO, start: int, end: int) -> bytes:
 
 def count_lines(file: BinaryIO, end: int) -> int:
     return sum(
-        read_range(file, at, min(end, at + _LOOK_BACK)).count(b"\n") for at in range(0, end, _LOOK_BACK)
+        count_newlines(read_range(file, at, min(end, at + _LOOK_BACK))) for at in range(0, end, _LOOK_BACK)
     )
 
 

@@ -74,7 +74,7 @@ class McpRecords:
         if event.kind:
             event.size = len(payload)
             kept = _RESULT_KEPT if direction == FROM_SERVER and not event.cause else _MESSAGE_KEPT
-            event.text = (direction + payload[:kept]).decode(errors="replace")
+            event.text = lines[start : start + _DIRECTION + min(kept, event.size)].decode("utf-8", "replace")
 
     def _request(self, event: Event, message: traffic.Message, kind: str) -> None:
         event.kind = kind

@@ -8,7 +8,7 @@ from msgspec import Struct
 from renderjournal.parsers.events import NO_TIME, Event
 
 _TWIN_SECONDS = 0.05  # a message's two copies have been seen up to 3 ms apart
-_REMEMBERED = 10_000
+_REMEMBERED = 4000
 _UNDATED_GAP = 10_000
 
 
@@ -46,7 +46,11 @@ class Merger:
             key = (event.seconds, event.text.partition("\n")[0])
         else:
             key = (event.signature or event.kind, event.server, event.request_id, int(event.seconds))
-        repeats = self._recent.get(key) or self._older.get(key) or self._across_the_second(event)
+        repeats = self._recent.get(key) or self._older.get(key)
+        if repeats is None and not (
+            event.local_time or _TWIN_SECONDS < event.seconds % 1 < 1 - _TWIN_SECONDS
+        ):
+            repeats = self._across_the_second(event)
         source = self._source_of(event.file)
         if repeats is None:
             if len(self._recent) >= _REMEMBERED:
@@ -65,10 +69,7 @@ class Merger:
         return False
 
     def _across_the_second(self, event: Event) -> _Repeats | None:
-        fraction = event.seconds % 1
-        if event.local_time or _TWIN_SECONDS < fraction < 1 - _TWIN_SECONDS:
-            return None
-        second = int(event.seconds) + (1 if fraction > 0.5 else -1)
+        second = int(event.seconds) + (1 if event.seconds % 1 > 0.5 else -1)
         key = (event.signature or event.kind, event.server, event.request_id, second)
         repeats = self._recent.get(key) or self._older.get(key)
         return repeats if repeats and abs(repeats.kept[-1].seconds - event.seconds) <= _TWIN_SECONDS else None

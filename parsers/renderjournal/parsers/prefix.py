@@ -7,7 +7,9 @@ from msgspec import Struct
 
 _STAMP = rb"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?)"
 _LEVEL = rb"(info|warn|warning|error|debug|verbose|log)"
-_NAME = rb"([^\[\]\n]{0,200}(?:\[[^\[\]\n]{0,200}\][^\[\]\n]{0,200}){0,4})"  # may hold brackets
+_NAME = (
+    rb"([^\[\]\n]{0,200}|(?:[^\[\]\n]{0,200}\[[^\[\]\n]{0,200}\]){1,4}[^\[\]\n]{0,200})"  # may hold brackets
+)
 _SERVER_FORM = rb"\[(?!(?:info|warn|error)\] )" + _NAME + rb"\] \[(info|warn|error|debug)\] "
 _LEVEL_FORM = rb"\[" + _LEVEL + rb"\] ?(?:\[" + _NAME + rb"\] )?"
 # Pasted lines come indented, quoted or coloured, and a BOM can open any of them once files are joined.

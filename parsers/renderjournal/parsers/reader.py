@@ -123,7 +123,7 @@ class EventReader(LineReader[Event]):
             self._events.append(event)
 
     def _read_app_record(self, event: Event, record: bytes) -> None:
-        text, signatures = record.decode(errors="replace").replace("\r\n", "\n").rstrip(), self._signatures
+        text, signatures = record.decode("utf-8", "replace").replace("\r\n", "\n").rstrip(), self._signatures
         if self._is_web is False or (self._is_web is None and self.layout.server is not None):
             found = signatures.match(text, "main") or signatures.match_unquoted(text)
         else:

@@ -18,6 +18,7 @@ from renderjournal.parsers.listing import is_log_name, logs_in, rotation_order
 STDIN = "-"
 MAX_UNPACKED_BYTES = 2 * 2**30
 _TOO_BIG = f"it unpacks to more than {MAX_UNPACKED_BYTES >> 30} GB"
+_CHUNKS_PER_OPEN = 8
 _BEST_RATIO = 1032  # of deflate
 Paths = Sequence[str | os.PathLike[str]]
 
@@ -37,20 +38,20 @@ class Source(Struct):
             raise _unreadable(self.name, reason(error)) from None
 
     def _file_chunks(self, limit: int | None) -> Iterator[bytes]:
-        # Windows cannot rotate a file that we hold, so it is open only while a few chunks are read.
         offset, inode, end = 0, None, self.size if limit is None else limit
         while offset < end:
+            # Windows cannot rotate a file that we hold, so we let go of it every few milliseconds.
             with open(self.name, "rb", buffering=0) as file:
                 current = os.fstat(file.fileno()).st_ino
                 if inode not in (None, current):
                     raise ValueError("it was rotated while it was read; run this again")
                 inode = current
                 file.seek(offset)
-                chunk = file.read(min(CHUNK_BYTES, end - offset))
-            if not chunk:
-                return
-            offset += len(chunk)
-            yield chunk
+                for _ in range(_CHUNKS_PER_OPEN):
+                    if not (chunk := file.read(min(CHUNK_BYTES, end - offset))):
+                        return
+                    offset += len(chunk)
+                    yield chunk
 
     def _packed_chunks(self, opener: Callable[[], AbstractContextManager[IO[bytes]]]) -> Iterator[bytes]:
         unpacked = 0
@@ -120,7 +121,7 @@ def _refuse_a_bomb(path: str, size: int) -> None:
         return
     # Whatever is broken in it is reported when it is read.
     with open(path, "rb") as packed, gzip.open(packed) as stream, suppress(OSError, EOFError, zlib.error):
-        while stream.read(32 * CHUNK_BYTES) and stream.tell() * size > MAX_UNPACKED_BYTES * packed.tell() / 4:
+        while stream.read(16 * 2**20) and stream.tell() * size > MAX_UNPACKED_BYTES * packed.tell() / 4:
             if stream.tell() > MAX_UNPACKED_BYTES:
                 raise ValueError(_TOO_BIG)
 

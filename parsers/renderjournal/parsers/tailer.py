@@ -15,7 +15,7 @@ from renderjournal.parsers.watched import watched_files
 T = TypeVar("T")
 
 _CONTEXT_BYTES = 64 * 1024
-_BYTES_PER_POLL = 8 * CHUNK_BYTES
+_BYTES_PER_POLL = 4 * 2**20
 _LOST_REMEMBERED = 64
 _HOT_FILES = 6
 
