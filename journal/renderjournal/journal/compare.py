@@ -6,7 +6,7 @@ from renderjournal.journal.entries import Entry
 from renderjournal.parsers.errors import RenderJournalError
 
 ABSENT = "—"
-_SECTIONS = ("Test", "Stages in the logs", "Stages in the probe", "Findings", "Server")
+_SECTIONS = ("Test", "Stages in the host", "Stages in the probe", "Findings", "Server")
 
 
 class Difference(Struct):
@@ -46,7 +46,7 @@ def _aspects(entry: Entry) -> dict[tuple[str, str], str]:
         }
     if attempt := entry.attempt:
         aspects |= {("Test", "tool"): attempt.name, ("Test", "verdict"): attempt.verdict}
-        aspects |= {("Stages in the logs", stage): state for stage, state in attempt.stages.items()}
+        aspects |= {("Stages in the host", stage): state for stage, state in attempt.stages.items()}
     if probe := entry.probe:
         aspects |= {("Stages in the probe", stage): state for stage, state in probe.stages.items()}
         described = {"target": probe.target, "checked for host": probe.host, **probe.facts}

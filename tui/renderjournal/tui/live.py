@@ -93,7 +93,10 @@ class LivePage(BrowsingPage):
                 )
                 return prose.words(others, "warn")
             if faults:
-                return prose.lines(prose.finding_title(faults[-1]), prose.advice("Fix", faults[-1].fix))
+                title = prose.words(f"{faults[-1].server or 'A server'}: ", "strong") + prose.finding_title(
+                    faults[-1]
+                )
+                return prose.lines(title, prose.advice("Fix", faults[-1].fix))
             return prose.lines(
                 prose.words("Send a prompt that uses your tool.", "strong"),
                 prose.words(picture.next_step, "muted"),
