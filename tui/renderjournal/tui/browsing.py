@@ -47,7 +47,9 @@ class BrowsingPage(Page):
 
     def schedule_detail(self) -> None:
         """Not for every row that flies by."""
-        if self._settling is None and self.has_class("-wide"):
+        if self._settling:
+            self._settling.reset()
+        elif self.has_class("-wide"):
             self._settling = self.set_timer(_SETTLE_SECONDS, self._fill_detail)
 
     def _fill_detail(self) -> None:

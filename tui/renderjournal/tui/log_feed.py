@@ -61,7 +61,7 @@ class LogFeed:
             if new := tailer.poll():
                 self.records = sorted(self.records + new, key=by_time)[-RECORDS_KEPT:]
                 self.refilter()
-                session.closing.wait(0.05)
+                session.closing.wait(0.05 if len(new) < 100 else 0.25)  # in a burst, keys come first
 
     def refilter(self) -> None:
         with self._lock:

@@ -105,6 +105,8 @@ class Session:
             self.picture = self._diagnosed()
             changed()
             self.closing.wait(0.1)
+            if self._stale.is_set():  # a burst: nobody can read a ladder that fast, and keys come first
+                self.closing.wait(0.4)
 
     def close(self) -> None:
         self.closing.set()
