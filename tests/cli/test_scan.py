@@ -13,7 +13,7 @@ import pytest
 from renderjournal.parsers import sources
 from renderjournal.parsers.locations import Machine
 from renderjournal.parsers.scan import scan
-from tests.lines import EXAMPLE_DOMAIN, MOUNT, REJECTED, append, gate, web
+from tests.lines import CRASH, EXAMPLE_DOMAIN, MOUNT, REJECTED, append, gate, server, web
 
 CASES = sorted(path.parent for path in Path(__file__).parent.parent.glob("cases/*/expected.json"))
 FAILURE = gate(0) + web(1, REJECTED)
@@ -47,6 +47,18 @@ def test_the_report_gives_each_cause_once_then_ladders_then_the_next_step(cli, l
     ]
     assert places == sorted(places)
     assert len(report.splitlines()) < 45
+
+
+def test_each_crashed_servers_stderr_is_shown_once(cli, logs):
+    for name in ("one", "two"):
+        append(
+            logs / f"mcp-server-{name}.log",
+            f"last words of {name}\n",
+            server(1, CRASH, name),
+            server(1, "Server disconnected.", name),
+        )
+    report = cli("scan", logs).stdout
+    assert (report.count("last words of one"), report.count("last words of two")) == (1, 1)
 
 
 def test_a_mount_leads_to_a_probe_command_filled_in_from_claudes_config(cli, logs, home, monkeypatch):

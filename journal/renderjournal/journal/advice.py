@@ -69,7 +69,8 @@ def next_step_after_test(journal: Journal, entry: Entry) -> str:
 def _fix_step(findings: Sequence[Finding]) -> str:
     for finding in first_broken_first(findings):
         if finding.severity == "error" and finding.cause != "host-error":
-            return f"Apply the fix for {finding.cause}, then send the prompt again. {_CACHE}"
+            step = f"Apply the fix for {finding.cause}, then send the prompt again."
+            return step if finding.stage == "server" else f"{step} {_CACHE}"
     return ""
 
 

@@ -1,6 +1,6 @@
 """Copies of findings and snapshots that are safe to store and to share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -9,7 +9,7 @@ from renderjournal.diagnosis.findings import Finding
 from renderjournal.diagnosis.snapshot import Snapshot
 from renderjournal.journal.content import shareable_text
 from renderjournal.journal.redact import redact, redact_name
-from renderjournal.parsers.events import Evidence
+from renderjournal.parsers.events import Event, Evidence
 
 EVIDENCE_KEPT = 10
 
@@ -24,9 +24,18 @@ def redact_finding(finding: Finding, text_of: Callable[[Evidence], str] = sharea
         tool=redact_name(finding.tool),
         evidence=[
             Evidence(text=text_of(item), file=redact(item.file_name), line=item.line, time=item.time)
-            for item in finding.evidence[:EVIDENCE_KEPT]
+            for item in _stderr_once(finding.evidence[:EVIDENCE_KEPT])
         ],
     )
+
+
+def _stderr_once(evidence: Sequence[Evidence]) -> Iterator[Evidence]:
+    """Each line of a crash comes with the same stderr."""
+    shown = {None}
+    for item in evidence:
+        stderr = item.fields.get("stderr") if isinstance(item, Event) else None
+        yield replace(item, fields={}) if stderr and stderr in shown else item
+        shown.add(stderr)
 
 
 def _redact_fix(fix: str) -> str:

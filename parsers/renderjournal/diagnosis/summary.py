@@ -27,13 +27,12 @@ class CauseGroup(Struct, eq=False):
     def servers(self) -> list[str]:
         return list(dict.fromkeys(each.server for each in reversed(self.findings) if each.server))
 
-    def other_fixes(self) -> list[Finding]:
-        """Where this cause may still hold for other servers and needs another fix there."""
+    def on_other_servers(self) -> list[Finding]:
+        """Where this cause may still hold elsewhere, with another fix or with a stderr of its own."""
         latest = self.latest
         by_server = {each.server: each for each in self.findings if not each.not_seen_since}
-        return [
-            each for each in by_server.values() if each.server != latest.server and each.fix != latest.fix
-        ]
+        others = (each for each in by_server.values() if each.server != latest.server)
+        return [each for each in others if each.fix != latest.fix or each.stage == "server"]
 
 
 def group_by_cause(findings: Iterable[Finding]) -> list[CauseGroup]:

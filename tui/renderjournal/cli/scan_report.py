@@ -90,9 +90,13 @@ def _shown(finding: Finding, raw: bool) -> Finding:
 
 
 def _show_group(group: CauseGroup, zone: tzinfo, raw: bool) -> None:
-    show_finding(_shown(group.latest, raw), _context(group, zone))
-    for other in (_shown(finding, raw) for finding in group.other_fixes()[:3]):
-        show_advice(f"Fix for {one_line(other.server or 'another server', 60)}", other.fix)
+    latest = _shown(group.latest, raw)
+    show_finding(latest, _context(group, zone))
+    for other in (_shown(finding, raw) for finding in group.on_other_servers()[:3]):
+        say(styled(f"  Also on {one_line(other.server or 'another server', 60)}:", bold=True))
+        show_evidence(other.evidence[0])
+        if other.fix != latest.fix:
+            show_advice("Fix", other.fix)
         say()
 
 
