@@ -12,6 +12,7 @@ from renderjournal.journal.folder import Journal
 from renderjournal.journal.storage import write_whole
 from renderjournal.journal.writing import own_words
 from renderjournal.parsers.errors import RenderJournalError
+from renderjournal.parsers.listing import ARCHIVES
 from renderjournal.parsers.marks import Mark
 from renderjournal.parsers.watched import mark_ends
 
@@ -76,7 +77,7 @@ def start_test(journal: Journal, plan: Plan) -> OpenTest:
         )
     plan = checked_plan(journal, plan)
     for path in plan.logs:
-        if path == "-" or path.lower().endswith((".gz", ".zip")):
+        if path == "-" or path.lower().endswith(ARCHIVES):
             raise RenderJournalError(
                 f"Cannot follow {path}", "Use `renderjournal test record` for finished logs."
             )

@@ -33,6 +33,7 @@ def add_entry(
     day: dt.date | None = None,
     predicts: Sequence[str] = (),
     links: Sequence[Link] = (),
+    ledger: Ledger | None = None,
     **parts: Any,
 ) -> Entry:
     """`links` may name their targets by part of an id. `parts` are further fields of `Entry`, redacted."""
@@ -54,7 +55,7 @@ def add_entry(
         **parts,
     )
     if links:
-        ledger = journal.read()
+        ledger = ledger or journal.read()
         entry.links = [_checked(journal, ledger, entry, link) for link in links]
     return journal.write(entry)
 
@@ -63,10 +64,16 @@ def supersede(
     journal: Journal, old_id: str, text: str, *, in_part: bool = False, because: str = "", **options: Any
 ) -> Entry:
     """A new entry of the same kind. What replaces a test is an observation."""
-    old = journal.read().find(old_id)
+    ledger = journal.read()
+    old = ledger.find(old_id)
     link = Link(relation="narrows" if in_part else "supersedes", target=old.id, because=because)
     return add_entry(
-        journal, "observation" if old.kind == "test" else old.kind, text, links=[link], **options
+        journal,
+        "observation" if old.kind == "test" else old.kind,
+        text,
+        links=[link],
+        ledger=ledger,
+        **options,
     )
 
 
@@ -87,17 +94,7 @@ def link_entries(
     if day and day < source.date:
         raise RenderJournalError(f"A link cannot be older than {source.id}, which it starts from")
     day = day or max(journal.now().date(), source.date)
-    return journal.write(
-        Entry(
-            format=FORMAT,
-            id=journal.new_id(day, "link"),
-            kind="link",
-            date=day,
-            written=journal.now(),
-            source=source.id,
-            links=[link],
-        )
-    )
+    return _write_in_place(journal, "link", day, source=source.id, links=[link])
 
 
 def retract(journal: Journal, entry_id: str, because: str = "") -> Entry:
@@ -106,16 +103,14 @@ def retract(journal: Journal, entry_id: str, because: str = "") -> Entry:
     if mistake.id in ledger.retractions:
         raise RenderJournalError(f"{mistake.id} is retracted already")
     day = max(journal.now().date(), mistake.date)
+    return _write_in_place(journal, "retraction", day, text=own_words(journal, because), retracts=mistake.id)
+
+
+def _write_in_place(journal: Journal, kind: Kind, day: dt.date, **parts: Any) -> Entry:
+    """A link or a retraction, which shows at the entry that it is about and so is named by its kind."""
+    entry_id = journal.new_id(day, kind)
     return journal.write(
-        Entry(
-            format=FORMAT,
-            id=journal.new_id(day, "retraction"),
-            kind="retraction",
-            date=day,
-            written=journal.now(),
-            text=own_words(journal, because),
-            retracts=mistake.id,
-        )
+        Entry(format=FORMAT, id=entry_id, kind=kind, date=day, written=journal.now(), **parts)
     )
 
 

@@ -14,6 +14,7 @@ from renderjournal.notebooks.data import Data, Logs, Options, of_logs
 from renderjournal.notebooks.log_frames import PLACE, names, places
 from renderjournal.notebooks.private import tell
 from renderjournal.parsers.errors import RenderJournalError
+from renderjournal.parsers.events import by_time
 from renderjournal.parsers.lines import Notify
 from renderjournal.parsers.records import Record, RecordReader
 from renderjournal.parsers.scan import Scan, read_all
@@ -69,7 +70,7 @@ def records(
     found = []
     if first <= last:
         days = [] if around is None else _days_named(first, last)
-        found = sorted(_read(data, days, is_wanted), key=attrgetter("seconds"))
+        found = sorted(_read(data, days, is_wanted), key=by_time)
     data.records_shown |= {(record.file, record.line, record.offset): record for record in found}
     columns = {
         "time": times([record.seconds for record in found], zone),

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from operator import attrgetter
 
 from msgspec import Struct
 
@@ -12,7 +11,7 @@ from renderjournal.diagnosis.explain import blocked_by, explain
 from renderjournal.diagnosis.findings import Finding, first_broken_first
 from renderjournal.diagnosis.recovery import mark_not_seen_since
 from renderjournal.diagnosis.widgets import Widgets
-from renderjournal.parsers.events import CSP_VIOLATION, NO_TIME, SERVER_FAILURE, Event
+from renderjournal.parsers.events import CSP_VIOLATION, NO_TIME, SERVER_FAILURE, Event, by_time
 from renderjournal.parsers.timespan import Span
 
 _PAGE_ORIGIN = (
@@ -79,7 +78,7 @@ def diagnose(events: Sequence[Event], server: str | None = None) -> Diagnosis:
         findings.append(explain("resource-read-failed", [read]))
         findings[-1].severity = "warning"
     for attempt in (*calls.attempts, *widgets.orphans):
-        attempt.events.sort(key=attrgetter("seconds"))
+        attempt.events.sort(key=by_time)
         findings += _explain_attempt(attempt, server)
     # A lone warning, such as a blocked popup long after the mount, is no new attempt.
     attempts = calls.attempts + [each for each in widgets.orphans if each.verdict != "no-mount-seen"]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from datetime import datetime
 from functools import lru_cache
+from operator import attrgetter
 from types import MappingProxyType
 from typing import Any, Final
 
@@ -40,6 +41,10 @@ NO_TIME: Final = 1e12
 
 TEXT_KEPT: Final = 4000
 """Characters of a record that stay in memory. The rest can be read from the file."""
+
+
+by_time = attrgetter("seconds")
+"""The sort key of events and records."""
 
 
 class Evidence(Struct, kw_only=True, gc=False):

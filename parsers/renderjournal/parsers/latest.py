@@ -3,15 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import tzinfo
-from operator import attrgetter
 
-from renderjournal.parsers.lines import CHUNK_BYTES
+from renderjournal.parsers.events import by_time
+from renderjournal.parsers.lines import CHUNK_BYTES, count_newlines
 from renderjournal.parsers.marks import Mark, count_lines, line_start, read_range
 from renderjournal.parsers.prefix import next_record
 from renderjournal.parsers.records import Record, RecordReader
 
 _FIRST_BLOCK_BYTES = 16 * 1024
-by_time = attrgetter("seconds")
 
 
 def latest_records(ends: Sequence[Mark], zone: tzinfo, limit: int) -> list[Record]:
@@ -45,7 +44,7 @@ def _blocks(mark: Mark, zone: tzinfo) -> Iterator[list[Record]]:
             # Lines above a block's first prefix belong to a record in the block before.
             if start and (skip := next_record(data, 0)) < len(data):
                 start, data = start + skip, data[skip:]
-            lines_before_end -= data.count(b"\n")
+            lines_before_end -= count_newlines(data)
             reader.offset, reader.line = start, lines_before_end + 1
             if records := reader.feed(data):
                 yield records

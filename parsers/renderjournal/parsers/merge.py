@@ -1,11 +1,10 @@
 """Merge the events of many files by time, counting once what Claude writes to two files."""
 
 from collections.abc import Callable, Hashable, Iterable
-from operator import attrgetter
 
 from msgspec import Struct
 
-from renderjournal.parsers.events import NO_TIME, Event
+from renderjournal.parsers.events import NO_TIME, Event, by_time
 
 _TWIN_SECONDS = 0.05  # a message's two copies have been seen up to 3 ms apart
 _REMEMBERED = 4000
@@ -28,7 +27,6 @@ class Merger:
 
     def merge(self, events: Iterable[Event]) -> list[Event]:
         """Those of `events` that are new, in time order. A repeat within one source is never dropped."""
-        by_time = attrgetter("seconds")
         merged, undated = [], []
         for event in sorted(events, key=by_time):
             if event.time is None:

@@ -73,10 +73,12 @@ def watch(
 
 
 def _require_followable(path: str, *, stdin_allowed: bool) -> None:
+    from renderjournal.parsers.listing import ARCHIVES
+
     if path == "-" and stdin_allowed:
         return
     is_special = os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
-    if path == "-" or is_special or path.lower().endswith((".gz", ".zip")):
+    if path == "-" or is_special or path.lower().endswith(ARCHIVES):
         raise RenderJournalError(
             f"Cannot follow {path}: it is no plain file or folder", "Read it with `renderjournal scan`."
         )

@@ -24,7 +24,7 @@ from renderjournal.journal.folder import Journal
 from renderjournal.journal.looking import Look
 from renderjournal.journal.redact import redact
 from renderjournal.journal.redact_findings import redact_finding
-from renderjournal.parsers.events import UNRECOGNISED, Evidence
+from renderjournal.parsers.events import UNRECOGNISED, Evidence, by_time
 from renderjournal.parsers.text import counted, one_line
 
 _ATTEMPTS_SHOWN = 5
@@ -140,6 +140,6 @@ def _show_unrecognised(diagnosis: Diagnosis) -> None:
     latest = {event.text: event for event in diagnosis.events if event.kind == UNRECOGNISED}
     if latest:
         say(styled("Unrecognised messages from the widget host", bold=True) + f"  {len(latest):,} distinct")
-        for event in sorted(latest.values(), key=lambda event: event.seconds)[-5:]:
+        for event in sorted(latest.values(), key=by_time)[-5:]:
             show_evidence(Evidence(text=redact(event.text), file=event.file, line=event.line))
         say()

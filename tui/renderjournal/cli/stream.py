@@ -15,7 +15,7 @@ from renderjournal.journal.folder import Journal
 from renderjournal.journal.open_test import OpenTest, current_test
 from renderjournal.journal.redact import redact
 from renderjournal.parsers.clock import find_zone
-from renderjournal.parsers.events import Event
+from renderjournal.parsers.events import Event, by_time
 from renderjournal.parsers.lines import CHUNK_BYTES
 from renderjournal.parsers.reader import EventReader
 from renderjournal.parsers.signatures import Signatures
@@ -54,7 +54,7 @@ def _show_all(batches: Iterator[list[Event]], zone: tzinfo, server: str | None, 
     for events in filter(None, batches):
         chosen = events
         if server:  # a mount names no server: whose it is follows from what came before
-            kept = set(map(id, diagnose(sorted([*recent, *events], key=lambda e: e.seconds), server).events))
+            kept = set(map(id, diagnose(sorted([*recent, *events], key=by_time), server).events))
             recent.extend(events)
             chosen = [event for event in events if id(event) in kept]
         for event in chosen:

@@ -4,7 +4,8 @@ import shlex
 import threading
 from collections.abc import Callable
 
-from renderjournal.parsers.latest import by_time, latest_records
+from renderjournal.parsers.events import by_time
+from renderjournal.parsers.latest import latest_records
 from renderjournal.parsers.records import Record, RecordReader
 from renderjournal.parsers.tail import ticks
 from renderjournal.parsers.tailer import Tailer

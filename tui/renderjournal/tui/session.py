@@ -12,8 +12,7 @@ from renderjournal.diagnosis.diagnose import Diagnosis, diagnose
 from renderjournal.journal.advice import next_step_after
 from renderjournal.journal.folder import Journal
 from renderjournal.parsers.errors import RenderJournalError
-from renderjournal.parsers.events import GATE, TOOL_CALL, Event
-from renderjournal.parsers.latest import by_time
+from renderjournal.parsers.events import GATE, TOOL_CALL, Event, by_time
 from renderjournal.parsers.lines import Notify
 from renderjournal.parsers.marks import Mark
 from renderjournal.parsers.scan import Progress, scan
