@@ -4,23 +4,14 @@ import json
 import shutil
 import subprocess
 import sys
+import zipfile
 
 import pytest
 from uv import find_uv_bin
 
 from tests.lines import REJECTED, web
 
-SHIPPED = (
-    "parsers",
-    "probe",
-    "journal",
-    "tui",
-    "notebooks",
-    "pyproject.toml",
-    "README.md",
-    "LICENSE",
-    ".gitignore",
-)
+NOT_SHIPPED = ("tests", "benchmarks", "docs", "pyproject.toml", "README.md", "CHANGELOG.md", "LICENSE")
 
 
 def run(*words, **options):
@@ -29,12 +20,34 @@ def run(*words, **options):
     return done.stdout
 
 
+def source_files(project):
+    """What git tracks or would track, so that build leftovers do not count."""
+    listing = run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=project)
+    return [name for name in listing.split("\0") if (project / name).is_file()]
+
+
+@pytest.fixture
+def copy(project, tmp_path):
+    """The checkout, in a folder whose name is no Python name."""
+    folder = tmp_path / "render-journal-main"
+    for name in source_files(project):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(project / name, folder / name)
+    return folder
+
+
+def test_the_wheel_holds_exactly_the_source(project, copy, tmp_path):
+    run(find_uv_bin(), "build", "--wheel", "--out-dir", tmp_path, copy)
+    (wheel,) = tmp_path.glob("*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        packed = {name for name in archive.namelist() if ".dist-info/" not in name}
+    shipped = (name for name in source_files(project) if not name.startswith((".", *NOT_SHIPPED)))
+    assert packed == {f"renderjournal/{name}" for name in shipped}
+
+
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_install_runs_scan_and_demo_outside_the_checkout(project, tmp_path, source):
-    uv, copy, environment = find_uv_bin(), tmp_path / "copy", tmp_path / "environment"
-    copy.mkdir()
-    for name in SHIPPED:
-        (shutil.copytree if (project / name).is_dir() else shutil.copy)(project / name, copy / name)
+def test_an_install_runs_scan_and_demo_outside_the_checkout(copy, tmp_path, source):
+    uv, environment = find_uv_bin(), tmp_path / "environment"
     if source == "wheel":
         run(uv, "build", "--wheel", "--out-dir", tmp_path, copy)
         (requirement,) = tmp_path.glob("*.whl")

@@ -1,0 +1,1 @@
+"""Find out why an MCP App stays blank in Claude, and keep the record."""

@@ -1,0 +1,5 @@
+"""`python -m renderjournal`."""
+
+from renderjournal.cli.main import run
+
+run()
