@@ -1,5 +1,5 @@
 """`python -m renderjournal`."""
 
-from renderjournal.cli.main import run
+from .cli.main import run
 
 run()

@@ -32,7 +32,7 @@ def _prepared(job: str, logs: str) -> Callable[[], object]:
 
         return lambda: events(logs, tz="UTC")
     from renderjournal.cli import main, scan, scan_data, scan_report  # noqa: F401
-    from renderjournal.parsers.clock import find_zone
+    from renderjournal.core.times import find_zone
     from renderjournal.parsers.scan import scan as scan_logs
 
     if job == "parser":

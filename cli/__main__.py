@@ -1,3 +1,3 @@
-from renderjournal.cli.main import run
+from .main import run
 
 run()

@@ -4,10 +4,10 @@ import sys
 
 import click
 
-from renderjournal.cli.options import (
+from .options import (
     json_option,
 )
-from renderjournal.cli.output import emit_json, say, styled
+from .output import echo, emit_json, styled
 
 
 @click.command()
@@ -24,18 +24,18 @@ def domain(url: str, declared: str | None, as_json: bool) -> None:
     renderjournal domain https://example.com/mcp
     renderjournal domain https://example.com/ --declared c3d80a4ed901ee05b21755a88273b4a4.claudemcpcontent.com
     """
-    from renderjournal.diagnosis.domain import check_domain, require_connector_url
+    from ..diagnosis.domain import check_domain, require_connector_url
 
     require_connector_url(url)
     check = check_domain(url, declared)
     if as_json:
         emit_json(check)
     else:
-        say(check.expected_domain)
+        echo(check.expected_domain)
         if check.matches:
-            say("The declared value matches.")
+            echo("The declared value matches.")
         elif declared is not None:
-            say(styled(f"The declared value does not match. {check.explain()}"))
-            say("Declare the value above, or remove ui.domain: it is optional.")
+            echo(styled(f"The declared value does not match. {check.explain()}"))
+            echo("Declare the value above, or remove ui.domain: it is optional.")
     if check.matches is False:
         sys.exit(1)

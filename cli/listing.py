@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from renderjournal.cli.output import say, styled
-from renderjournal.journal.entries import Entry
-from renderjournal.journal.ledger import PASSIVE, STATUS_MARKS, Edge, Ledger
-from renderjournal.journal.standing import standing
-from renderjournal.parsers.text import one_line
+from ..core.text import one_line
+from ..journal.entries import Entry
+from ..journal.ledger import PASSIVE, STATUS_MARKS, Edge, Ledger
+from ..journal.status import standing
+from .output import echo, styled
 
 _COLOURS = {"confirmed": "green", "partly-superseded": "yellow", "refuted": "red", "superseded": "magenta"}
 _STATUS_LABELS = {
@@ -31,10 +31,10 @@ def edge_line(edge: Edge) -> str:
 
 def show_standing(ledger: Ledger) -> None:
     now = standing(ledger)
-    say(styled(now.render_sentence()[0]))
+    echo(styled(now.render_sentence()[0]))
     for heading, entries in now.sections.items():
-        say(styled(f"\n{heading}", bold=True))
+        echo(styled(f"\n{heading}", bold=True))
         for entry in entries:
-            say(f"  {one_line(entry.text, 300)}  {styled(entry.id, dim=True)}")
+            echo(f"  {one_line(entry.text, 300)}  {styled(entry.id, dim=True)}")
             for edge in filter(None, (*ledger.amendments(entry), ledger.overturned_by(entry))):
-                say(f"    {edge_line(edge)}")
+                echo(f"    {edge_line(edge)}")

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import click
 
-from renderjournal.cli.options import (
+from ..core.errors import RenderJournalError
+from ..core.text import counted
+from .options import (
     journal_option,
     open_journal,
     paths_argument,
@@ -15,9 +17,7 @@ from renderjournal.cli.options import (
     server_option,
     zone_option,
 )
-from renderjournal.cli.output import has_terminal, say, tell
-from renderjournal.parsers.errors import RenderJournalError
-from renderjournal.parsers.text import counted
+from .output import echo, echo_err, has_terminal
 
 
 @click.command()
@@ -35,7 +35,7 @@ def watch(
     as_json: bool,
     tz: str | None,
     raw: bool,
-    journal: str | None,
+    journal_path: str | None,
 ) -> None:
     """Follow the logs in the TUI, or as a line for each new event.
 
@@ -43,37 +43,38 @@ def watch(
     renderjournal watch --server reports
     renderjournal watch --json | jq .kind
     """
-    from renderjournal.parsers.clock import find_zone
-    from renderjournal.parsers.watched import mark_ends
+    from ..core.times import find_zone
+    from ..parsers.watched import checkpoint_ends
 
     if plain and as_json:
         raise click.UsageError("Choose --plain or --json, not both.")
-    book = open_journal(journal)
-    places = book.log_paths(paths)
-    marks = mark_ends(places)  # before anything slow, so that no line slips by
+    journal = open_journal(journal_path)
+    places = journal.log_paths(paths)
+    checkpoints = checkpoint_ends(places)  # before anything slow, so that no line slips by
     for path in places if paths else ():
         _require_followable(path, stdin_allowed=(plain or as_json) and len(places) == 1)
-    zone, signatures = find_zone(tz), book.signatures()
+    zone, signatures = find_zone(tz), journal.signatures()
     if not (plain or as_json) and has_terminal():
-        from renderjournal.tui.app import RenderJournalApp
-        from renderjournal.tui.session import Session
+        from ..tui.app import RenderJournalApp
+        from ..tui.session import Session
 
-        RenderJournalApp(Session(book, places, marks, zone, signatures, server, tz)).run()
+        RenderJournalApp(Session(journal, places, checkpoints, zone, signatures, server, tz)).run()
         return
-    from renderjournal.cli import stream
-    from renderjournal.parsers.tail import EventTail
+    from ..parsers.tail import EventTail
+    from . import stream
 
     show = partial(stream.show_json if as_json else stream.show_line, raw=raw)
     if places == ["-"]:
         stream.stream_stdin(zone, signatures, server, show)
         return
-    tell(f"Watching {counted(len(marks), 'file')} in {', '.join(places)}. Time zone: {zone}. Ctrl-C ends it.")
+    files = counted(len(checkpoints), "file")
+    echo_err(f"Watching {files} in {', '.join(places)}. Time zone: {zone}. Ctrl-C ends it.")
     with suppress(KeyboardInterrupt):
-        stream.stream_events(EventTail(places, marks, zone, signatures, tell), zone, server, show)
+        stream.stream_events(EventTail(places, checkpoints, zone, signatures, echo_err), zone, server, show)
 
 
 def _require_followable(path: str, *, stdin_allowed: bool) -> None:
-    from renderjournal.parsers.listing import ARCHIVES
+    from ..parsers.listing import ARCHIVES
 
     if path == "-" and stdin_allowed:
         return
@@ -83,7 +84,7 @@ def _require_followable(path: str, *, stdin_allowed: bool) -> None:
             f"Cannot follow {path}: it is no plain file or folder", "Read it with `renderjournal scan`."
         )
     if not os.path.exists(path):
-        tell(f"{path} does not exist yet. Waiting for it.")
+        echo_err(f"{path} does not exist yet. Waiting for it.")
 
 
 def open_tui(context: click.Context) -> None:
@@ -109,21 +110,21 @@ def demo(keep: Path | None) -> None:
     """
     from tempfile import TemporaryDirectory
 
-    from renderjournal.demo.sample import SAMPLE_NOTICE, make_sample
+    from ..demo.sample import SAMPLE_NOTICE, make_sample
 
     with TemporaryDirectory(prefix="renderjournal-demo-", ignore_cleanup_errors=True) as temporary:
         sample = make_sample(keep or Path(temporary))
         if has_terminal():
-            from renderjournal.tui.tour import TourApp
+            from ..tui.demo import TourApp
 
             TourApp(sample).run()
             return
-        from renderjournal.cli.scan_report import show_report
-        from renderjournal.journal.looking import look
-        from renderjournal.journal.record.documents import full_record
+        from ..journal.record.documents import full_record
+        from ..workflows.scanning import scan_logs
+        from .scan_report import show_report
 
-        say(f"{SAMPLE_NOTICE}\n")
-        say("The scan, as it was on the day of the third test:\n")
-        show_report(look(sample.journal, tz="UTC", until=sample.THIRD_TEST_DAY), sample.journal)
-        say("\nThe record, at the end:\n")
-        say(full_record(sample.journal.read(), sample.journal.config().title))
+        echo(f"{SAMPLE_NOTICE}\n")
+        echo("The scan, as it was on the day of the third test:\n")
+        show_report(scan_logs(sample.journal, tz="UTC", until=sample.THIRD_TEST_DAY), sample.journal)
+        echo("\nThe record, at the end:\n")
+        echo(full_record(sample.journal.read(), sample.journal.config().title))

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from renderjournal.cli.output import tell
-from renderjournal.parsers.errors import RenderJournalError
+from ..core.errors import RenderJournalError
+from .output import echo_err
 
 _MOST_BYTES = 1 << 20  # well over the journal's own limit, which then names itself
 
@@ -30,7 +30,7 @@ def long_text(given: str | None) -> Iterator[str]:
         yield text
     except BaseException:
         if text.strip():
-            tell(f"Your text is kept in {draft}")
+            echo_err(f"Your text is kept in {draft}")
         raise
     draft.unlink()
 

@@ -9,9 +9,9 @@ from typing import Any, cast
 
 import click
 
-from renderjournal.cli.options import journal_option
-from renderjournal.cli.output import say, tell
-from renderjournal.parsers.errors import RenderJournalError, reason
+from ..core.errors import RenderJournalError, reason
+from .options import journal_option
+from .output import echo, echo_err
 
 COMMANDS = {
     "watch": "live:watch",
@@ -64,15 +64,15 @@ class _Commands(click.Group):
 @journal_option
 @click.version_option(package_name="renderjournal", message="%(prog)s %(version)s")
 @click.pass_context
-def program(context: click.Context, journal: str | None) -> None:
+def program(context: click.Context, journal_path: str | None) -> None:
     """Find out why an MCP App stays blank in Claude, and keep the record.
 
     With no command, opens the TUI on Claude's logs. To look around first: renderjournal demo
     """
-    if journal:
-        os.environ["RENDERJOURNAL_DIR"] = journal
+    if journal_path:
+        os.environ["RENDERJOURNAL_DIR"] = journal_path
     if context.invoked_subcommand is None:
-        from renderjournal.cli.live import open_tui
+        from .live import open_tui
 
         open_tui(context)
 
@@ -89,14 +89,14 @@ def completion(shell: str) -> None:
     from click.shell_completion import get_completion_class
 
     if completer := get_completion_class(shell):
-        say(completer(program, {}, "renderjournal", "_RENDERJOURNAL_COMPLETE").source())
+        echo(completer(program, {}, "renderjournal", "_RENDERJOURNAL_COMPLETE").source())
 
 
 def run() -> None:
     # Most of what a scan allocates lives to the end, so frequent collections only cost time.
     gc.set_threshold(200_000, 20, 20)
     if sys.stdout is None:
-        tell("Standard output is closed.")
+        echo_err("Standard output is closed.")
         sys.exit(2)
     sys.stdin = sys.stdin or open(os.devnull)  # noqa: SIM115 - for the life of the process
     for stream in (sys.stdout, sys.stderr):
@@ -106,10 +106,10 @@ def run() -> None:
         # Windows shells leave `*.log` to the program. That suits paths, but would garble prose.
         program(prog_name="renderjournal", windows_expand_args=sys.argv[1:2] in (["scan"], ["watch"]))
     except RenderJournalError as error:
-        tell(str(error))
+        echo_err(str(error))
         sys.exit(2)
     except OSError as error:
-        tell(f"{error.filename}: {reason(error)}." if error.filename else f"{reason(error)}.")
+        echo_err(f"{error.filename}: {reason(error)}." if error.filename else f"{reason(error)}.")
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or a full disk fails again at exit
         sys.exit(2)
     finally:

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from renderjournal.cli.options import (
+from .options import (
     journal_option,
     open_journal,
 )
-from renderjournal.cli.output import say, styled, tell
+from .output import echo, echo_err, styled
 
 
 @click.command()
@@ -20,7 +20,7 @@ from renderjournal.cli.output import say, styled, tell
     help="Write the notebooks to this folder, and stop.",
 )
 @journal_option
-def notebook(jupyter_options: tuple[str, ...], copy_to: Path | None, journal: str | None) -> None:
+def notebook(jupyter_options: tuple[str, ...], copy_to: Path | None, journal_path: str | None) -> None:
     """Open three starter notebooks in JupyterLab.
 
     They are copied beside the journal. A copy that is there already is never replaced.
@@ -30,17 +30,17 @@ def notebook(jupyter_options: tuple[str, ...], copy_to: Path | None, journal: st
     renderjournal notebook --copy-to analysis
     renderjournal notebook -- --no-browser --port 8890
     """
-    from renderjournal.notebooks.lab import copy_starters, folder_beside, open_lab
+    from ..notebooks.lab import copy_starters, folder_beside, open_lab
 
     if jupyter_options and (copy_to or not jupyter_options[0].startswith("-")):
         raise click.UsageError(
             f"Unexpected {jupyter_options[0]!r}. Give --copy-to DIR, or options for JupyterLab after --."
         )
     if copy_to:
-        for path in copy_starters(copy_to.expanduser(), tell):
-            say(styled(str(path)))
+        for path in copy_starters(copy_to.expanduser(), echo_err):
+            echo(styled(str(path)))
         return
-    book = open_journal(journal)
-    first, *_ = copy_starters(folder_beside(book), tell)
-    tell(f"Opening JupyterLab on {first.parent}. Ctrl-C twice ends it.")
-    open_lab(first, book, jupyter_options or ())
+    journal = open_journal(journal_path)
+    first, *_ = copy_starters(folder_beside(journal), echo_err)
+    echo_err(f"Opening JupyterLab on {first.parent}. Ctrl-C twice ends it.")
+    open_lab(first, journal, jupyter_options or ())

@@ -5,31 +5,32 @@ from typing import TYPE_CHECKING
 
 import click
 
-from renderjournal.cli.output import tell
+from .output import echo_err
 
 if TYPE_CHECKING:
-    from renderjournal.journal.folder import Journal
+    from ..journal.folder import Journal
 
 
 def open_journal(path: str | None) -> "Journal":
-    from renderjournal.journal.folder import Journal
+    from ..journal.folder import Journal
 
-    return Journal.find(path, tell)
+    return Journal.find(path, echo_err)
 
 
 def complete_id(context: click.Context, parameter: click.Parameter, incomplete: str) -> list[str]:
-    files = open_journal(context.params.get("journal")).entry_files()
+    files = open_journal(context.params.get("journal_path")).entry_files()
     return [file.stem for file in files if file.stem.startswith(incomplete)]
 
 
 def as_day(context: click.Context, parameter: click.Parameter, text: str | None) -> dt.date | None:
-    from renderjournal.parsers.timespan import parse_day
+    from ..core.times import parse_day
 
     return None if text is None else parse_day(text, dt.date.today())
 
 
 journal_option = click.option(
     "--journal",
+    "journal_path",
     metavar="DIR",
     help="The journal. Default: $RENDERJOURNAL_DIR, else the nearest render-journal/.",
 )

@@ -9,15 +9,15 @@ from typing import Any
 
 import click
 
-from renderjournal.parsers.text import printable
+from ..core.text import printable
 
 
-def say(text: str = "") -> None:
+def echo(text: str = "") -> None:
     """Text for stdout that `styled` or `printable` has already made safe."""
     click.echo(text, color=False if os.environ.get("NO_COLOR") else None)
 
 
-def tell(message: str) -> None:
+def echo_err(message: str) -> None:
     click.echo(printable(message), err=True)
 
 

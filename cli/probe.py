@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from renderjournal.cli.options import (
+from .options import (
     journal_option,
     json_option,
     open_journal,
@@ -55,7 +55,7 @@ def probe(
     timeout: float | None,
     save: bool,
     as_json: bool,
-    journal: str | None,
+    journal_path: str | None,
 ) -> None:
     """Ask a server for the faults that no log shows.
 
@@ -67,14 +67,14 @@ def probe(
     renderjournal probe --server charts --tool show_sales --args '{"year": 2026}' --render
     renderjournal probe --connector-url https://example.com/mcp --save -- node dist/index.js
     """
-    from renderjournal.cli.probe_run import run_probe, with_saved
-    from renderjournal.cli.probe_view import show_json, show_report
-    from renderjournal.journal.config import ProbeDefaults
-    from renderjournal.journal.probes import save_probe
-    from renderjournal.probe.request import DEFAULT_TIMEOUT, ProbeRequest, parse_arguments
-    from renderjournal.probe.target import choose_target, with_headers
+    from ..journal.folder import ProbeDefaults
+    from ..probe.request import DEFAULT_TIMEOUT, ProbeRequest, parse_arguments
+    from ..probe.target import choose_target, with_headers
+    from ..workflows.probing import save_probe
+    from .probe_run import run_probe, with_saved
+    from .probe_view import show_json, show_report
 
-    folder = open_journal(journal)
+    folder = open_journal(journal_path)
     given = ProbeDefaults(
         server=server, connector_url=connector_url, host=host, tool=tool, arguments=arguments
     )

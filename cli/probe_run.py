@@ -11,12 +11,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from renderjournal.cli.output import tell
-from renderjournal.cli.probe_view import show_check
-from renderjournal.journal.config import ProbeDefaults
-from renderjournal.journal.redact import redact
-from renderjournal.parsers.errors import RenderJournalError
-from renderjournal.probe.run import ProbeRequest, Report, probe
+from ..core.errors import RenderJournalError
+from ..core.secrets import redact
+from ..journal.folder import ProbeDefaults
+from ..probe.run import ProbeRequest, Report, probe
+from .output import echo_err
+from .probe_view import show_check
 
 
 def with_saved(given: ProbeDefaults, words: list[str], saved: ProbeDefaults) -> ProbeDefaults:
@@ -31,7 +31,7 @@ def with_saved(given: ProbeDefaults, words: list[str], saved: ProbeDefaults) -> 
             chosen.connector_url = given.connector_url or saved.connector_url
         return chosen
     if saved.command:  # a journal may come from someone else, so say what its config runs
-        tell(f"Repeating the saved probe: {redact(shlex.join(saved.command))}")
+        echo_err(f"Repeating the saved probe: {redact(shlex.join(saved.command))}")
     same_tool = given.tool in (None, saved.tool)
     return replace(
         saved,

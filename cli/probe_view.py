@@ -4,15 +4,15 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from renderjournal.cli.output import emit_json, say, styled, tell
-from renderjournal.cli.views import COLOURS, ladder_line, show_finding, wrapped
-from renderjournal.diagnosis.stages import MARKS
-from renderjournal.journal.export import finding_json
-from renderjournal.journal.redact import redact
-from renderjournal.journal.redact_findings import redact_snapshot
-from renderjournal.parsers.text import counted, one_line
-from renderjournal.probe.hosts import hosts
-from renderjournal.probe.report import Check, Rendering, Report
+from ..core.secrets import redact
+from ..core.stages import MARKS
+from ..core.text import counted, one_line
+from ..journal.redact_findings import redact_snapshot
+from ..probe.hosts import hosts
+from ..probe.report import Check, Rendering, Report
+from ..workflows.export import finding_json
+from .output import echo, echo_err, emit_json, styled
+from .views import COLOURS, ladder_line, show_finding, wrapped
 
 _TRACE_SHOWN = 20
 
@@ -20,26 +20,26 @@ _TRACE_SHOWN = 20
 def show_check(check: Check) -> None:
     mark = styled(MARKS[check.state], COLOURS.get(check.state))
     detail = styled(one_line(redact(check.detail), 300), dim=check.state != "failed")
-    say(f"{mark} {check.name:<15}  {detail}")
+    echo(f"{mark} {check.name:<15}  {detail}")
 
 
 def show_report(report: Report, saved_as: str | None) -> None:
     snapshot = redact_snapshot(report.snapshot)
-    say()
+    echo()
     for rendering in report.renderings:
         _show_rendering(rendering)
-    say(ladder_line(snapshot.stages))
-    say()
+    echo(ladder_line(snapshot.stages))
+    echo()
     for finding in snapshot.findings:
         show_finding(finding, f"tool {finding.tool}" if finding.tool else "")
     if report.tool_error:
-        say(wrapped(f"The tool said: {one_line(redact(report.tool_error), 1000)}", indent=""))
-        say()
-    say(styled(f"The server {_verdict(report)}.", "red" if report.failed else "green", bold=True))
+        echo(wrapped(f"The tool said: {one_line(redact(report.tool_error), 1000)}", indent=""))
+        echo()
+    echo(styled(f"The server {_verdict(report)}.", "red" if report.failed else "green", bold=True))
     if not report.failed and (step := _next_step(report)):
-        say(step)
+        echo(step)
     if saved_as:
-        tell(f"Saved as {saved_as}")
+        echo_err(f"Saved as {saved_as}")
 
 
 def show_json(report: Report, saved_as: str | None) -> None:
@@ -80,26 +80,26 @@ def _next_step(report: Report) -> str:
 
 
 def _show_rendering(rendering: Rendering) -> None:
-    say(styled(one_line(redact(rendering.uri)), bold=True))
+    echo(styled(one_line(redact(rendering.uri)), bold=True))
     for message in rendering.trace[:_TRACE_SHOWN]:
         way = "widget → host" if message.sender == "widget" else "host → widget"
         size = ", ".join(filter(None, (message.remark, f"{message.size:,} characters")))
         method = styled(redact(message.method))
-        say(f"  {message.milliseconds:>5} ms  {way}  {method}  {styled(size, dim=True)}")
+        echo(f"  {message.milliseconds:>5} ms  {way}  {method}  {styled(size, dim=True)}")
     if not rendering.trace:
-        say("  The widget sent no message.")
+        echo("  The widget sent no message.")
     elif len(rendering.trace) > _TRACE_SHOWN:
-        say("  --json has more of the trace.")
+        echo("  --json has more of the trace.")
     details = [
         *(f"violation: {each}" for each in rendering.violations[:_TRACE_SHOWN]),
         *(f"exception: {each}" for each in rendering.exceptions[:_TRACE_SHOWN]),
         "size: {} x {} px".format(*rendering.size) if rendering.size else "size: never shown",
     ]
     for line in details:
-        say("  " + one_line(redact(line), 500))
+        echo("  " + one_line(redact(line), 500))
     if rendering.screenshot:
-        say("  " + styled(f"screenshot: {rendering.screenshot}"))
-    say()
+        echo("  " + styled(f"screenshot: {rendering.screenshot}"))
+    echo()
 
 
 def _rendering_json(rendering: Rendering) -> dict[str, Any]:

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from renderjournal.cli.options import (
+from ..core.errors import RenderJournalError
+from ..core.text import counted, printable
+from .options import (
     as_day,
     complete_id,
     id_argument,
@@ -14,18 +16,16 @@ from renderjournal.cli.options import (
     json_option,
     open_journal,
 )
-from renderjournal.cli.output import emit_json, say, tell
-from renderjournal.parsers.errors import RenderJournalError
-from renderjournal.parsers.text import counted, printable
+from .output import echo, echo_err, emit_json
 
 if TYPE_CHECKING:
-    from renderjournal.journal.ledger import Ledger
+    from ..journal.ledger import Ledger
 
 
 def _report_problems(ledger: "Ledger") -> None:
     """After the results: a broken entry hides no other."""
     for problem in ledger.problems:
-        tell(problem)
+        echo_err(problem)
     if ledger.problems:
         sys.exit(2)
 
@@ -45,7 +45,7 @@ def list_entries(
     since: dt.date | None,
     until: dt.date | None,
     as_json: bool,
-    journal: str | None,
+    journal_path: str | None,
 ) -> None:
     """List entries with their status, oldest first.
 
@@ -55,11 +55,11 @@ def list_entries(
     renderjournal list --kind hypothesis --status open
     renderjournal list trailing slash
     """
-    from renderjournal.cli.listing import entry_lines
-    from renderjournal.journal.search import select
+    from ..journal.ledger import select
+    from .listing import entry_lines
 
-    book = open_journal(journal)
-    ledger = book.read()
+    journal = open_journal(journal_path)
+    ledger = journal.read()
     entries = select(
         ledger,
         kinds=kind,
@@ -71,12 +71,12 @@ def list_entries(
     if as_json:
         emit_json([ledger.as_row(entry) for entry in entries])
     elif entries:
-        say("\n".join(line for entry in entries for line in entry_lines(entry, ledger)))
+        echo("\n".join(line for entry in entries for line in entry_lines(entry, ledger)))
     else:
-        tell(
+        echo_err(
             "No entry matches."
             if ledger.entries
-            else f"{book.path} has no entries. Add one: renderjournal add hypothesis TEXT"
+            else f"{journal.path} has no entries. Add one: renderjournal add hypothesis TEXT"
         )
     _report_problems(ledger)
 
@@ -85,7 +85,7 @@ def list_entries(
 @id_argument
 @json_option
 @journal_option
-def show(entry_id: str, as_json: bool, journal: str | None) -> None:
+def show(entry_id: str, as_json: bool, journal_path: str | None) -> None:
     """Show one entry with its links and evidence.
 
     \b
@@ -93,9 +93,9 @@ def show(entry_id: str, as_json: bool, journal: str | None) -> None:
     """
     import msgspec
 
-    from renderjournal.cli.entry_view import show_entry
+    from .entry_view import show_entry
 
-    ledger = open_journal(journal).read()
+    ledger = open_journal(journal_path).read()
     entry = ledger.find(entry_id)
     if as_json:
         emit_json(msgspec.to_builtins(entry) | ledger.as_row(entry))
@@ -106,19 +106,19 @@ def show(entry_id: str, as_json: bool, journal: str | None) -> None:
 
 @click.command()
 @journal_option
-def status(journal: str | None) -> None:
+def status(journal_path: str | None) -> None:
     """Say where the investigation stands.
 
     \b
     renderjournal status
     """
-    from renderjournal.cli.listing import show_standing
-    from renderjournal.journal.open_test import current_test
+    from ..workflows.open_test import current_test
+    from .listing import show_standing
 
-    book = open_journal(journal)
-    ledger = book.read()
-    if test := current_test(book):
-        say(printable(f"The test {test.plan.title!r} is open, since {test.started:%Y-%m-%d %H:%M}."))
+    journal = open_journal(journal_path)
+    ledger = journal.read()
+    if test := current_test(journal):
+        echo(printable(f"The test {test.plan.title!r} is open, since {test.started:%Y-%m-%d %H:%M}."))
     show_standing(ledger)
     _report_problems(ledger)
 
@@ -128,16 +128,16 @@ def status(journal: str | None) -> None:
 @click.argument("right", metavar="ID", shell_complete=complete_id)
 @json_option
 @journal_option
-def compare(left: str, right: str, as_json: bool, journal: str | None) -> None:
+def compare(left: str, right: str, as_json: bool, journal_path: str | None) -> None:
     """Show what differs between two tests or saved probes.
 
     \b
     renderjournal compare first-try second-try
     """
-    from renderjournal.cli.entry_view import show_differences
-    from renderjournal.journal import compare as comparing
+    from ..journal import compare as comparing
+    from .entry_view import show_differences
 
-    ledger = open_journal(journal).read()
+    ledger = open_journal(journal_path).read()
     one, two = ledger.find(left), ledger.find(right)
     differences = comparing.compare(one, two)
     if as_json:
@@ -149,24 +149,24 @@ def compare(left: str, right: str, as_json: bool, journal: str | None) -> None:
 
 @click.command()
 @journal_option
-def check(journal: str | None) -> None:
+def check(journal_path: str | None) -> None:
     """Check entries, links, config.yaml and signatures.yaml. Exits 1 on a fault.
 
     \b
     renderjournal check
     """
-    from renderjournal.journal.predictions import prediction_faults
+    from ..journal.predictions import prediction_faults
 
-    book = open_journal(journal)
-    ledger = book.read()
-    faults = [*ledger.faults(), *prediction_faults(ledger, book)]
-    for read in (book.config, book.signatures):
+    journal = open_journal(journal_path)
+    ledger = journal.read()
+    faults = [*ledger.faults(), *prediction_faults(ledger, journal)]
+    for read in (journal.config, journal.signatures):
         try:
             read()
         except RenderJournalError as error:
             faults.append(str(error))
     for fault in faults:
-        say(printable(fault))
-    say(f"{counted(len(book.entry_files()), 'entry file')} checked: {counted(len(faults), 'fault')}.")
+        echo(printable(fault))
+    echo(f"{counted(len(journal.entry_files()), 'entry file')} checked: {counted(len(faults), 'fault')}.")
     if faults:
         sys.exit(1)

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
-from renderjournal.cli.options import (
+from .options import (
     complete_id,
     journal_option,
     open_journal,
 )
-from renderjournal.cli.output import tell
+from .output import echo_err
 
 
 @click.command()
@@ -21,7 +21,9 @@ from renderjournal.cli.output import tell
     "--check", is_flag=True, help="Exit 1 if the file is out of date. Default: the journal's RECORD.md."
 )
 @journal_option
-def record(output: Path | None, brief: bool, issue: str | None, check: bool, journal: str | None) -> None:
+def record(
+    output: Path | None, brief: bool, issue: str | None, check: bool, journal_path: str | None
+) -> None:
     """Write the forensic record, as Markdown.
 
     \b
@@ -29,28 +31,28 @@ def record(output: Path | None, brief: bool, issue: str | None, check: bool, jou
     renderjournal record -o RECORD.md --check
     renderjournal record --issue second-try
     """
-    from renderjournal.journal.record import documents, files
+    from ..journal.record import documents, files
 
     if brief and issue:
         raise click.UsageError("Choose --brief or --issue, not both.")
-    book = open_journal(journal)
-    ledger = book.read()
+    journal = open_journal(journal_path)
+    ledger = journal.read()
     if issue:
         document = documents.bug_report(ledger, issue)
     else:
-        document = (documents.brief if brief else documents.full_record)(ledger, book.config().title)
+        document = (documents.brief if brief else documents.full_record)(ledger, journal.config().title)
     if check:
-        path = output or book.path / files.DEFAULT_NAME
+        path = output or journal.path / files.DEFAULT_NAME
         if not files.is_current(path, document):
-            tell(
+            echo_err(
                 f"{path} is {'out of date' if path.exists() else 'missing'}. "
                 f"Write it with `renderjournal record -o`."
             )
             sys.exit(1)
-        tell(f"{path} is up to date.")
+        echo_err(f"{path} is up to date.")
     elif output:
         files.save_document(output, document)
-        tell(f"Wrote {output}.")
+        echo_err(f"Wrote {output}.")
     else:
         sys.stdout.buffer.write(document.encode())  # as bytes, so that Windows adds no carriage returns
         sys.stdout.buffer.flush()

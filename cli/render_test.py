@@ -8,7 +8,10 @@ from typing import TYPE_CHECKING, Any, cast
 
 import click
 
-from renderjournal.cli.options import (
+from ..core.errors import RenderJournalError
+from ..core.text import counted
+from ..journal.vocabulary import SIGHTS, Saw
+from .options import (
     complete_id,
     date_option,
     journal_option,
@@ -19,14 +22,11 @@ from renderjournal.cli.options import (
     until_option,
     zone_option,
 )
-from renderjournal.cli.output import has_terminal, say, tell
-from renderjournal.journal.vocabulary import SIGHTS, Saw
-from renderjournal.parsers.errors import RenderJournalError
-from renderjournal.parsers.text import counted
+from .output import echo, echo_err, has_terminal
 
 if TYPE_CHECKING:
-    from renderjournal.journal.open_test import Plan
-    from renderjournal.journal.render_tests import Result
+    from ..workflows.open_test import Plan
+    from ..workflows.render_tests import Result
 
 
 def _plan_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -83,27 +83,27 @@ def test() -> None:
 @click.option("--again", is_flag=True, help="Repeat the last test's settings.")
 @click.option("--watch", is_flag=True, help="Show events until the test is stopped.")
 @journal_option
-def start(again: bool, watch: bool, journal: str | None, **given: Any) -> None:
+def start(again: bool, watch: bool, journal_path: str | None, **given: Any) -> None:
     """Note where each log ends. Nothing keeps running.
 
     \b
     renderjournal test start "Without ui.domain" --changed "Removed it" --hypothesis trailing-slash
     renderjournal test start --again --changed "Sends appInfo" --watch
     """
-    from renderjournal.journal.open_test import Plan, last_plan, start_test
+    from ..workflows.open_test import Plan, last_plan, start_test
 
-    book = open_journal(journal)
-    test = start_test(book, _planned(last_plan(book) if again else Plan(title=""), given))
-    tell(
-        f"Started {test.plan.title!r}, with {counted(len(test.marks), 'log file')} "
+    journal = open_journal(journal_path)
+    test = start_test(journal, _planned(last_plan(journal) if again else Plan(title=""), given))
+    echo_err(
+        f"Started {test.plan.title!r}, with {counted(len(test.checkpoints), 'log file')} "
         f"marked. Send your prompt, then run:"
     )
-    tell("  renderjournal test stop --saw rendered|blank|text-only|error")
+    echo_err("  renderjournal test stop --saw rendered|blank|text-only|error")
     if watch:
-        from renderjournal.cli.stream import watch_test
+        from .stream import watch_test
 
-        if watch_test(book, test) and has_terminal():
-            click.get_current_context().invoke(stop, journal=journal)
+        if watch_test(journal, test) and has_terminal():
+            click.get_current_context().invoke(stop, journal_path=journal_path)
 
 
 @test.command()
@@ -112,22 +112,22 @@ def start(again: bool, watch: bool, journal: str | None, **given: Any) -> None:
     "--logs", multiple=True, type=click.Path(), help="Also take all of this, such as a console export."
 )
 @journal_option
-def stop(logs: tuple[str, ...], journal: str | None, **given: Any) -> None:
+def stop(logs: tuple[str, ...], journal_path: str | None, **given: Any) -> None:
     """Store what was logged since the start, and check the predictions.
 
     \b
     renderjournal test stop --saw blank --refreshed --screenshot blank.png
     """
-    from renderjournal.cli.entry_view import tell_test_result
-    from renderjournal.journal.open_test import current_test, no_open_test
-    from renderjournal.journal.render_tests import stop_test
+    from ..workflows.open_test import current_test, no_open_test
+    from ..workflows.render_tests import stop_test
+    from .entry_view import show_test_result
 
-    book = open_journal(journal)
-    if current_test(book) is None:
+    journal = open_journal(journal_path)
+    if current_test(journal) is None:
         raise no_open_test()
-    entry = stop_test(book, _result(given), logs)
-    tell_test_result(entry, book)
-    say(entry.id)
+    entry = stop_test(journal, _result(given), logs)
+    show_test_result(entry, journal)
+    echo(entry.id)
 
 
 @test.command()
@@ -139,7 +139,7 @@ def stop(logs: tuple[str, ...], journal: str | None, **given: Any) -> None:
 @date_option
 @journal_option
 def record(
-    since: str | None, until: str | None, day: dt.date | None, journal: str | None, **given: Any
+    since: str | None, until: str | None, day: dt.date | None, journal_path: str | None, **given: Any
 ) -> None:
     """Record a test afterwards, from a time span or a pasted console.
 
@@ -147,26 +147,26 @@ def record(
     renderjournal test record "After lunch" --since 13:00 --until 13:05 --saw blank
     pbpaste | renderjournal test record "On claude.ai" --logs - --saw error
     """
-    from renderjournal.cli.entry_view import tell_test_result
-    from renderjournal.journal.open_test import Plan
-    from renderjournal.journal.render_tests import record_test
+    from ..workflows.open_test import Plan
+    from ..workflows.render_tests import record_test
+    from .entry_view import show_test_result
 
-    book = open_journal(journal)
+    journal = open_journal(journal_path)
     entry = record_test(
-        book, _planned(Plan(title=""), given), _result(given), since=since, until=until, day=day
+        journal, _planned(Plan(title=""), given), _result(given), since=since, until=until, day=day
     )
-    tell_test_result(entry, book)
-    say(entry.id)
+    show_test_result(entry, journal)
+    echo(entry.id)
 
 
 @test.command()
 @journal_option
-def cancel(journal: str | None) -> None:
+def cancel(journal_path: str | None) -> None:
     """Drop the open test, and store nothing."""
-    from renderjournal.journal.open_test import close_test
+    from ..workflows.open_test import close_test
 
-    close_test(open_journal(journal))
-    tell("The test was dropped.")
+    close_test(open_journal(journal_path))
+    echo_err("The test was dropped.")
 
 
 def _planned(base: "Plan", given: dict[str, Any]) -> "Plan":
@@ -176,7 +176,7 @@ def _planned(base: "Plan", given: dict[str, Any]) -> "Plan":
 
 
 def _result(given: dict[str, Any]) -> "Result":
-    from renderjournal.journal.render_tests import Result
+    from ..workflows.render_tests import Result
 
     result = Result(**{name: given[name] for name in Result.__struct_fields__})
     if given["saw"] is None:

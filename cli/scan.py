@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from renderjournal.cli.options import (
+from .options import (
     journal_option,
     json_option,
     open_journal,
@@ -15,7 +15,7 @@ from renderjournal.cli.options import (
     until_option,
     zone_option,
 )
-from renderjournal.cli.output import progress_line, tell
+from .output import echo_err, progress_line
 
 
 @click.command()
@@ -44,7 +44,7 @@ def scan(
     csv: bool,
     table: str,
     raw: bool,
-    journal: str | None,
+    journal_path: str | None,
 ) -> None:
     """Read logs, and explain each failure.
 
@@ -55,21 +55,21 @@ def scan(
     renderjournal scan logs.zip --tz Europe/Paris --json
     pbpaste | renderjournal scan -
     """
-    from renderjournal.cli import scan_data, scan_report
-    from renderjournal.journal.looking import look
+    from ..workflows.scanning import scan_logs
+    from . import scan_data, scan_report
 
     if csv and as_json:
         raise click.UsageError("Choose --csv or --json, not both.")
-    book = open_journal(journal)
+    journal = open_journal(journal_path)
     with progress_line("Reading logs") as progress:
-        seen = look(book, paths, tz=tz, since=since, until=until, server=server, progress=progress)
+        result = scan_logs(journal, paths, tz=tz, since=since, until=until, server=server, progress=progress)
     if as_json:
-        scan_data.write_json(seen, raw=raw)
+        scan_data.write_json(result, raw=raw)
     elif csv:
-        scan_data.write_csv(seen, table, raw=raw)
-    elif seen.scan.files or not seen.scan.unreadable:
-        scan_report.show_report(seen, book, raw=raw)
-    for message in (*seen.scan.notices, *seen.scan.unreadable):
-        tell(message)
-    if seen.scan.unreadable:
+        scan_data.write_csv(result, table, raw=raw)
+    elif result.scan.files or not result.scan.unreadable:
+        scan_report.show_report(result, journal, raw=raw)
+    for message in (*result.scan.notices, *result.scan.unreadable):
+        echo_err(message)
+    if result.scan.unreadable:
         sys.exit(2)

@@ -8,28 +8,28 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from renderjournal.cli.output import encode_json
-from renderjournal.diagnosis.launches import app_version
-from renderjournal.journal.export import COLUMNS, attempt_json, event_json, finding_json, flat
-from renderjournal.journal.looking import Look
-from renderjournal.parsers.text import printable
+from ..core.text import printable
+from ..diagnosis.launches import app_version
+from ..workflows.export import COLUMNS, attempt_json, event_json, finding_json, flat
+from ..workflows.scanning import ScanResult
+from .output import encode_json
 
 _BATCH = 2000
 # Where the list separator is a semicolon, a spreadsheet starts cells after those and at each line too.
 _FORMULA_START = re.compile(r"(^|[;\t\n])(?=[ \t\n\"]{0,40}[=+@-])")
 
 
-def _rows(seen: Look, table: str, raw: bool) -> Iterator[dict[str, Any]]:
+def _rows(result: ScanResult, table: str, raw: bool) -> Iterator[dict[str, Any]]:
     if table == "events":
-        return (event_json(event, raw=raw) for event in seen.diagnosis.events)
+        return (event_json(event, raw=raw) for event in result.diagnosis.events)
     if table == "attempts":
-        return map(attempt_json, seen.diagnosis.attempts)
-    return (finding_json(finding, raw=raw) for finding in seen.diagnosis.findings)
+        return map(attempt_json, result.diagnosis.attempts)
+    return (finding_json(finding, raw=raw) for finding in result.diagnosis.findings)
 
 
-def write_json(seen: Look, *, raw: bool) -> None:
+def write_json(result: ScanResult, *, raw: bool) -> None:
     """In batches, so that memory never holds a second copy of everything."""
-    write, scan = sys.stdout.buffer.write, seen.scan
+    write, scan = sys.stdout.buffer.write, result.scan
     head = {
         "zone": str(scan.zone),
         "zone_from": scan.zone_from,
@@ -38,7 +38,7 @@ def write_json(seen: Look, *, raw: bool) -> None:
     }
     write(encode_json(head)[:-1])
     for table in COLUMNS:
-        rows, separator = _rows(seen, table, raw), b""
+        rows, separator = _rows(result, table, raw), b""
         write(b',\n"%b":[' % table.encode())
         while batch := list(islice(rows, _BATCH)):
             write(separator + encode_json(batch)[1:-1])
@@ -48,12 +48,12 @@ def write_json(seen: Look, *, raw: bool) -> None:
     sys.stdout.buffer.flush()
 
 
-def write_csv(seen: Look, table: str, *, raw: bool) -> None:
+def write_csv(result: ScanResult, table: str, *, raw: bool) -> None:
     # Excel reads UTF-8 only after a BOM.
     stream = io.TextIOWrapper(sys.stdout.buffer, encoding="utf-8-sig", errors="replace", newline="")
     writer = csv.writer(stream)
     writer.writerow(COLUMNS[table])
-    for row in map(flat, _rows(seen, table, raw)):
+    for row in map(flat, _rows(result, table, raw)):
         writer.writerow(_cell(row[column]) for column in COLUMNS[table])
     stream.detach().flush()
 

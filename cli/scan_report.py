@@ -4,8 +4,20 @@ from datetime import tzinfo
 
 from msgspec.structs import replace
 
-from renderjournal.cli.output import say, styled
-from renderjournal.cli.views import (
+from ..core.events import UNRECOGNISED, Evidence, by_time
+from ..core.findings import Finding
+from ..core.secrets import redact
+from ..core.text import counted, one_line
+from ..diagnosis.attempts import VERDICT_MEANINGS, Attempt
+from ..diagnosis.diagnose import Diagnosis
+from ..diagnosis.summary import CauseGroup, current_groups, group_by_cause
+from ..journal.content import evidence_text
+from ..journal.folder import Journal
+from ..journal.redact_findings import redact_finding
+from ..workflows.next_step import next_step_after
+from ..workflows.scanning import ScanResult
+from .output import echo, styled
+from .views import (
     COLOURS,
     ladder_line,
     show_advice,
@@ -14,35 +26,23 @@ from renderjournal.cli.views import (
     when,
     wrapped,
 )
-from renderjournal.diagnosis.attempts import VERDICT_MEANINGS, Attempt
-from renderjournal.diagnosis.diagnose import Diagnosis
-from renderjournal.diagnosis.findings import Finding
-from renderjournal.diagnosis.summary import CauseGroup, current_groups, group_by_cause
-from renderjournal.journal.advice import next_step_after
-from renderjournal.journal.content import evidence_text
-from renderjournal.journal.folder import Journal
-from renderjournal.journal.looking import Look
-from renderjournal.journal.redact import redact
-from renderjournal.journal.redact_findings import redact_finding
-from renderjournal.parsers.events import UNRECOGNISED, Evidence, by_time
-from renderjournal.parsers.text import counted, one_line
 
 _ATTEMPTS_SHOWN = 5
 _EARLIER_WITH_FIX = 3
 
 
-def show_report(seen: Look, journal: Journal, *, raw: bool = False) -> None:
-    scan, diagnosis = seen.scan, seen.diagnosis
+def show_report(result: ScanResult, journal: Journal, *, raw: bool = False) -> None:
+    scan, diagnosis = result.scan, result.diagnosis
     if not scan.files:
-        say("No logs were found. Looked in:")
-        for path in seen.paths:
-            say(f"  {styled(path)}")
-        say("Name a log folder or a saved DevTools console, or try `renderjournal demo`.")
+        echo("No logs were found. Looked in:")
+        for path in result.paths:
+            echo(f"  {styled(path)}")
+        echo("Name a log folder or a saved DevTools console, or try `renderjournal demo`.")
         return
     size = sum(scan.files.values())
     amount = f"{size / 1e6:,.1f} MB" if size >= 100_000 else counted(size, "byte")
     totals = f"{counted(len(diagnosis.events), 'event')}, {counted(len(diagnosis.attempts), 'attempt')}"
-    say(
+    echo(
         styled(
             (
                 f"Read {counted(len(scan.files), 'file')} ({amount}): "
@@ -51,22 +51,22 @@ def show_report(seen: Look, journal: Journal, *, raw: bool = False) -> None:
             dim=True,
         )
     )
-    say()
+    echo()
     groups = group_by_cause(diagnosis.findings)
     if not groups:
-        say("No failure is logged. That does not show a render: many faults log nothing.\n")
+        echo("No failure is logged. That does not show a render: many faults log nothing.\n")
     current = current_groups(groups, diagnosis.widget_attempts())
     for group in current:
         _show_group(group, scan.zone, raw)
     if earlier := [group for group in groups if group not in current]:
-        say(styled("Earlier causes, older or not seen since", bold=True))
+        echo(styled("Earlier causes, older or not seen since", bold=True))
         for number, group in enumerate(earlier):
-            say(f"  {styled(group.latest.cause, 'yellow')}  {styled(_context(group, scan.zone), dim=True)}")
+            echo(f"  {styled(group.latest.cause, 'yellow')}  {styled(_context(group, scan.zone), dim=True)}")
             if number < _EARLIER_WITH_FIX:
                 finding = _shown(group.latest, raw)
                 show_evidence(finding.evidence[0])
                 show_advice("Fix", finding.fix, "    ")
-        say()
+        echo()
     _show_unrecognised(diagnosis)
     attempts = _show_attempts(diagnosis, scan.zone)
     leading = current[0].latest if current else None
@@ -93,11 +93,11 @@ def _show_group(group: CauseGroup, zone: tzinfo, raw: bool) -> None:
     latest = _shown(group.latest, raw)
     show_finding(latest, _context(group, zone))
     for other in (_shown(finding, raw) for finding in group.on_other_servers()[:3]):
-        say(styled(f"  Also on {one_line(other.server or 'another server', 60)}:", bold=True))
+        echo(styled(f"  Also on {one_line(other.server or 'another server', 60)}:", bold=True))
         show_evidence(other.evidence[0])
         if other.fix != latest.fix:
             show_advice("Fix", other.fix)
-        say()
+        echo()
 
 
 def _show_attempts(diagnosis: Diagnosis, zone: tzinfo) -> list[Attempt]:
@@ -107,39 +107,39 @@ def _show_attempts(diagnosis: Diagnosis, zone: tzinfo) -> list[Attempt]:
         return []
     shown = attempts[-_ATTEMPTS_SHOWN:]
     what = "attempts with a widget" if with_widget else "tool calls, none with a sign of a widget"
-    say(
+    echo(
         styled(f"Latest {what}", bold=True)
         + styled(f"  {len(shown)} of {len(attempts):,}, newest last", dim=True)
     )
     for attempt in shown:
         verdict = styled(attempt.verdict, COLOURS[attempt.verdict], bold=True)
         why = ", ".join(each.cause for each in attempt.findings) or VERDICT_MEANINGS[attempt.verdict]
-        say(
+        echo(
             f"  {when(attempt.time, zone)}  {styled(one_line(redact(attempt.name), 80), bold=True)} "
             f" {verdict}: {why}"
         )
-        say("    " + ladder_line(attempt.stages, waiting=attempt.awaiting_approval))
+        echo("    " + ladder_line(attempt.stages, waiting=attempt.awaiting_approval))
         if attempt.rival:
-            say(wrapped(redact(attempt.join_note()), "    "))
+            echo(wrapped(redact(attempt.join_note()), "    "))
     legend = "✓ passed  ✗ failed  … waiting  · unknown: no log speaks for it, and the probe can find out."
     joined = " Mounts and host errors name no tool, so they are joined by time." if with_widget else ""
-    say(styled(wrapped(legend + joined), dim=True))
+    echo(styled(wrapped(legend + joined), dim=True))
     last = diagnosis.live_attempts()[-1]
     if last is not attempts[-1]:
         call = f"{one_line(redact(last.name), 80)} at {when(last.time, zone)}"
-        say(
+        echo(
             wrapped(
                 f"The last call, {call}, shows no sign of a widget. If it should have one, add --server NAME."
             )
         )
-    say()
+    echo()
     return attempts
 
 
 def _show_unrecognised(diagnosis: Diagnosis) -> None:
     latest = {event.text: event for event in diagnosis.events if event.kind == UNRECOGNISED}
     if latest:
-        say(styled("Unrecognised messages from the widget host", bold=True) + f"  {len(latest):,} distinct")
+        echo(styled("Unrecognised messages from the widget host", bold=True) + f"  {len(latest):,} distinct")
         for event in sorted(latest.values(), key=by_time)[-5:]:
             show_evidence(Evidence(text=redact(event.text), file=event.file, line=event.line))
-        say()
+        echo()

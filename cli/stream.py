@@ -7,20 +7,20 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from datetime import tzinfo
 
-from renderjournal.cli.output import emit_json, say, styled, tell
-from renderjournal.cli.views import when
-from renderjournal.diagnosis.diagnose import diagnose
-from renderjournal.journal.export import event_json, summary
-from renderjournal.journal.folder import Journal
-from renderjournal.journal.open_test import OpenTest, current_test
-from renderjournal.journal.redact import redact
-from renderjournal.parsers.clock import find_zone
-from renderjournal.parsers.events import Event, by_time
-from renderjournal.parsers.lines import CHUNK_BYTES
-from renderjournal.parsers.reader import EventReader
-from renderjournal.parsers.signatures import Signatures
-from renderjournal.parsers.tail import EventTail, ticks
-from renderjournal.parsers.text import one_line
+from ..core.events import Event, by_time
+from ..core.secrets import redact
+from ..core.text import one_line
+from ..core.times import find_zone
+from ..diagnosis.diagnose import diagnose
+from ..journal.folder import Journal
+from ..parsers.claude.reader import EventReader
+from ..parsers.claude.signatures import Signatures
+from ..parsers.lines import CHUNK_BYTES
+from ..parsers.tail import EventTail, ticks
+from ..workflows.export import event_json, summary
+from ..workflows.open_test import OpenTest, current_test
+from .output import echo, echo_err, emit_json, styled
+from .views import when
 
 Show = Callable[[Event, tzinfo], None]
 _CONTEXT_EVENTS = 200
@@ -41,7 +41,7 @@ def stream_events(
 
 def stream_stdin(zone: tzinfo, signatures: Signatures, server: str | None, show: Show) -> None:
     def batches() -> Iterator[list[Event]]:
-        reader = EventReader("<stdin>", zone, tell, signatures)
+        reader = EventReader("<stdin>", zone, echo_err, signatures)
         while data := os.read(sys.stdin.fileno(), CHUNK_BYTES):
             yield reader.feed(data)
         yield reader.finish()
@@ -70,7 +70,7 @@ def show_line(event: Event, zone: tzinfo, *, raw: bool = False) -> None:
         styled(event.cause, "red") if event.cause else "",
         one_line(event.text if raw else summary(event), 400),
     ]
-    say("  ".join(filter(None, parts)))
+    echo("  ".join(filter(None, parts)))
 
 
 def show_json(event: Event, zone: tzinfo, *, raw: bool = False) -> None:
@@ -80,10 +80,10 @@ def show_json(event: Event, zone: tzinfo, *, raw: bool = False) -> None:
 def watch_test(journal: Journal, test: OpenTest) -> bool:
     """Until the test is stopped elsewhere, or Ctrl-C. True if it is still open."""
     zone = find_zone(test.plan.tz)
-    tail = EventTail(test.paths, test.marks, zone, journal.signatures(), tell)
-    tell("Watching. Ctrl-C when Claude has answered.")
+    tail = EventTail(test.paths, test.checkpoints, zone, journal.signatures(), echo_err)
+    echo_err("Watching. Ctrl-C when Claude has answered.")
     try:
         stream_events(tail, zone, test.plan.server, show_line, lambda: current_test(journal) != test)
     except KeyboardInterrupt:
-        tell("")
+        echo_err("")
     return current_test(journal) == test

@@ -5,11 +5,11 @@ import textwrap
 from collections.abc import Mapping
 from datetime import datetime, tzinfo
 
-from renderjournal.cli.output import say, styled
-from renderjournal.diagnosis.findings import Finding
-from renderjournal.diagnosis.stages import MARKS, STAGES, Stage, State
-from renderjournal.parsers.events import Evidence
-from renderjournal.parsers.text import one_line, printable
+from ..core.events import Evidence
+from ..core.findings import Finding
+from ..core.stages import MARKS, STAGES, Stage, State
+from ..core.text import one_line, printable
+from .output import echo, styled
 
 COLOURS = {
     "error": "red",
@@ -43,9 +43,9 @@ def wrapped(text: str, indent: str = "  ") -> str:
 def show_advice(label: str, advice: str, indent: str = "  ") -> None:
     """The first line is prose. The rest is to be pasted, so it is never wrapped."""
     prose, *code = advice.split("\n")
-    say(wrapped(f"{label}: {prose}", indent).replace(f"{label}:", styled(f"{label}:", bold=True), 1))
+    echo(wrapped(f"{label}: {prose}", indent).replace(f"{label}:", styled(f"{label}:", bold=True), 1))
     for line in code:
-        say(f"{indent}  {styled(line, 'green')}")
+        echo(f"{indent}  {styled(line, 'green')}")
 
 
 def ladder_line(stages: Mapping[Stage, State], *, waiting: bool = False) -> str:
@@ -58,19 +58,19 @@ def ladder_line(stages: Mapping[Stage, State], *, waiting: bool = False) -> str:
 
 def show_evidence(item: Evidence) -> None:
     first, *rest = item.text.split("\n")
-    say(f"    {styled(item.place, dim=True)}  {one_line(first, 400)}")
+    echo(f"    {styled(item.place, dim=True)}  {one_line(first, 400)}")
     for line in rest[-15:]:
-        say(f"      {one_line(line, 400)}")
+        echo(f"      {one_line(line, 400)}")
 
 
 def show_finding(finding: Finding, context: str = "") -> None:
     """`context` says how often, when and where."""
     heading = styled(f"{finding.severity.upper()} {finding.cause}", COLOURS[finding.severity], bold=True)
-    say(f"{heading}  {styled(finding.title, bold=True)}")
+    echo(f"{heading}  {styled(finding.title, bold=True)}")
     if context:
-        say("  " + styled(context, dim=True))
-    say(wrapped(f"{finding.explanation} {finding.detail}"))
+        echo("  " + styled(context, dim=True))
+    echo(wrapped(f"{finding.explanation} {finding.detail}"))
     for item in finding.evidence[:_EVIDENCE_SHOWN]:
         show_evidence(item)
     show_advice("Fix", finding.fix)
-    say()
+    echo()

@@ -5,8 +5,10 @@ from functools import partial
 
 import click
 
-from renderjournal.cli.long_text import long_text
-from renderjournal.cli.options import (
+from ..core.errors import RenderJournalError
+from ..journal.vocabulary import RELATIONS, TYPED_KINDS, Kind, Relation
+from .long_text import long_text
+from .options import (
     because_option,
     complete_id,
     date_option,
@@ -19,9 +21,7 @@ from renderjournal.cli.options import (
     until_option,
     zone_option,
 )
-from renderjournal.cli.output import say, tell
-from renderjournal.journal.vocabulary import RELATIONS, TYPED_KINDS, Kind, Relation
-from renderjournal.parsers.errors import RenderJournalError
+from .output import echo, echo_err
 
 _text_argument = click.argument("text", required=False)
 _predicts_option = click.option(
@@ -42,7 +42,7 @@ _link_option = partial(click.option, multiple=True, metavar="ID", shell_complete
 @_link_option("--narrows", help="An entry that this overturns in part. Repeatable.")
 @_link_option("--refutes", help="An entry that this disproves. Repeatable.")
 @_link_option("--confirms", help="An entry that this bears out. Repeatable.")
-@_link_option("--corrects", help="An entry that this mends a detail of. Repeatable.")
+@_link_option("--corrects", help="An entry that this fixes a detail of. Repeatable.")
 @because_option
 @since_option
 @until_option
@@ -61,7 +61,7 @@ def add(
     logs: tuple[str, ...],
     server: str | None,
     tz: str | None,
-    journal: str | None,
+    journal_path: str | None,
     **targets: tuple[str, ...],
 ) -> None:
     """Add an entry to the journal.
@@ -73,10 +73,10 @@ def add(
     renderjournal add hypothesis "The hash lacks the trailing slash" --predicts no:domain-rejected
     renderjournal add observation "Blank again" --since 10m --refutes trailing-slash
     """
-    from renderjournal.journal.entries import Link
-    from renderjournal.journal.writing import add_entry
+    from ..journal.entries import Link
+    from ..journal.writing import add_entry
 
-    book, evidence = open_journal(journal), None
+    journal, evidence = open_journal(journal_path), None
     links = [
         Link(relation=relation, target=part, because=because)
         for relation in RELATIONS
@@ -87,17 +87,19 @@ def add(
             "--because is the reason for a link, and no link was given", "Put it in the text."
         )
     if since or until or logs:
-        from renderjournal.journal.capture import capture
-        from renderjournal.journal.looking import look
+        from ..journal.capture import capture
+        from ..workflows.scanning import scan_logs
 
-        seen = look(book, logs, tz=tz, since=since, until=until, server=server).require_whole(book)
-        evidence = capture(seen.diagnosis, seen.scan.zone)
-        tell(
+        result = scan_logs(journal, logs, tz=tz, since=since, until=until, server=server).require_whole(
+            journal
+        )
+        evidence = capture(result.diagnosis, result.scan.zone)
+        echo_err(
             f"Events stored as evidence: {len(evidence.events):,} of "
-            f"{len(seen.diagnosis.events):,} in that span."
+            f"{len(result.diagnosis.events):,} in that span."
         )
     with long_text(text) as words:
-        say(add_entry(book, kind, words, day=day, predicts=predicts, links=links, capture=evidence).id)
+        echo(add_entry(journal, kind, words, day=day, predicts=predicts, links=links, capture=evidence).id)
 
 
 @click.command()
@@ -115,20 +117,20 @@ def supersede(
     because: str,
     predicts: tuple[str, ...],
     day: dt.date | None,
-    journal: str | None,
+    journal_path: str | None,
 ) -> None:
     """Replace an entry with a new one of its kind. The old one stays, marked.
 
     \b
     renderjournal supersede trailing-slash "The handshake is rejected" --because "The probe says so"
     """
-    from renderjournal.journal import writing
+    from ..journal import writing
 
-    book = open_journal(journal)
+    journal = open_journal(journal_path)
     with long_text(text) as words:
-        say(
+        echo(
             writing.supersede(
-                book, entry_id, words, in_part=in_part, because=because, day=day, predicts=predicts
+                journal, entry_id, words, in_part=in_part, because=because, day=day, predicts=predicts
             ).id
         )
 
@@ -156,7 +158,7 @@ def suspect(
     logs: tuple[str, ...],
     server: str | None,
     tz: str | None,
-    journal: str | None,
+    journal_path: str | None,
 ) -> None:
     """Turn a finding into a hypothesis. Its evidence and prediction are filled in.
 
@@ -166,19 +168,19 @@ def suspect(
     renderjournal suspect
     renderjournal suspect handshake-invalid --from probe-handshake
     """
-    from renderjournal.journal import suspects
-    from renderjournal.journal.looking import look
+    from ..journal import hypotheses
+    from ..workflows.scanning import scan_logs
 
-    book = open_journal(journal)
+    journal = open_journal(journal_path)
     if source:
-        entry = book.read().find(source)
-        finding = suspects.pick_finding(entry.findings, cause, entry.id)
+        entry = journal.read().find(source)
+        finding = hypotheses.pick_finding(entry.findings, cause, entry.id)
     else:
-        seen = look(book, logs, tz=tz, since=since, server=server).require_whole(book)
-        finding = suspects.pick_finding(seen.diagnosis.findings, cause, "the logs")
-    hypothesis = suspects.suspect(book, finding, text)
-    tell(f"{hypothesis.text} Predicts {' and '.join(hypothesis.predicts)}.")
-    say(hypothesis.id)
+        result = scan_logs(journal, logs, tz=tz, since=since, server=server).require_whole(journal)
+        finding = hypotheses.pick_finding(result.diagnosis.findings, cause, "the logs")
+    hypothesis = hypotheses.suspect(journal, finding, text)
+    echo_err(f"{hypothesis.text} Predicts {' and '.join(hypothesis.predicts)}.")
+    echo(hypothesis.id)
 
 
 @click.command()
@@ -189,28 +191,28 @@ def suspect(
 @date_option
 @journal_option
 def link(
-    source: str, relation: Relation, target: str, because: str, day: dt.date | None, journal: str | None
+    source: str, relation: Relation, target: str, because: str, day: dt.date | None, journal_path: str | None
 ) -> None:
     """Link two entries that exist, the newer to the older.
 
     \b
     renderjournal link second-try refutes trailing-slash --because "Still blank"
     """
-    from renderjournal.journal.writing import link_entries
+    from ..journal.writing import link_entries
 
-    say(link_entries(open_journal(journal), source, relation, target, because, day).id)
+    echo(link_entries(open_journal(journal_path), source, relation, target, because, day).id)
 
 
 @click.command()
 @id_argument
 @because_option
 @journal_option
-def retract(entry_id: str, because: str, journal: str | None) -> None:
+def retract(entry_id: str, because: str, journal_path: str | None) -> None:
     """Void an entry or a link that was made by mistake. Its file stays.
 
     \b
     renderjournal retract trailing-slash --because "Wrong journal"
     """
-    from renderjournal.journal import writing
+    from ..journal import writing
 
-    say(writing.retract(open_journal(journal), entry_id, because).id)
+    echo(writing.retract(open_journal(journal_path), entry_id, because).id)

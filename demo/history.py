@@ -3,7 +3,7 @@
 import random
 from datetime import UTC, datetime, timedelta
 
-from renderjournal.demo.log_writer import Ending, LogWriter
+from .log_writer import Ending, LogWriter
 
 _VERSIONS = {1: "1.100.0", 9: "1.101.0", 16: "1.102.0"}
 _LOCAL_SERVERS = ("tides-dev", "charts", "notes")

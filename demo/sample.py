@@ -5,12 +5,12 @@ import sys
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from renderjournal.demo.history import write_history
-from renderjournal.demo.log_writer import Ending, LogWriter
-from renderjournal.demo.story import write_story
-from renderjournal.journal.folder import FOLDER_NAME, Journal
-from renderjournal.journal.storage import write_whole
-from renderjournal.parsers.errors import RenderJournalError
+from ..core.errors import RenderJournalError
+from ..core.storage import write_whole
+from ..journal.folder import FOLDER_NAME, Journal
+from .history import write_history
+from .log_writer import Ending, LogWriter
+from .story import write_story
 
 SAMPLE_NOTICE = (
     "Sample data: a made-up investigation. Its log lines are reconstructions of Claude's messages."

@@ -4,19 +4,17 @@ import datetime as dt
 import hashlib
 from pathlib import Path
 
-from renderjournal.demo.history import moment
-from renderjournal.diagnosis.snapshot import Snapshot
-from renderjournal.journal.config import ProbeDefaults
-from renderjournal.journal.entries import Entry, Link
-from renderjournal.journal.folder import Journal
-from renderjournal.journal.ids import SUFFIX_LENGTH, make_id
-from renderjournal.journal.open_test import Plan
-from renderjournal.journal.probes import save_probe
-from renderjournal.journal.render_tests import Result, record_test
-from renderjournal.journal.suspects import suspect
-from renderjournal.journal.vocabulary import Kind, Relation, Saw
-from renderjournal.journal.writing import add_entry, link_entries
-from renderjournal.parsers import yamlfile
+from ..core import yamlfile
+from ..core.snapshot import Snapshot
+from ..journal.entries import Entry, Link
+from ..journal.folder import SUFFIX_LENGTH, Journal, ProbeDefaults, make_id
+from ..journal.hypotheses import suspect
+from ..journal.vocabulary import Kind, Relation, Saw
+from ..journal.writing import add_entry, link_entries
+from ..workflows.open_test import Plan
+from ..workflows.probing import save_probe
+from ..workflows.render_tests import Result, record_test
+from .history import moment
 
 
 class _Storyteller(Journal):
@@ -34,7 +32,7 @@ class _Storyteller(Journal):
     def turn_to(self, day: int) -> None:
         self.clock = moment(day, 14, 5)
 
-    def say(self, kind: Kind, text: str, *links: Link, predicts: tuple[str, ...] = ()) -> Entry:
+    def add(self, kind: Kind, text: str, *links: Link, predicts: tuple[str, ...] = ()) -> Entry:
         return add_entry(self, kind, text, links=links, predicts=predicts)
 
     def test(self, title: str, changed: str, saw: Saw, *claims: Entry, probe: Entry | None = None) -> Entry:
@@ -54,9 +52,9 @@ def _link(relation: Relation, target: Entry, because: str = "") -> Link:
 
 
 def write_story(path: Path) -> None:
-    book = _Storyteller(path)
-    book.test("The local build, now that it runs", "", "text-only")
-    listed = book.say(
+    journal = _Storyteller(path)
+    journal.test("The local build, now that it runs", "", "text-only")
+    listed = journal.add(
         "hypothesis",
         (
             "Claude shows widgets only for connectors that are listed "
@@ -64,21 +62,21 @@ def write_story(path: Path) -> None:
         ),
         predicts=("no:runtime_activation",),
     )
-    hosting = book.say(
+    hosting = journal.add(
         "decision",
         "Host the server publicly. A directory listing needs that, and sailors can then add it by its URL.",
     )
-    real_host = book.say(
+    real_host = journal.add(
         "lesson",
         "Try a widget in the real host before building on it. Our own test page passed it for weeks.",
     )
 
-    book.turn_to(10)
-    hosted = book.test(
+    journal.turn_to(10)
+    hosted = journal.test(
         "The hosted connector", "Deployed to tides.example.com, and declared that as ui.domain", "error"
     )
-    domain = suspect(book, hosted.findings[0], "The widget fails only because its ui.domain is wrong.")
-    recipe = book.say(
+    domain = suspect(journal, hosted.findings[0], "The widget fails only because its ui.domain is wrong.")
+    recipe = journal.add(
         "observation",
         (
             "Claude does look at an unlisted connector's view. It wants the "
@@ -87,20 +85,20 @@ def write_story(path: Path) -> None:
         _link("narrows", listed, "A connector that was simply ignored would get no validation error"),
     )
 
-    book.turn_to(14)
-    book.test("With a hashed domain", "Set ui.domain to the hash of the URL", "error")
-    book.say(
+    journal.turn_to(14)
+    journal.test("With a hashed domain", "Set ui.domain to the hash of the URL", "error")
+    journal.add(
         "observation",
         "The hash must be of the URL as Claude quotes it, which ends in a slash. Ours had none.",
         _link("corrects", recipe),
     )
 
-    book.turn_to(15)
-    mounted = book.test(
+    journal.turn_to(15)
+    mounted = journal.test(
         "With no domain at all", "Removed ui.domain, which is optional", "blank", domain, listed
     )
-    link_entries(book, mounted.id, "narrows", domain.id, "The domain was one fault, but not the only one")
-    book.say(
+    link_entries(journal, mounted.id, "narrows", domain.id, "The domain was one fault, but not the only one")
+    journal.add(
         "observation",
         "The charts server draws its widget in the same chat, and it is in no directory.",
         _link("supersedes", listed, "Unlisted servers do render"),
@@ -108,35 +106,37 @@ def write_story(path: Path) -> None:
             "narrows", hosting, "Hosting is still right for the sailors, but rendering never depended on it"
         ),
     )
-    twin = book.say(
+    twin = journal.add(
         "hypothesis", "Claude also wants a text/html+skybridge twin of the view.", predicts=("rendered",)
     )
 
-    book.turn_to(16)
-    twinned = book.test(
+    journal.turn_to(16)
+    twinned = journal.test(
         "With a skybridge twin", "Registered the view a second time, as text/html+skybridge", "blank", twin
     )
-    link_entries(book, twinned.id, "refutes", twin.id, "Nothing changed")
-    book.say("next-step", "Stop guessing from silent logs, and probe the server.")
+    link_entries(journal, twinned.id, "refutes", twin.id, "Nothing changed")
+    journal.add("next-step", "Stop guessing from silent logs, and probe the server.")
 
-    book.turn_to(17)
-    broken = book.probe("broken")
+    journal.turn_to(17)
+    broken = journal.probe("broken")
     handshake = suspect(
-        book,
+        journal,
         broken.findings[0],
         "The frame stays hidden because the widget's handshake is wrong and unfinished.",
     )
 
-    link_entries(book, handshake.id, "supersedes", domain.id, "With the domain gone, this is what remained")
+    link_entries(
+        journal, handshake.id, "supersedes", domain.id, "With the domain gone, this is what remained"
+    )
 
-    book.turn_to(18)
-    mended = book.probe("mended")
+    journal.turn_to(18)
+    mended = journal.probe("mended")
     changed = "Sent appInfo in ui/initialize, then ui/notifications/initialized. Dropped the twin"
-    rendered = book.test("With the handshake mended", changed, "rendered", handshake, probe=mended)
-    link_entries(book, rendered.id, "confirms", handshake.id, "The tide chart showed on the first try")
-    book.say(
+    rendered = journal.test("With the handshake mended", changed, "rendered", handshake, probe=mended)
+    link_entries(journal, rendered.id, "confirms", handshake.id, "The tide chart showed on the first try")
+    journal.add(
         "lesson",
         "A mount with no error is not a render. When the logs go quiet, probe before guessing.",
         _link("confirms", real_host, "Our test page accepted the handshake that Claude rejects"),
     )
-    book.say("next-step", "Run the probe in CI, so that the handshake cannot break again unseen.")
+    journal.add("next-step", "Run the probe in CI, so that the handshake cannot break again unseen.")

@@ -5,9 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from renderjournal.diagnosis.findings import Finding, failed_stages
-from renderjournal.diagnosis.stages import Ladder, Stage, ladder
-from renderjournal.parsers.events import (
+from ..core.events import (
     ACTIVATION,
     GATE,
     RESOURCE_READ,
@@ -17,6 +15,8 @@ from renderjournal.parsers.events import (
     Event,
     server_key,
 )
+from ..core.findings import Finding, failed_stages
+from ..core.stages import Ladder, Stage, ladder
 
 Verdict = Literal["failed", "mounted", "no-mount-seen"]
 

@@ -1,12 +1,12 @@
 """First pass of correlation: gates, calls, replies, reads and server failures, which name their server."""
 
+from bisect import bisect_right
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
-from renderjournal.diagnosis.attempts import APPROVAL_SECONDS, NEAR_SECONDS, Attempt
-from renderjournal.diagnosis.reads import place_reads
-from renderjournal.parsers import events as kinds
-from renderjournal.parsers.events import Event, server_key
+from ..core import events as kinds
+from ..core.events import Event, server_key
+from .attempts import APPROVAL_SECONDS, NEAR_SECONDS, Attempt
 
 _SAME_FAULT_SECONDS = 30
 _SHUTDOWN_SECONDS = 0.5
@@ -185,3 +185,29 @@ def _take(queue: deque[Attempt], event: Event, *, late: bool = False) -> Attempt
     if fitting:
         queue.remove(fitting[0])
     return fitting[0] if fitting else None
+
+
+_ATTEMPTS_BACK = 3
+
+
+def place_reads(reads: Sequence[list[Event]], attempts: Sequence[Attempt]) -> list[Event]:
+    """Join a server's reads, with their replies, to its nearest attempts. Returns the failures left."""
+    starts = [attempt.events[0].seconds for attempt in attempts]
+    placed = [(_nearest(read[0], attempts, starts), read) for read in reads]
+    for attempt, read in placed:
+        if attempt:
+            attempt.events += read
+    return [read[-1] for attempt, read in placed if attempt is None and read[-1].cause]
+
+
+def _nearest(request: Event, attempts: Sequence[Attempt], starts: list[float]) -> Attempt | None:
+    if not request.fields.get("uri", "ui://").startswith("ui://"):  # the host also reads other things
+        return None
+    at = bisect_right(starts, request.seconds)
+    least: float = NEAR_SECONDS
+    nearest = None
+    for attempt in attempts[max(0, at - _ATTEMPTS_BACK) : at + 1]:
+        for event in attempt.events:
+            if (distance := abs(event.seconds - request.seconds)) <= least:
+                least, nearest = distance, attempt
+    return nearest

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from renderjournal.diagnosis.catalogue import Severity
+from ..core.findings import Severity
 
 _KEYS = {"connect": "connectDomains", "frame": "frameDomains", "base": "baseUriDomains"}
 # The action comes first: the directive may be `default-src`, which says nothing of what was blocked.

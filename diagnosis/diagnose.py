@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from renderjournal.diagnosis.attempts import Attempt, same_name
-from renderjournal.diagnosis.calls import Calls
-from renderjournal.diagnosis.explain import blocked_by, explain
-from renderjournal.diagnosis.findings import Finding, first_broken_first
-from renderjournal.diagnosis.recovery import mark_not_seen_since
-from renderjournal.diagnosis.widgets import Widgets
-from renderjournal.parsers.events import CSP_VIOLATION, NO_TIME, SERVER_FAILURE, Event, by_time
-from renderjournal.parsers.timespan import Span
+from ..core.events import CSP_VIOLATION, NO_TIME, SERVER_FAILURE, Event, by_time
+from ..core.findings import Finding, first_broken_first
+from ..core.times import Span
+from .attempts import Attempt, same_name
+from .calls import Calls
+from .explain import blocked_by, explain
+from .recovery import mark_not_seen_since
+from .widgets import Widgets
 
 _PAGE_ORIGIN = (
     "The page also has this origin blocked when no widget is near, so it is probably not the widget's."

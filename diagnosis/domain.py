@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from msgspec import Struct
 
-from renderjournal.parsers.errors import RenderJournalError
+from ..core.errors import RenderJournalError
 
 SUFFIX = ".claudemcpcontent.com"
 _WELL_FORMED = re.compile(r"[0-9a-f]{32}" + re.escape(SUFFIX))

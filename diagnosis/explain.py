@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import cast
 
-from renderjournal.diagnosis.attempts import Attempt
-from renderjournal.diagnosis.catalogue import SEVERITIES, Severity, causes
-from renderjournal.diagnosis.csp import Blocked, csp_fix, describe_blocked
-from renderjournal.diagnosis.domain import check_domain, domain_fix, expected_domain
-from renderjournal.diagnosis.findings import Finding, make_finding
-from renderjournal.parsers.events import Event
+from ..core.events import Event
+from ..core.findings import SEVERITIES, Finding, Severity, causes, make_finding
+from .attempts import Attempt
+from .csp import Blocked, csp_fix, describe_blocked
+from .domain import check_domain, domain_fix, expected_domain
 
 _DETAILS = {
     "command": "The command {!r} was not found.",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from renderjournal.parsers.events import APP_START, SECOND_INSTANCE, Event
+from ..core.events import APP_START, SECOND_INSTANCE, Event
 
 _SAME_LAUNCH_SECONDS = 5
 

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 
-from renderjournal.diagnosis.attempts import Attempt
-from renderjournal.diagnosis.findings import Finding
-from renderjournal.diagnosis.stages import STAGES
-from renderjournal.parsers.events import RESOURCE_RESULT, SERVER_READY, TOOL_RESULT, Event, server_key
+from ..core.events import RESOURCE_RESULT, SERVER_READY, TOOL_RESULT, Event, server_key
+from ..core.findings import Finding
+from ..core.stages import STAGES
+from .attempts import Attempt
 
 
 def mark_not_seen_since(

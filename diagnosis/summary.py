@@ -4,11 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from renderjournal.diagnosis.attempts import Attempt
-from renderjournal.diagnosis.catalogue import SEVERITIES
-from renderjournal.diagnosis.findings import Finding
-from renderjournal.diagnosis.stages import STAGES
-from renderjournal.parsers.events import NO_TIME
+from ..core.events import NO_TIME
+from ..core.findings import SEVERITIES, Finding
+from ..core.stages import STAGES
+from .attempts import Attempt
 
 _TODAY_SECONDS = 24 * 3600
 

@@ -4,9 +4,9 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from operator import attrgetter
 
-from renderjournal.diagnosis.attempts import APPROVAL_SECONDS, NEAR_SECONDS, Attempt
-from renderjournal.parsers import events as kinds
-from renderjournal.parsers.events import Event
+from ..core import events as kinds
+from ..core.events import Event
+from .attempts import APPROVAL_SECONDS, NEAR_SECONDS, Attempt
 
 _FOLLOWERS = frozenset({kinds.ACTIVATION, kinds.DOMAIN_FAILURE, kinds.HOST_MESSAGE, kinds.HOST_BANNER})
 _PASSIVE = frozenset({kinds.WIDGET_LOG, kinds.UNRECOGNISED})

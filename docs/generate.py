@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from renderjournal.core.findings import causes
+from renderjournal.core.stages import STAGES
 from renderjournal.demo.sample import make_sample
-from renderjournal.diagnosis.catalogue import causes
-from renderjournal.diagnosis.stages import STAGES
 from renderjournal.journal.record import markdown as md
 from renderjournal.journal.record.documents import full_record
-from renderjournal.parsers.signatures import built_in
+from renderjournal.parsers.claude.signatures import built_in
 
 DOCS = Path(__file__).parent
 _CAUSES_INTRO = """\
 # Causes and fixes
 
 Every cause that the logs or the probe can name, in ladder order. This page is generated from
-[causes.yaml](../parsers/renderjournal/diagnosis/causes.yaml). A finding often has a more exact fix, with your
+[causes.yaml](../core/causes.yaml). A finding often has a more exact fix, with your
 own URL or origin in it. [Signatures](signatures.md#how-sure-the-wording-is) explains *seen*, *fragment*,
 *bundle* and *inferred*. `repo#N` is a GitHub issue or pull request."""
 
@@ -52,7 +52,7 @@ def example_record() -> str:
 
 
 async def screenshot() -> str:
-    from renderjournal.tui.tour import TourApp
+    from renderjournal.tui.demo import TourApp
 
     with TemporaryDirectory() as folder:
         app = TourApp(make_sample(Path(folder)))

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from datetime import tzinfo
 
-from renderjournal.diagnosis.diagnose import Diagnosis
-from renderjournal.diagnosis.findings import Finding, first_broken_first
-from renderjournal.journal.content import shareable_text
-from renderjournal.journal.entries import AttemptSummary, Capture, Excerpt
-from renderjournal.journal.redact import redact, redact_name
-from renderjournal.journal.redact_findings import redact_finding
-from renderjournal.parsers.events import Evidence
+from ..core.events import Evidence
+from ..core.findings import Finding, first_broken_first
+from ..core.secrets import redact, redact_name
+from ..diagnosis.diagnose import Diagnosis
+from .content import shareable_text
+from .entries import AttemptSummary, Capture, Excerpt
+from .redact_findings import redact_finding
 
 MAX_EVENTS = 2000
 MAX_FINDINGS = 100

@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
-from renderjournal.journal.entries import Entry
-from renderjournal.parsers.errors import RenderJournalError
+from ..core.errors import RenderJournalError
+from .entries import Entry
 
 ABSENT = "—"
 _SECTIONS = ("Test", "Stages in the host", "Stages in the probe", "Findings", "Server")

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from renderjournal.journal.redact import redact
-from renderjournal.parsers import traffic
-from renderjournal.parsers.events import RESOURCE_RESULT, Event, Evidence
+from ..core.events import RESOURCE_RESULT, Event, Evidence
+from ..core.secrets import redact
+from ..parsers.claude import traffic
 
 GATE_KEYS = ("toolId", "toolName", "approvalRequired", "hasBufferedInput")
 

@@ -5,12 +5,12 @@ from typing import Annotated, Final
 
 from msgspec import Meta, Struct, field
 
-from renderjournal.diagnosis.attempts import Verdict
-from renderjournal.diagnosis.findings import Finding
-from renderjournal.diagnosis.snapshot import Snapshot
-from renderjournal.diagnosis.stages import Ladder
-from renderjournal.journal.vocabulary import Kind, Outcome, Relation, Saw
-from renderjournal.parsers.events import Evidence
+from ..core.events import Evidence
+from ..core.findings import Finding
+from ..core.snapshot import Snapshot
+from ..core.stages import Ladder
+from ..diagnosis.attempts import Verdict
+from .vocabulary import Kind, Outcome, Relation, Saw
 
 FORMAT: Final = 1
 

@@ -1,22 +1,63 @@
-"""The journal's folder: finding it, and reading and writing its files."""
+"""The journal's folder: finding it, its settings, and reading and writing its files."""
 
 import datetime as dt
 import os
+import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from renderjournal.diagnosis.catalogue import causes
-from renderjournal.journal.config import TEMPLATE, Config
-from renderjournal.journal.entries import FORMAT, Entry
-from renderjournal.journal.ids import SUFFIX_LENGTH, make_id
-from renderjournal.journal.ledger import Ledger
-from renderjournal.journal.storage import to_yaml, write_whole
-from renderjournal.parsers import yamlfile
-from renderjournal.parsers.errors import RenderJournalError, reason
+from msgspec import Struct, field
+
+from ..core import yamlfile
+from ..core.errors import RenderJournalError, reason
+from ..core.findings import causes
+from ..core.storage import to_yaml, write_whole
+from .entries import FORMAT, Entry
+from .ledger import Ledger
+
+TEMPLATE = b"""\
+# Settings of this journal. Commit this file, and keep secrets out of it.
+# title: Why the sales widget stayed blank
+# logs: [~/Library/Logs/Claude]
+"""
+
+
+class ProbeDefaults(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What a bare `probe` repeats."""
+
+    url: str | None = None
+    server: str | None = None
+    command: list[str] = []
+    connector_url: str | None = None
+    host: str | None = None
+    tool: str | None = None
+    arguments: str | None = None
+    """As JSON text."""
+
+
+class Config(Struct, kw_only=True, forbid_unknown_fields=True):
+    title: str = "Why the widget does not render: the forensic record"
+    logs: list[str] | str = []
+    probe: ProbeDefaults = field(default_factory=ProbeDefaults)
+
+
+SUFFIX_LENGTH = 5
+_SUFFIX_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"
+_FILLER = frozenset({"a", "an", "the", "is", "are", "of", "to", "in", "it", "its", "and", "that"})
+
+
+def make_id(day: dt.date, text: str, random_bytes: bytes) -> str:
+    plain = unicodedata.normalize("NFKD", text[:200]).encode("ascii", "ignore").decode().lower()
+    words = [word for word in re.findall(r"[a-z0-9]+", plain.replace("'", "")) if word not in _FILLER]
+    slug = "-".join(words[:5])[:40].rstrip("-") or "entry"
+    suffix = "".join(_SUFFIX_LETTERS[byte % len(_SUFFIX_LETTERS)] for byte in random_bytes)
+    return f"{day.isoformat()}-{slug}-{suffix}"
+
 
 if TYPE_CHECKING:
-    from renderjournal.parsers.signatures import Signatures
+    from ..parsers.claude.signatures import Signatures
 
 FOLDER_NAME = "render-journal"
 _GITIGNORE = b"""\
@@ -66,7 +107,7 @@ class Journal:
 
     def log_paths(self, given: Sequence[str] | None = None) -> list[str]:
         """Those given, else those in `config.yaml`, else Claude's own."""
-        from renderjournal.parsers.locations import Machine
+        from ..parsers.claude.locations import Machine
 
         if given:
             return [os.path.expanduser(path) for path in given]
@@ -77,7 +118,7 @@ class Journal:
         ] or Machine().log_paths()
 
     def signatures(self) -> "Signatures":
-        from renderjournal.parsers.signatures import Signatures, load_own
+        from ..parsers.claude.signatures import Signatures, load_own
 
         path = self.path / "signatures.yaml"
         own = load_own(path) if os.path.exists(path) else []
@@ -142,3 +183,26 @@ def _read_entry(path: Path) -> Entry:
         if isinstance(fields.get("predicts"), str):
             fields["predicts"] = [fields["predicts"]]
     return yamlfile.convert(fields, Entry, path)
+
+
+MAX_BYTES = 50 * 2**20
+
+
+def attach(journal: Journal, entry_id: str, files: Sequence[Path]) -> list[str]:
+    """Copy `files` in, and return their paths within the journal."""
+    contents = [_read(file) for file in files]
+    names = []
+    for number, (file, content) in enumerate(zip(files, contents, strict=True), 1):
+        journal.create()
+        names.append(f"attachments/{entry_id}-{number}{re.sub(r'[^a-z0-9.]', '', file.suffix.lower())}")
+        write_whole(journal.path / names[-1], content)
+    return names
+
+
+def _read(file: Path) -> bytes:
+    try:
+        if file.stat().st_size > MAX_BYTES or not file.is_file():
+            raise RenderJournalError(f"Cannot attach {file}: it is no file of at most {MAX_BYTES >> 20} MB")
+        return file.read_bytes()
+    except OSError as error:
+        raise RenderJournalError(f"Cannot attach {file}: {reason(error)}") from None

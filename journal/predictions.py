@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from renderjournal.diagnosis.catalogue import causes
-from renderjournal.diagnosis.snapshot import Snapshot
-from renderjournal.diagnosis.stages import STAGES, Stage
-from renderjournal.journal.entries import Capture, PredictionResult
-from renderjournal.journal.folder import Journal
-from renderjournal.journal.ledger import Ledger
-from renderjournal.journal.vocabulary import Outcome, Relation, Saw
-from renderjournal.parsers import events as kinds
-from renderjournal.parsers.errors import RenderJournalError
+from ..core import events as kinds
+from ..core.errors import RenderJournalError
+from ..core.findings import causes
+from ..core.snapshot import Snapshot
+from ..core.stages import STAGES, Stage
+from .entries import Capture, PredictionResult
+from .folder import Journal
+from .ledger import Ledger
+from .vocabulary import Outcome, Relation, Saw
 
 # How far an attempt must get before the absence of an event says something.
 _KIND_STAGES: dict[str, Stage] = {

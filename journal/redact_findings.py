@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from renderjournal.diagnosis.catalogue import causes
-from renderjournal.diagnosis.findings import Finding
-from renderjournal.diagnosis.snapshot import Snapshot
-from renderjournal.journal.content import shareable_text
-from renderjournal.journal.redact import redact, redact_name
-from renderjournal.parsers.events import Event, Evidence
+from ..core.events import Event, Evidence
+from ..core.findings import Finding, causes
+from ..core.secrets import redact, redact_name
+from ..core.snapshot import Snapshot
+from .content import shareable_text
 
 EVIDENCE_KEPT = 10
 

@@ -4,13 +4,13 @@ import datetime as dt
 from collections.abc import Sequence
 from typing import Any
 
-from renderjournal.journal.entries import FORMAT, Entry, Link
-from renderjournal.journal.folder import Journal
-from renderjournal.journal.ledger import Ledger
-from renderjournal.journal.predictions import check_prediction
-from renderjournal.journal.tokens import without_tokens
-from renderjournal.journal.vocabulary import Kind, Relation
-from renderjournal.parsers.errors import RenderJournalError
+from ..core.errors import RenderJournalError
+from ..core.secrets import without_tokens
+from .entries import FORMAT, Entry, Link
+from .folder import Journal
+from .ledger import Ledger
+from .predictions import check_prediction
+from .vocabulary import Kind, Relation
 
 MAX_TEXT = 100_000
 

@@ -7,20 +7,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from renderjournal.notebooks.adding import add_entry
-    from renderjournal.notebooks.changes import by_version, causes, compare, compare_versions
-    from renderjournal.notebooks.data import Data
-    from renderjournal.notebooks.journal_frames import entries, links, predictions, tests
-    from renderjournal.notebooks.loading import load
-    from renderjournal.notebooks.log_frames import attempts, events, findings
-    from renderjournal.notebooks.plots.days import plot_days
-    from renderjournal.notebooks.plots.hypotheses import plot_hypotheses
-    from renderjournal.notebooks.plots.matrix import plot_matrix
-    from renderjournal.notebooks.plots.reach import plot_reach
-    from renderjournal.notebooks.plots.timeline import plot_test
-    from renderjournal.notebooks.record_frame import records
-    from renderjournal.notebooks.versions import updates
-    from renderjournal.notebooks.views import record, show
+    from .adding import add_entry
+    from .changes import by_version, causes, compare, compare_versions
+    from .data import Data
+    from .journal_frames import entries, links, predictions, tests
+    from .loading import load
+    from .log_frames import attempts, events, findings
+    from .plots.days import plot_days
+    from .plots.hypotheses import plot_hypotheses
+    from .plots.matrix import plot_matrix
+    from .plots.reach import plot_reach
+    from .plots.timeline import plot_test
+    from .record_frame import records
+    from .versions import updates
+    from .views import record, show
 
 _MODULES = {
     "Data": "data",

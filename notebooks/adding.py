@@ -6,19 +6,19 @@ from typing import Any
 
 import pandas as pd
 
-from renderjournal.diagnosis.diagnose import Diagnosis
-from renderjournal.journal import writing
-from renderjournal.journal.capture import capture, capture_records
-from renderjournal.journal.entries import Capture, Link
-from renderjournal.journal.tokens import without_tokens
-from renderjournal.journal.vocabulary import RELATIONS, TYPED_KINDS, Kind
-from renderjournal.notebooks.columns import require
-from renderjournal.notebooks.data import Data
-from renderjournal.notebooks.journal_frames import find_entry
-from renderjournal.notebooks.private import tell
-from renderjournal.parsers.errors import RenderJournalError
-from renderjournal.parsers.events import NO_TIME, Evidence
-from renderjournal.parsers.timespan import parse_day
+from ..core.errors import RenderJournalError
+from ..core.events import NO_TIME, Evidence
+from ..core.secrets import without_tokens
+from ..core.times import parse_day
+from ..diagnosis.diagnose import Diagnosis
+from ..journal import writing
+from ..journal.capture import capture, capture_records
+from ..journal.entries import Capture, Link
+from ..journal.vocabulary import RELATIONS, TYPED_KINDS, Kind
+from .columns import require
+from .data import Data
+from .journal_frames import find_entry
+from .private import notify
 
 
 def add_entry(
@@ -69,14 +69,14 @@ def add_entry(
             day or entry.date,
         )
         if is_same and ledger.stands(entry) and all(getattr(entry, key) == parts[key] for key in parts):
-            tell("The journal has this entry already.")
+            notify("The journal has this entry already.")
             return entry.id
     entry = writing.add_entry(journal, kind, text, day=day, **parts)
     if is_demo:
-        tell("Added to the demo's journal, which is gone when the kernel stops.")
+        notify("Added to the demo's journal, which is gone when the kernel stops.")
     elif data.journal is not journal:
         data.journal = journal
-        tell(f"Started your journal in {journal.path}. From here on it is shown in place of the demo's.")
+        notify(f"Started your journal in {journal.path}. From here on it is shown in place of the demo's.")
     return entry.id
 
 
@@ -84,7 +84,7 @@ def _capture(data: Data, rows: pd.DataFrame) -> Capture:
     require(rows, ("file", "line"), "Evidence")
     if rows.empty:
         raise RenderJournalError("No row is selected as evidence", "Nothing was written.")
-    diagnosis, zone = data.look.diagnosis, data.look.scan.zone
+    diagnosis, zone = data.scanned.diagnosis, data.scanned.scan.zone
     if "verdict" in rows:
         attempts = _selected(data, rows, ((each.events[0], each) for each in diagnosis.attempts))
         findings = [finding for attempt in attempts for finding in attempt.findings]

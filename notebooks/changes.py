@@ -7,17 +7,17 @@ from typing import Any, Unpack
 import pandas as pd
 from msgspec.structs import asdict
 
-from renderjournal.diagnosis.summary import group_by_cause
-from renderjournal.journal import compare as comparing
-from renderjournal.journal.redact import redact
-from renderjournal.notebooks.columns import LADDER, TEXT, TIME, VERDICTS, Schema, from_rows
-from renderjournal.notebooks.data import Book, Logs, Options, of_journal, of_logs
-from renderjournal.notebooks.journal_frames import find_entry
-from renderjournal.notebooks.log_frames import FINDINGS, attempts, finding_row
-from renderjournal.notebooks.versions import versions_at
-from renderjournal.parsers.errors import RenderJournalError
-from renderjournal.parsers.events import NO_TIME
-from renderjournal.parsers.text import counted
+from ..core.errors import RenderJournalError
+from ..core.events import NO_TIME
+from ..core.secrets import redact
+from ..core.text import counted
+from ..diagnosis.summary import group_by_cause
+from ..journal import compare as comparing
+from .columns import LADDER, TEXT, TIME, VERDICTS, Schema, from_rows
+from .data import Book, Logs, Options, of_journal, of_logs
+from .journal_frames import find_entry
+from .log_frames import FINDINGS, attempts, finding_row
+from .versions import versions_at
 
 UNNAMED = "(unknown server)"
 _DIFFERENCES: Schema = dict.fromkeys(("section", "aspect", "left", "right"), TEXT)
@@ -34,7 +34,7 @@ _SHIFTS: Schema = {"server": TEXT, "aspect": TEXT, "left": TEXT, "right": TEXT, 
 def causes(source: Logs = None, *, raw: bool = False, **options: Unpack[Options]) -> pd.DataFrame:
     """Each cause once, in the order of `scan`: the finding that it shows, and when it first came."""
     data = of_logs(source, **options)
-    groups = group_by_cause(data.look.diagnosis.findings)
+    groups = group_by_cause(data.scanned.diagnosis.findings)
     rows: list[dict[str, Any]] = [
         finding_row(data, group.latest, raw=raw)
         | {
@@ -46,7 +46,7 @@ def causes(source: Logs = None, *, raw: bool = False, **options: Unpack[Options]
         for group in groups
     ]
     firsts = [row["first_seen"].timestamp() if row["first_seen"] else NO_TIME for row in rows]
-    frame = from_rows({**FINDINGS, **_HISTORY}, rows, data.look.scan.zone)
+    frame = from_rows({**FINDINGS, **_HISTORY}, rows, data.scanned.scan.zone)
     return frame.assign(first_app_version=pd.Series(versions_at(data, firsts)))
 
 
@@ -75,7 +75,9 @@ def compare_versions(source: Logs, left: str, right: str, **options: Unpack[Opti
     `shift` is the change in its share of the server's attempts. Only servers called under both can tell.
     """
     data = of_logs(source, **options)
-    known = pd.Series(versions_at(data, [event.seconds for event in data.look.scan.events])).dropna().unique()
+    known = (
+        pd.Series(versions_at(data, [event.seconds for event in data.scanned.scan.events])).dropna().unique()
+    )
     for version in (left, right):
         if version not in known:
             listing = f"They name: {', '.join(known)}." if len(known) else "They name none."

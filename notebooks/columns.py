@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
-from renderjournal.diagnosis.attempts import Verdict
-from renderjournal.diagnosis.catalogue import causes
-from renderjournal.diagnosis.stages import STAGES, State
-from renderjournal.parsers.errors import RenderJournalError
-from renderjournal.parsers.events import NO_TIME
-from renderjournal.parsers.text import printable
+from ..core.errors import RenderJournalError
+from ..core.events import NO_TIME
+from ..core.findings import causes
+from ..core.stages import STAGES, State
+from ..core.text import printable
+from ..diagnosis.attempts import Verdict
 
 # pandas escapes HTML, but would let MathJax typeset whatever stands between two dollar signs.
 pd.set_option("display.html.use_mathjax", False)

@@ -7,15 +7,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypedDict, Unpack
 
-from renderjournal.demo.sample import SAMPLE_NOTICE
-from renderjournal.journal.folder import Journal
-from renderjournal.journal.ledger import Ledger
-from renderjournal.journal.looking import Look, look
-from renderjournal.notebooks.private import short_names, tell, without_home
-from renderjournal.parsers.clock import find_zone
-from renderjournal.parsers.errors import RenderJournalError
-from renderjournal.parsers.records import Record
-from renderjournal.parsers.text import counted
+from ..core.errors import RenderJournalError
+from ..core.text import counted
+from ..core.times import find_zone
+from ..demo.sample import SAMPLE_NOTICE
+from ..journal.folder import Journal
+from ..journal.ledger import Ledger
+from ..parsers.claude.records import Record
+from ..workflows.scanning import ScanResult, scan_logs
+from .private import notify, short_names, without_home
 
 Place = str | os.PathLike[str]
 
@@ -45,19 +45,19 @@ class Data:
         """Kept for `add_entry`, since a log can rotate between selecting a row and adding it."""
 
     @cached_property
-    def look(self) -> Look:
-        seen = look(self.own_journal, self.paths, **self.options)
-        if seen.scan.unreadable:
-            raise RenderJournalError(without_home(" ".join(seen.scan.unreadable)).rstrip("."))
-        for notice in seen.scan.notices:
-            tell(notice)
-        if not seen.scan.files:
-            tell(f"No logs were found. Looked in: {', '.join(seen.paths)}")
-        return seen
+    def scanned(self) -> ScanResult:
+        result = scan_logs(self.own_journal, self.paths, **self.options)
+        if result.scan.unreadable:
+            raise RenderJournalError(without_home(" ".join(result.scan.unreadable)).rstrip("."))
+        for notice in result.scan.notices:
+            notify(notice)
+        if not result.scan.files:
+            notify(f"No logs were found. Looked in: {', '.join(result.paths)}")
+        return result
 
     @cached_property
     def file_names(self) -> dict[str, str]:
-        return short_names(self.look.scan.files)
+        return short_names(self.scanned.scan.files)
 
     @property
     def journal_zone(self) -> tzinfo:
@@ -71,7 +71,7 @@ class Data:
         """Read anew each time, so that an entry added meanwhile shows."""
         ledger = self.journal.read()
         for problem in ledger.problems:
-            tell(f"Left out: {problem}")
+            notify(f"Left out: {problem}")
         return ledger
 
     def __repr__(self) -> str:
@@ -105,7 +105,7 @@ def path_list(paths: Place | Sequence[Place] | None) -> list[str]:
 def open_journal(place: Journal | Place | None) -> Journal:
     if isinstance(place, Journal):
         return place
-    journal = Journal.find(os.fspath(place) if place else None, tell)
+    journal = Journal.find(os.fspath(place) if place else None, notify)
     if place and not journal.path.is_dir():
         raise RenderJournalError(f"There is no journal at {without_home(str(journal.path))}")
     return journal

@@ -5,13 +5,13 @@ from typing import Any, get_args
 import pandas as pd
 from msgspec.structs import asdict
 
-from renderjournal.journal.entries import Entry
-from renderjournal.journal.export import flat
-from renderjournal.journal.ledger import PASSIVE, STATUSES, Edge, Ledger
-from renderjournal.journal.record.citing import Citer
-from renderjournal.journal.vocabulary import RELATIONS, SIGHTS, TYPED_KINDS, Outcome
-from renderjournal.notebooks.columns import LADDER, TEXT, TIME, VERDICTS, Schema, from_rows, one_of
-from renderjournal.notebooks.data import Book, of_journal
+from ..journal.entries import Entry
+from ..journal.ledger import PASSIVE, STATUSES, Edge, Ledger
+from ..journal.record.citing import Citer
+from ..journal.vocabulary import RELATIONS, SIGHTS, TYPED_KINDS, Outcome
+from ..workflows.export import flat
+from .columns import LADDER, TEXT, TIME, VERDICTS, Schema, from_rows, one_of
+from .data import Book, of_journal
 
 _KIND, _STATUS = one_of((*TYPED_KINDS, "test")), one_of(STATUSES)
 _ENTRIES: Schema = {

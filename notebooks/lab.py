@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from renderjournal.journal.folder import Journal
-from renderjournal.journal.storage import write_whole
-from renderjournal.parsers.errors import RenderJournalError
+from ..core.errors import RenderJournalError
+from ..core.storage import write_whole
+from ..journal.folder import Journal
 
 STARTERS = sorted(Path(__file__).with_name("starters").glob("*.ipynb"))
 # It holds a `python3` kernel whose command is a bare `python`, for which Jupyter puts its own interpreter.

@@ -8,12 +8,12 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import Unpack
 
-from renderjournal.demo.sample import make_sample
-from renderjournal.journal.folder import Journal
-from renderjournal.notebooks.data import Data, Options, Place, of_logs, open_journal, path_list
-from renderjournal.notebooks.private import tell
-from renderjournal.parsers.errors import RenderJournalError
-from renderjournal.parsers.locations import Machine
+from ..core.errors import RenderJournalError
+from ..demo.sample import make_sample
+from ..journal.folder import Journal
+from ..parsers.claude.locations import Machine
+from .data import Data, Options, Place, of_logs, open_journal, path_list
+from .private import notify
 
 
 def load(
@@ -41,7 +41,7 @@ def load(
     data.demo_folder = Path(mkdtemp(prefix="renderjournal-demo-"))
     atexit.register(shutil.rmtree, data.demo_folder, ignore_errors=True)
     sample = make_sample(data.demo_folder)
-    sample.journal.notify = tell
+    sample.journal.notify = notify
     if demo_journal:
         data.journal = sample.journal
     if data.demo_logs:

@@ -6,14 +6,15 @@ from typing import Any, Unpack
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
-from renderjournal.diagnosis.attempts import Attempt
-from renderjournal.diagnosis.catalogue import SEVERITIES
-from renderjournal.diagnosis.findings import Finding
-from renderjournal.diagnosis.stages import STAGES
-from renderjournal.journal.content import evidence_text
-from renderjournal.journal.export import attempt_json, finding_json, flat, summary
-from renderjournal.journal.redact import redact
-from renderjournal.notebooks.columns import (
+from ..core.events import NO_TIME, NOISE, TRAFFIC, Evidence
+from ..core.findings import SEVERITIES, Finding
+from ..core.secrets import redact
+from ..core.stages import STAGES
+from ..core.text import printable
+from ..diagnosis.attempts import Attempt
+from ..journal.content import evidence_text
+from ..workflows.export import attempt_json, finding_json, flat, summary
+from .columns import (
     CAUSE,
     LADDER,
     TEXT,
@@ -25,10 +26,8 @@ from renderjournal.notebooks.columns import (
     one_of,
     times,
 )
-from renderjournal.notebooks.data import Data, Logs, Options, of_logs
-from renderjournal.notebooks.versions import versions_at
-from renderjournal.parsers.events import NO_TIME, NOISE, TRAFFIC, Evidence
-from renderjournal.parsers.text import printable
+from .data import Data, Logs, Options, of_logs
+from .versions import versions_at
 
 PLACE: Schema = {"file": TEXT, "line": "int64"}
 """Where a row's first record stands. `add_entry` finds the real text by it."""
@@ -59,7 +58,7 @@ FINDINGS: Schema = {
 def events(source: Logs = None, *, raw: bool = False, **options: Unpack[Options]) -> pd.DataFrame:
     """A row for each record that matched a signature, in time order. `raw` leaves the text as logged."""
     data = of_logs(source, **options)
-    found, zone = data.look.diagnosis.events, data.look.scan.zone
+    found, zone = data.scanned.diagnosis.events, data.scanned.scan.zone
     kinds = {signature.kind for signature in data.own_journal.signatures().all} - {NOISE} | TRAFFIC
     schema = {"time": TIME, "kind": one_of(sorted(kinds)), **_WHO, "cause": CAUSE, "text": TEXT, **PLACE}
     seconds = [event.seconds for event in found]
@@ -79,7 +78,7 @@ def events(source: Logs = None, *, raw: bool = False, **options: Unpack[Options]
 def attempts(source: Logs = None, *, raw: bool = False, **options: Unpack[Options]) -> pd.DataFrame:
     """A row for each tool call, with its verdict and a column for each stage."""
     data = of_logs(source, **options)
-    diagnosis = data.look.diagnosis
+    diagnosis = data.scanned.diagnosis
     widget_tools = {_tool_key(attempt) for attempt in diagnosis.widget_attempts()}
 
     def row(attempt: Attempt) -> dict[str, Any]:
@@ -99,7 +98,7 @@ def attempts(source: Logs = None, *, raw: bool = False, **options: Unpack[Option
 def findings(source: Logs = None, *, raw: bool = False, **options: Unpack[Options]) -> pd.DataFrame:
     """A row for each time that a cause was met, with its evidence and its fix."""
     data = of_logs(source, **options)
-    rows = [finding_row(data, finding, raw=raw) for finding in data.look.diagnosis.findings]
+    rows = [finding_row(data, finding, raw=raw) for finding in data.scanned.diagnosis.findings]
     return _with_versions(data, FINDINGS, rows)
 
 
@@ -126,7 +125,7 @@ def names(values: Sequence[str | None], raw: bool) -> ExtensionArray:
 
 def _with_versions(data: Data, schema: Schema, rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
     versions = versions_at(data, [row["time"].timestamp() if row["time"] else NO_TIME for row in rows])
-    return from_rows(schema, rows, data.look.scan.zone).assign(app_version=pd.Series(versions))
+    return from_rows(schema, rows, data.scanned.scan.zone).assign(app_version=pd.Series(versions))
 
 
 def _tool_key(attempt: Attempt) -> str:

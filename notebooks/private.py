@@ -6,8 +6,8 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from renderjournal.journal.redact import redact
-from renderjournal.parsers.text import printable
+from ..core.secrets import redact
+from ..core.text import printable
 
 
 def without_home(text: str) -> str:
@@ -16,7 +16,7 @@ def without_home(text: str) -> str:
     return printable(redact(re.sub(home, "~", text)))
 
 
-def tell(message: str) -> None:
+def notify(message: str) -> None:
     # Not `warnings.warn`, which prints the path of the calling file.
     print(without_home(message), file=sys.stderr)
 

@@ -7,17 +7,17 @@ from typing import Unpack
 
 import pandas as pd
 
-from renderjournal.diagnosis.attempts import same_name
-from renderjournal.journal.content import shareable_text
-from renderjournal.notebooks.columns import TEXT, TIME, Schema, from_columns, one_of, require, times
-from renderjournal.notebooks.data import Data, Logs, Options, of_logs
-from renderjournal.notebooks.log_frames import PLACE, names, places
-from renderjournal.notebooks.private import tell
-from renderjournal.parsers.errors import RenderJournalError
-from renderjournal.parsers.events import by_time
-from renderjournal.parsers.lines import Notify
-from renderjournal.parsers.records import Record, RecordReader
-from renderjournal.parsers.scan import Scan, read_all
+from ..core.errors import RenderJournalError
+from ..core.events import by_time
+from ..diagnosis.attempts import same_name
+from ..journal.content import shareable_text
+from ..parsers.claude.records import Record, RecordReader
+from ..parsers.lines import Notify
+from ..parsers.scan import Scan, read_all
+from .columns import TEXT, TIME, Schema, from_columns, one_of, require, times
+from .data import Data, Logs, Options, of_logs
+from .log_frames import PLACE, names, places
+from .private import notify
 
 _RECORDS: Schema = {
     "time": TIME,
@@ -59,7 +59,7 @@ def records(
     the last. Redacting all of a large folder takes far longer than a scan.
     """
     data = of_logs(source, **options)
-    zone = data.look.scan.zone
+    zone = data.scanned.scan.zone
     first, last = _bounds(data, around, seconds)
     server = data.options.get("server")
 
@@ -83,7 +83,7 @@ def records(
 
 
 def _bounds(data: Data, around: pd.DataFrame | None, seconds: float) -> tuple[float, float]:
-    span, endless = data.look.span, float("inf")
+    span, endless = data.scanned.span, float("inf")
     if around is None:
         return span.since.timestamp() if span.since else 0, span.until.timestamp() if span.until else endless
     require(around, ["time"], "`around`")
@@ -103,10 +103,10 @@ def _days_named(first: float, last: float) -> list[bytes]:
 
 def _read(data: Data, days: Sequence[bytes], is_wanted: Callable[[Record], bool]) -> list[Record]:
     """Up to where the scan ended, and in the zone that it settled on, so that the frames agree."""
-    scan = data.look.scan
+    scan = data.scanned.scan
     again = Scan(zone=scan.zone, zone_from=scan.zone_from)
     batches = read_all(
-        data.look.paths,
+        data.scanned.paths,
         lambda file: _DayReader(file, scan.zone, again.notices.append, days),
         again,
         None,
@@ -114,5 +114,5 @@ def _read(data: Data, days: Sequence[bytes], is_wanted: Callable[[Record], bool]
     )
     found = [record for batch in batches for record in filter(is_wanted, batch) if record.file in scan.files]
     if changed := [file for file, size in scan.files.items() if again.files.get(file) != size]:
-        tell(f"Rotated or removed since the scan: {', '.join(changed)}. Load the data again.")
+        notify(f"Rotated or removed since the scan: {', '.join(changed)}. Load the data again.")
     return found

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
-from renderjournal.diagnosis.launches import app_launches
-from renderjournal.journal.redact import redact
-from renderjournal.notebooks.columns import TEXT, TIME, from_rows
-from renderjournal.notebooks.data import Data, Logs, Options, of_logs
-from renderjournal.parsers.events import NO_TIME, Event
+from ..core.events import NO_TIME, Event
+from ..core.secrets import redact
+from ..diagnosis.launches import app_launches
+from .columns import TEXT, TIME, from_rows
+from .data import Data, Logs, Options, of_logs
 
 
 def updates(source: Logs = None, **options: Unpack[Options]) -> pd.DataFrame:
@@ -22,9 +22,9 @@ def updates(source: Logs = None, **options: Unpack[Options]) -> pd.DataFrame:
     rows = (
         {"time": launch.time, "previous": previous, "app_version": version}
         for (_, previous), (launch, version) in pairwise(launches)
-        if data.look.span.holds(launch)
+        if data.scanned.span.holds(launch)
     )
-    return from_rows({"time": TIME, "previous": TEXT, "app_version": TEXT}, rows, data.look.scan.zone)
+    return from_rows({"time": TIME, "previous": TEXT, "app_version": TEXT}, rows, data.scanned.scan.zone)
 
 
 def versions_at(data: Data, seconds: Sequence[float]) -> ExtensionArray:
@@ -38,7 +38,7 @@ def versions_at(data: Data, seconds: Sequence[float]) -> ExtensionArray:
 def _first_launches(data: Data) -> list[tuple[Event, str]]:
     """From the whole scan, since the launch that a span ran under lies before it."""
     firsts: list[tuple[Event, str]] = []
-    for launch in app_launches(data.look.scan.events):
+    for launch in app_launches(data.scanned.scan.events):
         version = redact(launch.fields.get("version", ""))
         if launch.time and version and not (firsts and firsts[-1][1] == version):
             firsts.append((launch, version))

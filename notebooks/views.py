@@ -7,15 +7,15 @@ from typing import Any
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from renderjournal.diagnosis.attempts import VERDICT_MEANINGS
-from renderjournal.diagnosis.stages import MARKS, STAGES
-from renderjournal.journal.ledger import STATUS_MARKS
-from renderjournal.journal.record import documents
-from renderjournal.journal.record.evidence import LEGEND
-from renderjournal.notebooks.colours import COLOURS
-from renderjournal.notebooks.columns import LADDER, plain_rows, require
-from renderjournal.notebooks.data import Book, of_journal
-from renderjournal.parsers.text import printable
+from ..core.stages import MARKS, STAGES
+from ..core.text import printable
+from ..diagnosis.attempts import VERDICT_MEANINGS
+from ..journal.ledger import STATUS_MARKS
+from ..journal.record import documents
+from ..journal.record.evidence import LEGEND
+from .colours import COLOURS
+from .columns import LADDER, plain_rows, require
+from .data import Book, of_journal
 
 # Each view, and the columns that it needs. Rows that lack some are shown as a plain table.
 _VIEWS = {
@@ -26,7 +26,7 @@ _VIEWS = {
 }
 
 
-class View:
+class HtmlView:
     def __init__(self, formats: dict[str, str]) -> None:
         self.formats = formats
 
@@ -37,7 +37,7 @@ class View:
         return self.formats["text/plain"]
 
 
-def show(rows: pd.DataFrame, *, most: int = 30) -> View:
+def show(rows: pd.DataFrame, *, most: int = 30) -> HtmlView:
     """Attempts and tests as ladders, findings and entries as cards, any other rows with their text whole."""
     require(rows, (), "`show`")
     if any(rows.index.names):  # the keys of a groupby
@@ -49,16 +49,16 @@ def show(rows: pd.DataFrame, *, most: int = 30) -> View:
         .get_template("views.html")
         .render(view=view, rows=plain_rows(shown), columns=list(rows.columns), total=len(rows))
     )
-    return View({"text/html": html, "text/plain": printable(repr(shown))})
+    return HtmlView({"text/html": html, "text/plain": printable(repr(shown))})
 
 
-def record(source: Book = None, *, brief: bool = False) -> View:
+def record(source: Book = None, *, brief: bool = False) -> HtmlView:
     """The forensic record, or with `brief` only where the investigation stands."""
     journal = of_journal(source).journal
     text = (documents.brief if brief else documents.full_record)(journal.read(), journal.config().title)
     # Jupyter runs MathJax after Markdown, when an escaped dollar sign is a plain one again.
     markdown = f'<div class="tex2jax_ignore mathjax_ignore">\n\n{text}\n</div>\n'
-    return View({"text/markdown": markdown, "text/plain": text})
+    return HtmlView({"text/markdown": markdown, "text/plain": text})
 
 
 @cache

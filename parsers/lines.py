@@ -5,8 +5,8 @@ from collections.abc import Callable
 from datetime import tzinfo
 from typing import Generic, Self, TypeVar
 
-from renderjournal.parsers.clock import LocalClock
-from renderjournal.parsers.prefix import Layout
+from .claude.clock import LocalClock
+from .claude.prefix import Layout
 
 T = TypeVar("T")
 Notify = Callable[[str], None]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable
 
 from msgspec import Struct
 
-from renderjournal.parsers.events import NO_TIME, Event, by_time
+from ..core.events import NO_TIME, Event, by_time
 
 _TWIN_SECONDS = 0.05  # a message's two copies have been seen up to 3 ms apart
 _REMEMBERED = 4000

@@ -6,17 +6,17 @@ from typing import Literal, TypeVar
 
 from msgspec import Struct
 
-from renderjournal.parsers.clock import find_zone
-from renderjournal.parsers.errors import RenderJournalError
-from renderjournal.parsers.events import Event
-from renderjournal.parsers.lines import LineReader
-from renderjournal.parsers.listing import family_of
-from renderjournal.parsers.merge import Merger
-from renderjournal.parsers.offsets import correct_zone
-from renderjournal.parsers.reader import EventReader
-from renderjournal.parsers.signatures import Signatures
-from renderjournal.parsers.sources import Paths, Source, find_sources
-from renderjournal.parsers.text import counted
+from ..core.errors import RenderJournalError
+from ..core.events import Event
+from ..core.text import counted
+from ..core.times import find_zone
+from .claude.infer_zone import infer_zone
+from .claude.reader import EventReader
+from .claude.signatures import Signatures
+from .lines import LineReader
+from .listing import family_of
+from .merge import Merger
+from .sources import Paths, Source, find_sources
 
 T = TypeVar("T")
 MAX_EVENTS = 2_000_000
@@ -65,7 +65,7 @@ def scan(
             raise RenderJournalError(
                 f"These logs hold more than {MAX_EVENTS:,} events", "Scan fewer files at a time."
             )
-    if zone is None and (true_zone := correct_zone(events)):
+    if zone is None and (true_zone := infer_zone(events)):
         result.zone, result.zone_from = true_zone, "launches"
     result.events = Merger().merge(events)
     return result

@@ -11,9 +11,9 @@ from typing import IO, cast
 
 from msgspec import Struct
 
-from renderjournal.parsers.errors import RenderJournalError, reason
-from renderjournal.parsers.lines import CHUNK_BYTES, Notify
-from renderjournal.parsers.listing import is_log_name, logs_in, rotation_order
+from ..core.errors import RenderJournalError, reason
+from .lines import CHUNK_BYTES, Notify
+from .listing import is_log_name, logs_in, rotation_order
 
 STDIN = "-"
 MAX_UNPACKED_BYTES = 2 * 2**30

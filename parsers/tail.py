@@ -8,14 +8,14 @@ from contextlib import contextmanager, suppress
 from datetime import tzinfo
 from typing import Any
 
-from renderjournal.parsers.events import Event
-from renderjournal.parsers.lines import Notify
-from renderjournal.parsers.listing import family_of
-from renderjournal.parsers.marks import Mark
-from renderjournal.parsers.merge import Merger
-from renderjournal.parsers.reader import EventReader
-from renderjournal.parsers.signatures import Signatures
-from renderjournal.parsers.tailer import Tailer
+from ..core.events import Event
+from .checkpoints import Checkpoint
+from .claude.reader import EventReader
+from .claude.signatures import Signatures
+from .lines import Notify
+from .listing import family_of
+from .merge import Merger
+from .tailer import Tailer
 
 POLL_SECONDS = 0.06
 LISTING_SECONDS = 1.0
@@ -28,7 +28,7 @@ class EventTail:
     def __init__(
         self,
         paths: Sequence[str],
-        marks: Sequence[Mark],
+        checkpoints: Sequence[Checkpoint],
         zone: tzinfo,
         signatures: Signatures,
         notify: Notify,
@@ -41,7 +41,7 @@ class EventTail:
         self._merger = Merger(family_of)
         self.tailer = Tailer(
             paths,
-            marks,
+            checkpoints,
             lambda file: EventReader(file, zone, notify, signatures, self._count_amendment),
             notify,
             numbered=numbered,

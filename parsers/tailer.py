@@ -5,12 +5,12 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import BinaryIO, Generic, TypeVar
 
-from renderjournal.parsers.errors import reason
-from renderjournal.parsers.lines import CHUNK_BYTES, LineReader, Notify
-from renderjournal.parsers.listing import family_of
-from renderjournal.parsers.marks import Mark, count_lines, inode_of, line_start, read_range
-from renderjournal.parsers.prefix import PREFIX
-from renderjournal.parsers.watched import watched_files
+from ..core.errors import reason
+from .checkpoints import Checkpoint, count_lines, inode_of, line_start, read_range
+from .claude.prefix import PREFIX
+from .lines import CHUNK_BYTES, LineReader, Notify
+from .listing import family_of
+from .watched import watched_files
 
 T = TypeVar("T")
 
@@ -21,8 +21,8 @@ _HOT_FILES = 6
 
 
 class _Followed(Generic[T]):
-    def __init__(self, mark: Mark, reader: LineReader[T] | None = None) -> None:
-        self.mark = mark
+    def __init__(self, checkpoint: Checkpoint, reader: LineReader[T] | None = None) -> None:
+        self.checkpoint = checkpoint
         self.reader = reader
         """None until the file first grows: most files never do."""
         self.seen: tuple[str, int, int] | None = None
@@ -34,7 +34,7 @@ class Tailer(Generic[T]):
     def __init__(
         self,
         paths: Sequence[str],
-        marks: Sequence[Mark],
+        checkpoints: Sequence[Checkpoint],
         make_reader: Callable[[str], LineReader[T]],
         notify: Notify,
         *,
@@ -47,7 +47,9 @@ class Tailer(Generic[T]):
         self._make_reader = make_reader
         self._notify = notify
         self._numbered = numbered
-        self._followed: dict[str, _Followed[T]] = {mark.path: _Followed(mark) for mark in marks}
+        self._followed: dict[str, _Followed[T]] = {
+            checkpoint.path: _Followed(checkpoint) for checkpoint in checkpoints
+        }
         self._lost: deque[_Followed[T]] = deque(maxlen=_LOST_REMEMBERED)
         self._draining = False
         self._hot: list[str] = []
@@ -93,7 +95,11 @@ class Tailer(Generic[T]):
             status = self.files.get(name)
             if status and followed.seen == _state(status):
                 continue
-            if not status or inode_of(status) != followed.mark.inode or not _still_fits(followed.mark):
+            if (
+                not status
+                or inode_of(status) != followed.checkpoint.inode
+                or not _still_fits(followed.checkpoint)
+            ):
                 self._lost.appendleft(self._followed.pop(name))
 
     def _read_safely(
@@ -118,18 +124,24 @@ class Tailer(Generic[T]):
     ) -> _Followed[T] | None:
         """A file under a name that we do not follow: an old one renamed or copied, or a new one."""
         inode = inode_of(os.fstat(file.fileno()))
-        for lost in sorted(self._lost, key=lambda lost: lost.mark.inode != inode):
-            same_file = lost.mark.inode == inode or family_of(lost.mark.path) == family_of(name)
-            if same_file and (lost.mark.offset or lost.mark.inode == inode) and lost.mark.fits(file):
+        for lost in sorted(self._lost, key=lambda lost: lost.checkpoint.inode != inode):
+            same_file = lost.checkpoint.inode == inode or family_of(lost.checkpoint.path) == family_of(name)
+            if (
+                same_file
+                and (lost.checkpoint.offset or lost.checkpoint.inode == inode)
+                and lost.checkpoint.fits(file)
+            ):
                 self._lost.remove(lost)
-                if name in (f"{lost.mark.path}.1", f"{lost.mark.path.removesuffix('.log')}1.log"):
-                    self._notify(f"{os.path.basename(lost.mark.path)} rotated to {os.path.basename(name)}.")
+                if name in (f"{lost.checkpoint.path}.1", f"{lost.checkpoint.path.removesuffix('.log')}1.log"):
+                    self._notify(
+                        f"{os.path.basename(lost.checkpoint.path)} rotated to {os.path.basename(name)}."
+                    )
                 self._followed[name] = lost
                 return lost
         original = self._followed.get(family_of(name))
-        if original and original.mark.offset and original.mark.fits(file):
+        if original and original.checkpoint.offset and original.checkpoint.fits(file):
             # A copy of a file that we still follow, which will give us every line in it.
-            self._followed[name] = _Followed(Mark.at(name, file, os.fstat(file.fileno()).st_size))
+            self._followed[name] = _Followed(Checkpoint.at(name, file, os.fstat(file.fileno()).st_size))
             return self._followed[name]
         opening = read_range(file, 0, 256)
         may_grow = name == family_of(name) and not self._draining
@@ -137,7 +149,8 @@ class Tailer(Generic[T]):
             return None  # too little to tell whether it finishes the old file's last line
         reader = self._make_reader(name)
         truncated = next(
-            (lost for lost in self._lost if (lost.mark.path, lost.mark.inode) == (name, inode)), None
+            (lost for lost in self._lost if (lost.checkpoint.path, lost.checkpoint.inode) == (name, inode)),
+            None,
         )
         if truncated and truncated.reader:
             self._notify(f"{os.path.basename(name)} was truncated.")
@@ -146,20 +159,22 @@ class Tailer(Generic[T]):
             if PREFIX.match(opening):
                 items += earlier.reader.finish()
             reader.continue_from(earlier.reader)
-        self._followed[name] = _Followed(Mark.at(name, file, 0), reader)
+        self._followed[name] = _Followed(Checkpoint.at(name, file, 0), reader)
         return self._followed[name]
 
     def _awaits_end_of_line(self, name: str) -> bool:
-        relatives = (each for each in self._followed.values() if family_of(each.mark.path) == family_of(name))
+        relatives = (
+            each for each in self._followed.values() if family_of(each.checkpoint.path) == family_of(name)
+        )
         return any(each.reader and each.reader.has_unfinished_line for each in relatives)
 
     def _read(
         self, followed: _Followed[T], name: str, file: BinaryIO, status: os.stat_result, items: list[T]
     ) -> bool:
-        offset = followed.mark.offset
-        if not followed.mark.fits(file):
+        offset = followed.checkpoint.offset
+        if not followed.checkpoint.fits(file):
             return False
-        if followed.reader is None and (status.st_size > offset or name != followed.mark.path):
+        if followed.reader is None and (status.st_size > offset or name != followed.checkpoint.path):
             followed.reader = self._reader_at(name, file, offset)
         end = min(status.st_size, offset + _BYTES_PER_POLL)
         if followed.reader:
@@ -167,7 +182,7 @@ class Tailer(Generic[T]):
             while offset < end and (chunk := read_range(file, offset, min(end, offset + CHUNK_BYTES))):
                 offset += len(chunk)
                 items += followed.reader.feed(chunk)
-        followed.mark = Mark.at(name, file, offset)
+        followed.checkpoint = Checkpoint.at(name, file, offset)
         followed.seen = _state(status) if end == status.st_size else None
         return followed.seen is not None
 
@@ -185,9 +200,9 @@ def _state(status: os.stat_result) -> tuple[str, int, int]:
     return inode_of(status), status.st_size, status.st_mtime_ns
 
 
-def _still_fits(mark: Mark) -> bool:
+def _still_fits(checkpoint: Checkpoint) -> bool:
     try:
-        with open(mark.path, "rb") as file:
-            return mark.fits(file)
+        with open(checkpoint.path, "rb") as file:
+            return checkpoint.fits(file)
     except OSError:
         return True  # locked for a moment; the read that follows reports it

@@ -5,9 +5,9 @@ import stat
 from collections.abc import Sequence
 from contextlib import suppress
 
-from renderjournal.parsers.listing import ARCHIVES, family_of, logs_in, rotation_order
-from renderjournal.parsers.marks import Mark, line_start
-from renderjournal.parsers.prefix import Layout
+from .checkpoints import Checkpoint, line_start
+from .claude.prefix import Layout
+from .listing import ARCHIVES, family_of, logs_in, rotation_order
 
 
 def watched_files(paths: Sequence[str]) -> dict[str, os.stat_result]:
@@ -41,10 +41,10 @@ def _is_rotation(sibling: str, path: str) -> bool:
     return True
 
 
-def mark_ends(paths: Sequence[str], backlog: int = 0) -> list[Mark]:
+def checkpoint_ends(paths: Sequence[str], backlog: int = 0) -> list[Checkpoint]:
     """Where each log's last whole line ends, or about `backlog` bytes before that."""
-    marks = []
+    checkpoints = []
     for name, status in watched_files(paths).items():
         with suppress(OSError), open(name, "rb") as file:
-            marks.append(Mark.at(name, file, line_start(file, max(0, status.st_size - backlog))))
-    return marks
+            checkpoints.append(Checkpoint.at(name, file, line_start(file, max(0, status.st_size - backlog))))
+    return checkpoints

@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from renderjournal.diagnosis.catalogue import Severity
-from renderjournal.diagnosis.csp import Blocked, csp_fix, describe_blocked, origin_of
-from renderjournal.diagnosis.findings import Finding, make_finding
-from renderjournal.parsers.events import Evidence
-from renderjournal.probe.hosts import Host
+from ..core.events import Evidence
+from ..core.findings import Finding, Severity, make_finding
+from ..diagnosis.csp import Blocked, csp_fix, describe_blocked, origin_of
+from .hosts import Host
 
 
 @dataclass

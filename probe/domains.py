@@ -2,31 +2,33 @@
 
 import re
 
-from renderjournal.diagnosis.domain import check_domain, domain_fix, expected_domain, is_well_formed
-from renderjournal.diagnosis.findings import Finding, make_finding
-from renderjournal.parsers.events import Evidence
-from renderjournal.parsers.text import one_line
-from renderjournal.probe.report import Ledger
-from renderjournal.probe.request import ProbeRequest
-from renderjournal.probe.target import is_loopback
-from renderjournal.probe.views import View
+from ..core.events import Evidence
+from ..core.findings import Finding, make_finding
+from ..core.text import one_line
+from ..diagnosis.domain import check_domain, domain_fix, expected_domain, is_well_formed
+from .report import ReportBuilder
+from .request import ProbeRequest
+from .target import is_loopback
+from .views import View
 
 
-def check_domains(ledger: Ledger, views: list[View]) -> None:
+def check_domains(builder: ReportBuilder, views: list[View]) -> None:
     declared = [(view, str(view.ui["domain"])) for view in views if view.ui.get("domain")]
-    url = connector_url(ledger.request)
+    url = connector_url(builder.request)
     if not declared:
-        ledger.check("domain", "none declared, which is fine", passes="domain")
-    elif ledger.host.domain == "unchecked":
-        ledger.check("domain", f"no rule is known for {ledger.host.name}", settled=False)
-    elif ledger.host.domain == "origin":
-        findings = [_not_an_origin(view, value, ledger.host.name) for view, value in declared]
-        ledger.check("domain", "declared", filter(None, findings), passes="domain", settled=not any(findings))
+        builder.check("domain", "none declared, which is fine", passes="domain")
+    elif builder.host.domain == "unchecked":
+        builder.check("domain", f"no rule is known for {builder.host.name}", settled=False)
+    elif builder.host.domain == "origin":
+        findings = [_not_an_origin(view, value, builder.host.name) for view, value in declared]
+        builder.check(
+            "domain", "declared", filter(None, findings), passes="domain", settled=not any(findings)
+        )
     else:
-        findings = [_not_the_hash(view, value, ledger.request) for view, value in declared]
+        findings = [_not_the_hash(view, value, builder.request) for view, value in declared]
         unchecked = "the hash is unchecked: a loopback URL is no connector URL, so pass --connector-url"
         detail = "the hash of the connector's URL" if url else unchecked
-        ledger.check("domain", detail, filter(None, findings), passes="domain", settled=bool(url))
+        builder.check("domain", detail, filter(None, findings), passes="domain", settled=bool(url))
 
 
 def connector_url(request: ProbeRequest) -> str | None:

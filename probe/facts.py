@@ -8,10 +8,10 @@ import hashlib
 import json
 from typing import Any
 
-from renderjournal.probe.hosts import FLAT_LINK, NESTED_LINK, OPENAI_LINK
-from renderjournal.probe.links import declared_links, section
-from renderjournal.probe.results import characters, structured_type
-from renderjournal.probe.views import View
+from .hosts import FLAT_LINK, NESTED_LINK, OPENAI_LINK
+from .links import declared_links, section
+from .results import characters, structured_type
+from .views import View
 
 Facts = dict[str, str]
 _NAMED_AT_MOST = 200

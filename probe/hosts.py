@@ -6,8 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from renderjournal.parsers import yamlfile
-from renderjournal.parsers.errors import RenderJournalError
+from ..core import yamlfile
+from ..core.errors import RenderJournalError
 
 APP_MIME_TYPE = "text/html;profile=mcp-app"
 NESTED_LINK, FLAT_LINK, OPENAI_LINK = "ui.resourceUri", "ui/resourceUri", "openai/outputTemplate"

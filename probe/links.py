@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from renderjournal.diagnosis.findings import Finding, make_finding
-from renderjournal.parsers.events import Evidence
-from renderjournal.parsers.text import counted, one_line
-from renderjournal.probe.hosts import APP_MIME_TYPE, NESTED_LINK, OPENAI_LINK, Host
-from renderjournal.probe.report import Ledger
+from ..core.events import Evidence
+from ..core.findings import Finding, make_finding
+from ..core.text import counted, one_line
+from .hosts import APP_MIME_TYPE, NESTED_LINK, OPENAI_LINK, Host
+from .report import ReportBuilder
 
 _LIST = "tools/list"
 
@@ -31,9 +31,9 @@ def view_links(tools: list[dict[str, Any]], host: Host) -> dict[str, Any]:
     return {name: next(iter(links.values())) for name, links in found if links}
 
 
-def check_links(ledger: Ledger, tools: list[dict[str, Any]]) -> dict[str, str]:
+def check_links(builder: ReportBuilder, tools: list[dict[str, Any]]) -> dict[str, str]:
     """The valid links, by tool."""
-    links = view_links(tools, ledger.host)
+    links = view_links(tools, builder.host)
     valid = {name: uri for name, uri in links.items() if isinstance(uri, str) and uri.startswith("ui://")}
     findings = [
         make_finding(
@@ -42,34 +42,36 @@ def check_links(ledger: Ledger, tools: list[dict[str, Any]]) -> dict[str, str]:
         for name, uri in links.items()
         if name not in valid
     ]
-    findings += _missing(ledger, tools, links)
+    findings += _missing(builder, tools, links)
     for tool in tools:
         if misplaced := [key for key in ("csp", "permissions") if section(tool, "_meta", "ui", key)]:
             text = f"{tool['name']} declares _meta.ui.{' and '.join(misplaced)}"
             findings.append(make_finding("csp-on-tool", [Evidence(text=text, file=_LIST)], tool=tool["name"]))
-    ledger.check("links", f"{len(links)} of {counted(len(tools), 'tool')} with a view", findings)
+    builder.check("links", f"{len(links)} of {counted(len(tools), 'tool')} with a view", findings)
     return valid
 
 
-def check_plain_links(ledger: Ledger, links: dict[str, str], tools: list[dict[str, Any]] | None) -> None:
+def check_plain_links(
+    builder: ReportBuilder, links: dict[str, str], tools: list[dict[str, Any]] | None
+) -> None:
     """`tools` is what a client that does not advertise MCP Apps was given, if it could ask."""
     if tools is None:
-        ledger.check("plain client", "a second connection, without MCP Apps, failed", settled=False)
+        builder.check("plain client", "a second connection, without MCP Apps, failed", settled=False)
         return
-    kept = view_links(tools, ledger.host)
+    kept = view_links(tools, builder.host)
     evidence = [
         Evidence(text=f"{name} links {uri} only when the client advertises the extension", file=_LIST)
         for name, uri in links.items()
         if name not in kept
     ]
     if evidence:
-        ledger.check("plain client", "links are withheld", [make_finding("view-link-conditional", evidence)])
+        builder.check("plain client", "links are withheld", [make_finding("view-link-conditional", evidence)])
     else:
-        ledger.check("plain client", "gets the links too, without advertising MCP Apps")
+        builder.check("plain client", "gets the links too, without advertising MCP Apps")
 
 
-def _missing(ledger: Ledger, tools: list[dict[str, Any]], links: dict[str, Any]) -> Iterator[Finding]:
-    named = ledger.request.tool
+def _missing(builder: ReportBuilder, tools: list[dict[str, Any]], links: dict[str, Any]) -> Iterator[Finding]:
+    named = builder.request.tool
     unlinked = [tool for tool in tools if tool["name"] not in links]
     for_openai = [tool for tool in unlinked if declared_links(tool, (OPENAI_LINK,))]
     for tool in for_openai:
@@ -77,7 +79,7 @@ def _missing(ledger: Ledger, tools: list[dict[str, Any]], links: dict[str, Any])
         yield make_finding(
             "view-link-missing",
             [Evidence(text=f"{name} has only {OPENAI_LINK}: {one_line(str(uri))}", file=_LIST)],
-            detail=f"{OPENAI_LINK} is ChatGPT's key, which {ledger.host.name} does not read.",
+            detail=f"{OPENAI_LINK} is ChatGPT's key, which {builder.host.name} does not read.",
             fix=f"Link the view under _meta.ui.resourceUri too, serve it as {APP_MIME_TYPE}, and use the MCP "
             f'Apps handshake in place of window.openai:\n"_meta": {json.dumps({"ui": {"resourceUri": uri}})}',
             severity="error" if not links or name == named else "warning",

@@ -7,8 +7,8 @@ from itertools import islice, takewhile
 from typing import Any
 from urllib.parse import unquote
 
-from renderjournal.probe.request import ProbeRequest
-from renderjournal.probe.target import Target
+from .request import ProbeRequest
+from .target import Target
 
 _SECRET_NAME = re.compile(r"(?i)token|secret|passw|credential|cookie|auth(?!or)|key(?![a-z])|dsn|database_ur")
 # A shorter value is a word or a number that any text may hold by chance.

@@ -1,4 +1,4 @@
-"""What a probe hands back, and the ledger in which it gathers that."""
+"""What a probe hands back, and the builder that gathers it."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -7,15 +7,14 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from renderjournal.diagnosis.catalogue import causes
-from renderjournal.diagnosis.findings import Finding, failed_stages, first_broken_first
-from renderjournal.diagnosis.snapshot import Snapshot
-from renderjournal.diagnosis.stages import Stage, State, ladder
-from renderjournal.parsers.events import Evidence
-from renderjournal.parsers.text import shorten
-from renderjournal.probe.hosts import host_named
-from renderjournal.probe.masking import Masks
-from renderjournal.probe.request import ProbeRequest
+from ..core.events import Evidence
+from ..core.findings import Finding, causes, failed_stages, first_broken_first
+from ..core.snapshot import Snapshot
+from ..core.stages import Stage, State, ladder
+from ..core.text import shorten
+from .hosts import host_named
+from .masking import Masks
+from .request import ProbeRequest
 
 _EVIDENCE_KEPT = 20
 _TEXT_KEPT = 2000
@@ -27,7 +26,7 @@ class Check(Struct, frozen=True):
     detail: str = ""
 
 
-class Message(Struct, frozen=True):
+class TraceMessage(Struct, frozen=True):
     """One message between the widget and the host, without its content."""
 
     milliseconds: int
@@ -42,7 +41,7 @@ class Rendering(Struct, kw_only=True):
     """One view's run in the browser."""
 
     uri: str
-    trace: list[Message] = []
+    trace: list[TraceMessage] = []
     violations: list[str] = []
     exceptions: list[str] = []
     size: tuple[int, int] | None = None
@@ -64,7 +63,7 @@ class Report(Struct, kw_only=True):
         return bool(failed_stages(self.snapshot.findings))
 
 
-class Ledger:
+class ReportBuilder:
     def __init__(self, request: ProbeRequest, on_check: Callable[[Check], None] | None = None) -> None:
         self.request = request
         self.host = host_named(request.host)

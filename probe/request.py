@@ -6,11 +6,11 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from renderjournal.diagnosis.domain import require_connector_url
-from renderjournal.parsers.errors import RenderJournalError
-from renderjournal.parsers.signatures import Signatures
-from renderjournal.probe.hosts import host_named, hosts
-from renderjournal.probe.target import Target
+from ..core.errors import RenderJournalError
+from ..diagnosis.domain import require_connector_url
+from ..parsers.claude.signatures import Signatures
+from .hosts import host_named, hosts
+from .target import Target
 
 DEFAULT_TIMEOUT = 20.0
 

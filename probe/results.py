@@ -4,10 +4,9 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from renderjournal.diagnosis.catalogue import Severity
-from renderjournal.diagnosis.findings import Finding, make_finding
-from renderjournal.parsers.events import Evidence
-from renderjournal.probe.hosts import Host
+from ..core.events import Evidence
+from ..core.findings import Finding, Severity, make_finding
+from .hosts import Host
 
 MAX_RESULT_CHARACTERS = 150_000
 _JSON_TYPES = {dict: "an object", list: "a list", str: "a string", bool: "a boolean", type(None): "absent"}

@@ -9,10 +9,10 @@ from importlib.util import find_spec
 
 import anyio
 
-from renderjournal.parsers.errors import RenderJournalError
-from renderjournal.probe.report import Check, Ledger, Report
-from renderjournal.probe.request import ProbeRequest
-from renderjournal.probe.server.process import head_start
+from ..core.errors import RenderJournalError
+from .report import Check, Report, ReportBuilder
+from .request import ProbeRequest
+from .server.process import head_start
 
 __all__ = ["Check", "ProbeRequest", "Report", "probe"]
 
@@ -27,10 +27,10 @@ async def probe(request: ProbeRequest, on_check: Callable[[Check], None] | None 
         raise RenderJournalError(
             "--render needs Playwright, from the extra `render`", f"Run: {installer} playwright"
         )
-    ledger = Ledger(request, on_check)
+    builder = ReportBuilder(request, on_check)
     scope = anyio.CancelScope()
     # asyncio's own cancellation breaks through the shields around clean-up, and anyio's does not.
-    work = asyncio.create_task(_work(ledger, scope))
+    work = asyncio.create_task(_work(builder, scope))
     try:
         await asyncio.wait([work])
     finally:
@@ -43,20 +43,20 @@ async def probe(request: ProbeRequest, on_check: Callable[[Check], None] | None 
         error = error.exceptions[0]
     if error:
         raise error
-    return ledger.report()
+    return builder.report()
 
 
-async def _work(ledger: Ledger, scope: anyio.CancelScope) -> None:
+async def _work(builder: ReportBuilder, scope: anyio.CancelScope) -> None:
     with scope:
         async with AsyncExitStack() as stack:
-            started = await stack.enter_async_context(head_start(ledger.request.target))
+            started = await stack.enter_async_context(head_start(builder.request.target))
             browser = None
-            if ledger.request.render:
-                from renderjournal.probe.render.browser import starting_browser
+            if builder.request.render:
+                from .render.browser import starting_browser
 
                 browser = await stack.enter_async_context(starting_browser())
             # The SDK takes half a second to import, in which the server and the browser can start.
             await anyio.to_thread.run_sync(import_module, "renderjournal.probe.survey")
-            from renderjournal.probe.survey import survey
+            from .survey import survey
 
-            await survey(ledger, browser, started)
+            await survey(builder, browser, started)

@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 from msgspec import Struct
 from msgspec.structs import replace
 
-from renderjournal.parsers.claude_config import configured_servers
-from renderjournal.parsers.errors import RenderJournalError
-from renderjournal.parsers.locations import Machine
+from ..core.errors import RenderJournalError
+from ..parsers.claude.config import configured_servers
+from ..parsers.claude.locations import Machine
 
 TOKEN_VARIABLE = "RENDERJOURNAL_TOKEN"
 HEADERS_VARIABLE = "RENDERJOURNAL_HEADERS"

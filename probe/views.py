@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from renderjournal.diagnosis.findings import Finding, make_finding
-from renderjournal.parsers.events import Evidence
-from renderjournal.parsers.text import one_line
-from renderjournal.probe.hosts import Host
-from renderjournal.probe.links import section
-from renderjournal.probe.page.document import Page
-from renderjournal.probe.page.handshake import Reading, read_handshake
-from renderjournal.probe.policy import Policy
+from ..core.events import Evidence
+from ..core.findings import Finding, make_finding
+from ..core.text import one_line
+from .hosts import Host
+from .links import section
+from .page.document import Document
+from .page.handshake import HandshakeInCode, read_handshake
+from .policy import Policy
 
 MAX_VIEW_BYTES = 5 * 2**20
 _OPENAI_CSP_KEYS = {
@@ -36,11 +36,11 @@ class View:
     policy: Policy
 
     @cached_property
-    def page(self) -> Page:
-        return Page(self.uri, self.html.decode(errors="replace"))
+    def page(self) -> Document:
+        return Document(self.uri, self.html.decode(errors="replace"))
 
     @cached_property
-    def handshake(self) -> Reading:
+    def handshake(self) -> HandshakeInCode:
         return read_handshake(self.page)
 
     @property

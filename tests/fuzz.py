@@ -9,20 +9,20 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["renderjournal"]):
+    from renderjournal.core.errors import RenderJournalError
+    from renderjournal.core.secrets import redact
+    from renderjournal.core.storage import to_yaml
+    from renderjournal.core.times import find_zone
     from renderjournal.diagnosis.diagnose import diagnose
     from renderjournal.journal.capture import capture, capture_records
-    from renderjournal.journal.export import attempt_json, event_json, finding_json
     from renderjournal.journal.folder import Journal
     from renderjournal.journal.record.documents import full_record
-    from renderjournal.journal.redact import redact
-    from renderjournal.journal.storage import to_yaml
-    from renderjournal.parsers.clock import find_zone
-    from renderjournal.parsers.errors import RenderJournalError
+    from renderjournal.parsers.claude.infer_zone import infer_zone
+    from renderjournal.parsers.claude.reader import EventReader
+    from renderjournal.parsers.claude.records import RecordReader
+    from renderjournal.parsers.claude.signatures import Signatures, built_in
     from renderjournal.parsers.merge import Merger
-    from renderjournal.parsers.offsets import correct_zone
-    from renderjournal.parsers.reader import EventReader
-    from renderjournal.parsers.records import RecordReader
-    from renderjournal.parsers.signatures import Signatures, built_in
+    from renderjournal.workflows.export import attempt_json, event_json, finding_json
 
 SIGNATURES, PARIS, TESTS = Signatures(), find_zone("Europe/Paris"), Path(__file__).parent
 FOLDER = Path(tempfile.mkdtemp())
@@ -35,7 +35,7 @@ def logs(data):
         [*reader.feed(data[:cut]), *reader.feed(data[cut:]), *reader.finish()]
         for reader in (EventReader(name, PARIS, print, SIGNATURES), RecordReader(name, PARIS, print))
     )
-    correct_zone(events)
+    infer_zone(events)
     diagnosis = diagnose(Merger().merge(events))
     rows = [
         *map(event_json, diagnosis.events),

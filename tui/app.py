@@ -17,12 +17,12 @@ from textual.content import Content
 from textual.message import Message
 from textual.screen import Screen
 
-from renderjournal.parsers.errors import RenderJournalError
-from renderjournal.parsers.text import printable
-from renderjournal.tui.help import help_text, own_bindings
-from renderjournal.tui.journal_feed import JournalFeed
-from renderjournal.tui.page import PAGES, Page, Reading
-from renderjournal.tui.session import Session
+from ..core.errors import RenderJournalError
+from ..core.text import printable
+from .help import help_text, own_bindings
+from .journal_feed import JournalFeed
+from .page import PAGES, Page, TextDialog
+from .session import Session
 
 
 class News(Message):
@@ -161,16 +161,16 @@ class RenderJournalApp(App[None]):
 
     def action_help(self) -> None:
         if isinstance(self.screen, Page):
-            self.push_screen(Reading("Help", help_text(self.screen, self.screen.HELP_TEXT)))
+            self.push_screen(TextDialog("Help", help_text(self.screen, self.screen.HELP_TEXT)))
 
     def action_test(self) -> None:
-        from renderjournal.tui.render_test import start_or_stop
+        from .render_test import start_or_stop
 
         start_or_stop(self)
 
     def action_compare(self) -> None:
-        from renderjournal.journal.compare import is_comparable
-        from renderjournal.tui.comparison import Comparison
+        from ..journal.compare import is_comparable
+        from .comparison import Comparison
 
         entries = list(filter(is_comparable, self.feed.ledger.entries))
         if len(entries) < 2:
@@ -179,7 +179,7 @@ class RenderJournalApp(App[None]):
             self.push_screen(Comparison(entries))
 
     async def action_quit(self) -> None:
-        from renderjournal.tui.form import Form
+        from .form import Form
 
         typing = any(isinstance(screen, Form) and screen.has_typed_text() for screen in self.screen_stack)
         if (typing or self.drafts) and time.monotonic() - self._quit_asked > 4:

@@ -8,12 +8,12 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.timer import Timer
 
-from renderjournal.journal.redact import redact
-from renderjournal.parsers.events import Event
-from renderjournal.parsers.records import Record, surroundings
-from renderjournal.tui import prose
-from renderjournal.tui.page import Detail, Page, Reading, app_of
-from renderjournal.tui.session import Session
+from ..core.events import Event
+from ..core.secrets import redact
+from ..parsers.claude.records import Record, surroundings
+from . import prose
+from .page import Detail, Page, TextDialog, app_of
+from .session import Session
 
 Logged = Event | Record
 _SETTLE_SECONDS = 0.12
@@ -61,7 +61,7 @@ class BrowsingPage(Page):
         self.detail.show(await self._detail_text())
 
     async def on_rows_opened(self) -> None:
-        self.app.push_screen(Reading("Detail", await self._detail_text()))
+        self.app.push_screen(TextDialog("Detail", await self._detail_text()))
 
     async def _detail_text(self) -> Content:
         item, above = self.selected(), self.explanation()
@@ -82,7 +82,7 @@ class BrowsingPage(Page):
             app_of(self).copy("the record" if raw else "the record, without secrets", whole)
 
     def action_pin(self) -> None:
-        from renderjournal.tui.entry_forms import pin_form
+        from .entry_forms import pin_form
 
         if item := self.selected():
             self.app.push_screen(pin_form(app_of(self), item))

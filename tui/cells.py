@@ -4,16 +4,16 @@ from datetime import datetime, tzinfo
 
 from rich.cells import set_cell_size
 
-from renderjournal.diagnosis.attempts import Attempt
-from renderjournal.diagnosis.stages import MARKS
-from renderjournal.journal.entries import Entry
-from renderjournal.journal.export import summary
-from renderjournal.journal.ledger import STATUS_MARKS, Ledger
-from renderjournal.parsers import events as kinds
-from renderjournal.parsers.events import Event
-from renderjournal.parsers.records import Record
-from renderjournal.parsers.text import one_line
-from renderjournal.tui.rows import Cells
+from ..core import events as kinds
+from ..core.events import Event
+from ..core.stages import MARKS
+from ..core.text import one_line
+from ..diagnosis.attempts import Attempt
+from ..journal.entries import Entry
+from ..journal.ledger import STATUS_MARKS, Ledger
+from ..parsers.claude.records import Record
+from ..workflows.export import summary
+from .rows import Cells
 
 TONE_OF = {
     **dict.fromkeys(("error", "failed", "refuted"), "bad"),

@@ -11,13 +11,13 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Footer, Label
 
-from renderjournal.journal.compare import compare
-from renderjournal.journal.entries import Entry
-from renderjournal.parsers.text import one_line
-from renderjournal.tui.cells import TONE_OF
-from renderjournal.tui.entry_forms import entry_options
-from renderjournal.tui.form import Choice
-from renderjournal.tui.prose import words
+from ..core.text import one_line
+from ..journal.compare import compare
+from ..journal.entries import Entry
+from .cells import TONE_OF
+from .entry_forms import entry_options
+from .form import Choice
+from .prose import words
 
 _ROWS_SHOWN = 200
 

@@ -3,20 +3,20 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, cast
 
-from renderjournal.diagnosis.findings import Finding
-from renderjournal.journal import suspects, writing
-from renderjournal.journal.capture import capture_records
-from renderjournal.journal.content import shareable_text
-from renderjournal.journal.entries import Entry, Link
-from renderjournal.journal.vocabulary import RELATIONS, TYPED_KINDS, Kind, Relation
-from renderjournal.parsers.errors import RenderJournalError
-from renderjournal.parsers.events import Evidence
-from renderjournal.parsers.text import one_line
-from renderjournal.parsers.timespan import parse_day
-from renderjournal.tui.form import Field, Form, Values
+from ..core.errors import RenderJournalError
+from ..core.events import Evidence
+from ..core.findings import Finding
+from ..core.text import one_line
+from ..core.times import parse_day
+from ..journal import hypotheses, writing
+from ..journal.capture import capture_records
+from ..journal.content import shareable_text
+from ..journal.entries import Entry, Link
+from ..journal.vocabulary import RELATIONS, TYPED_KINDS, Kind, Relation
+from .form import Field, Form, Values
 
 if TYPE_CHECKING:
-    from renderjournal.tui.app import RenderJournalApp
+    from .app import RenderJournalApp
 
 _BECAUSE = Field("because", "Because", hint="Optional")
 
@@ -123,11 +123,11 @@ def pin_form(app: "RenderJournalApp", item: Evidence) -> Form:
 def suspect_form(app: "RenderJournalApp", finding: Finding) -> Form:
     return Form(
         "Turn the finding into a hypothesis",
-        [Field("text", "Claim", suspects.claim_for(finding))],
-        lambda values: suspects.suspect(app.session.journal, finding, values["text"]),
+        [Field("text", "Claim", hypotheses.claim_for(finding))],
+        lambda values: hypotheses.suspect(app.session.journal, finding, values["text"]),
         intro=(
             f"With its evidence, and predicting "
-            f"{' and '.join(suspects.predictions_for(finding))} after the fix."
+            f"{' and '.join(hypotheses.predictions_for(finding))} after the fix."
         ),
         draft=f"suspect {finding.cause}",
     )

@@ -12,9 +12,9 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Button, Footer, Input, Label, Select, TextArea
 
-from renderjournal.parsers.text import one_line
-from renderjournal.tui.page import Text, app_of
-from renderjournal.tui.prose import words
+from ..core.text import one_line
+from .page import Text, app_of
+from .prose import words
 
 Values = dict[str, str]
 

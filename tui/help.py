@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.dom import DOMNode
 from textual.screen import Screen
 
-from renderjournal.tui import prose
+from . import prose
 
 _TEXTUAL_ACTIONS = ("scroll", "page_", "app.focus_", "screen.copy", "cursor_", "delete_", "select_")
 

@@ -8,18 +8,17 @@ from textual.containers import Horizontal
 from textual.widget import Widget
 from textual.widgets import Input
 
-from renderjournal.journal.entries import Entry
-from renderjournal.journal.ledger import STATUS_MARKS
-from renderjournal.journal.search import select
-from renderjournal.journal.vocabulary import Relation
-from renderjournal.parsers.text import counted
-from renderjournal.tui import prose
-from renderjournal.tui.cells import entry_cells
-from renderjournal.tui.entry_forms import entry_form, link_form, retract_form
-from renderjournal.tui.form import Form
-from renderjournal.tui.page import Detail, Page, Reading, app_of
-from renderjournal.tui.rows import Rows
-from renderjournal.tui.session import Session
+from ..core.text import counted
+from ..journal.entries import Entry
+from ..journal.ledger import STATUS_MARKS, select
+from ..journal.vocabulary import Relation
+from . import prose
+from .cells import entry_cells
+from .entry_forms import entry_form, link_form, retract_form
+from .form import Form
+from .page import Detail, Page, TextDialog, app_of
+from .rows import Rows
+from .session import Session
 
 _NO_ENTRIES = "No entries. Press a to write down a hunch, or t to start a render test."
 _LEGEND = " ".join(f"{mark} {status}" for status, mark in STATUS_MARKS.items())
@@ -71,7 +70,7 @@ class JournalPage(Page):
         self.detail.show(prose.sections(problems, prose.entry_text(entry, ledger) if entry else None))
 
     def on_rows_opened(self) -> None:
-        self.app.push_screen(Reading("Entry", self.detail.text.shown))
+        self.app.push_screen(TextDialog("Entry", self.detail.text.shown))
 
     def on_input_changed(self) -> None:
         self.catch_up("journal")

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
 
-from renderjournal.journal.folder import Journal
-from renderjournal.journal.ledger import Ledger
-from renderjournal.journal.open_test import OpenTest, current_test
-from renderjournal.parsers.errors import RenderJournalError
+from ..core.errors import RenderJournalError
+from ..journal.folder import Journal
+from ..journal.ledger import Ledger
+from ..workflows.open_test import OpenTest, current_test
 
 _LOOK_SECONDS = 0.4
 _EDITS_EVERY = 12  # an edit in place changes no folder, so now and then every file is looked at

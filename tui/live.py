@@ -8,16 +8,16 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widget import Widget
 
-from renderjournal.diagnosis.attempts import Attempt
-from renderjournal.diagnosis.findings import Finding
-from renderjournal.journal.redact_findings import redact_finding
-from renderjournal.parsers.events import Event
-from renderjournal.tui import prose
-from renderjournal.tui.browsing import BrowsingPage
-from renderjournal.tui.cells import attempt_cells, event_cells
-from renderjournal.tui.page import Text, app_of
-from renderjournal.tui.rows import Rows
-from renderjournal.tui.session import Session
+from ..core.events import Event
+from ..core.findings import Finding
+from ..diagnosis.attempts import Attempt
+from ..journal.redact_findings import redact_finding
+from . import prose
+from .browsing import BrowsingPage
+from .cells import attempt_cells, event_cells
+from .page import Text, app_of
+from .rows import Rows
+from .session import Session
 
 _NO_LOGS = (
     "Start Claude Desktop, and its logs appear here. Or name a folder or a saved DevTools console: "
@@ -163,7 +163,7 @@ class LivePage(BrowsingPage):
             self.notify("No hash is known here. `renderjournal domain URL` computes one.", markup=False)
 
     def action_suspect(self) -> None:
-        from renderjournal.tui.entry_forms import suspect_form
+        from .entry_forms import suspect_form
 
         if finding := self._finding():
             self.app.push_screen(suspect_form(app_of(self), finding))

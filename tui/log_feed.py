@@ -4,13 +4,12 @@ import shlex
 import threading
 from collections.abc import Callable
 
-from renderjournal.parsers.events import by_time
-from renderjournal.parsers.latest import latest_records
-from renderjournal.parsers.records import Record, RecordReader
-from renderjournal.parsers.tail import ticks
-from renderjournal.parsers.tailer import Tailer
-from renderjournal.parsers.watched import mark_ends
-from renderjournal.tui.session import Session
+from ..core.events import by_time
+from ..parsers.claude.records import Record, RecordReader, latest_records
+from ..parsers.tail import ticks
+from ..parsers.tailer import Tailer
+from ..parsers.watched import checkpoint_ends
+from .session import Session
 
 RECORDS_KEPT = 50_000
 _FIELDS: dict[str, Callable[[Record], str]] = {
@@ -54,9 +53,11 @@ class LogFeed:
 
     def follow(self) -> None:
         session = self._session
-        marks = mark_ends(session.paths)
-        tailer = Tailer(session.paths, marks, lambda file: RecordReader(file, session.zone, _ignore), _ignore)
-        self.records, self.loaded = latest_records(marks, session.zone, RECORDS_KEPT), True
+        checkpoints = checkpoint_ends(session.paths)
+        tailer = Tailer(
+            session.paths, checkpoints, lambda file: RecordReader(file, session.zone, _ignore), _ignore
+        )
+        self.records, self.loaded = latest_records(checkpoints, session.zone, RECORDS_KEPT), True
         self.refilter()
         for _ in ticks(tailer, session.closing):
             if new := tailer.poll():

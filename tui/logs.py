@@ -8,13 +8,13 @@ from textual.containers import Horizontal
 from textual.widget import Widget
 from textual.widgets import Input
 
-from renderjournal.parsers.records import Record
-from renderjournal.tui.browsing import BrowsingPage
-from renderjournal.tui.cells import record_cells
-from renderjournal.tui.log_feed import RECORDS_KEPT, LogFeed
-from renderjournal.tui.page import app_of
-from renderjournal.tui.rows import Rows
-from renderjournal.tui.session import Session
+from ..parsers.claude.records import Record
+from .browsing import BrowsingPage
+from .cells import record_cells
+from .log_feed import RECORDS_KEPT, LogFeed
+from .page import app_of
+from .rows import Rows
+from .session import Session
 
 
 class LogsPage(BrowsingPage):

@@ -13,13 +13,13 @@ from textual.screen import ModalScreen, Screen
 from textual.widget import Widget
 from textual.widgets import Footer, Input, Static
 
-from renderjournal.parsers.text import ago, counted, one_line
-from renderjournal.tui.cells import clock
-from renderjournal.tui.prose import words
-from renderjournal.tui.session import Session
+from ..core.text import ago, counted, one_line
+from .cells import clock
+from .prose import words
+from .session import Session
 
 if TYPE_CHECKING:
-    from renderjournal.tui.app import RenderJournalApp
+    from .app import RenderJournalApp
 
 PAGES = ("live", "logs", "journal", "probe", "record")
 _STALE_SECONDS = 15 * 60
@@ -57,7 +57,7 @@ class Detail(VerticalScroll):
         self.text.show(content)
 
 
-class Reading(ModalScreen[None]):
+class TextDialog(ModalScreen[None]):
     """A detail pane that fills the screen: for narrow terminals, and for help."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,enter,q", "dismiss", "Close")]

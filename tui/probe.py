@@ -9,20 +9,20 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widget import Widget
 
-from renderjournal.diagnosis.stages import MARKS
-from renderjournal.journal.config import ProbeDefaults
-from renderjournal.journal.probes import save_probe
-from renderjournal.journal.redact import redact
-from renderjournal.journal.redact_findings import redact_snapshot
-from renderjournal.parsers.claude_config import configured_servers
-from renderjournal.parsers.errors import RenderJournalError
-from renderjournal.probe.report import Check, Report
-from renderjournal.tui import prose
-from renderjournal.tui.cells import tone
-from renderjournal.tui.page import Detail, Page, app_of
-from renderjournal.tui.probe_job import ProbeJob
-from renderjournal.tui.probe_settings import ProbeSettings
-from renderjournal.tui.session import Session
+from ..core.errors import RenderJournalError
+from ..core.secrets import redact
+from ..core.stages import MARKS
+from ..journal.folder import ProbeDefaults
+from ..journal.redact_findings import redact_snapshot
+from ..parsers.claude.config import configured_servers
+from ..probe.report import Check, Report
+from ..workflows.probing import save_probe
+from . import prose
+from .cells import tone
+from .page import Detail, Page, app_of
+from .probe_job import ProbeJob
+from .probe_settings import ProbeSettings
+from .session import Session
 
 _INVITATION = (
     "The probe asks the server for what no log shows: its view, MIME type, domain, CSP and handshake. "
@@ -128,7 +128,7 @@ class ProbePage(Page):
             app_of(self).copy("the fix", lambda: prose.to_paste(findings[0].fix))
 
     def action_suspect(self) -> None:
-        from renderjournal.tui.entry_forms import suspect_form
+        from .entry_forms import suspect_form
 
         if self.job and self.job.report and (findings := self.job.report.snapshot.findings):
             self.app.push_screen(suspect_form(app_of(self), findings[0]))

@@ -4,12 +4,12 @@ import asyncio
 import threading
 from collections.abc import Callable
 
-from renderjournal.journal.config import ProbeDefaults
-from renderjournal.parsers.errors import RenderJournalError
-from renderjournal.parsers.signatures import Signatures
-from renderjournal.probe.report import Check, Report
-from renderjournal.probe.request import ProbeRequest, parse_arguments
-from renderjournal.probe.target import choose_target, with_headers
+from ..core.errors import RenderJournalError
+from ..journal.folder import ProbeDefaults
+from ..parsers.claude.signatures import Signatures
+from ..probe.report import Check, Report
+from ..probe.request import ProbeRequest, parse_arguments
+from ..probe.target import choose_target, with_headers
 
 
 class ProbeJob:
@@ -45,7 +45,7 @@ class ProbeJob:
             self._changed()
 
     async def _probe(self) -> Report:
-        from renderjournal.probe.run import probe
+        from ..probe.run import probe
 
         chosen = self.chosen
         request = ProbeRequest(

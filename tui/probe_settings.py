@@ -10,11 +10,11 @@ from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 from textual.widgets import Input, Label
 
-from renderjournal.journal.config import ProbeDefaults
-from renderjournal.parsers.errors import RenderJournalError
-from renderjournal.parsers.text import one_line
-from renderjournal.probe.hosts import hosts
-from renderjournal.tui.form import Choice
+from ..core.errors import RenderJournalError
+from ..core.text import one_line
+from ..journal.folder import ProbeDefaults
+from ..probe.hosts import hosts
+from .form import Choice
 
 _TYPED_TARGET = ("the target below", "")
 _TEXT_FIELDS = ("tool", "arguments", "connector_url")

@@ -5,15 +5,15 @@ from datetime import tzinfo
 
 from textual.content import Content
 
-from renderjournal.diagnosis.attempts import VERDICT_MEANINGS, Attempt
-from renderjournal.diagnosis.findings import Finding
-from renderjournal.diagnosis.stages import HOW_TO_FIND_OUT, MARKS, STAGES, Stage, State
-from renderjournal.journal.content import evidence_text
-from renderjournal.journal.entries import Entry
-from renderjournal.journal.ledger import PASSIVE, STATUS_MARKS, Ledger
-from renderjournal.parsers.events import Evidence
-from renderjournal.parsers.text import one_line, printable, shorten
-from renderjournal.tui.cells import clock, tone
+from ..core.events import Evidence
+from ..core.findings import Finding
+from ..core.stages import HOW_TO_FIND_OUT, MARKS, STAGES, Stage, State
+from ..core.text import one_line, printable, shorten
+from ..diagnosis.attempts import VERDICT_MEANINGS, Attempt
+from ..journal.content import evidence_text
+from ..journal.entries import Entry
+from ..journal.ledger import PASSIVE, STATUS_MARKS, Ledger
+from .cells import clock, tone
 
 _STYLES = {
     "plain": "",

@@ -18,12 +18,12 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.widget import Widget
 
-from renderjournal.journal.record import documents, files
-from renderjournal.parsers.errors import RenderJournalError
-from renderjournal.parsers.text import printable
-from renderjournal.tui.form import Field, Form, Values
-from renderjournal.tui.page import Page, app_of
-from renderjournal.tui.session import Session
+from ..core.errors import RenderJournalError
+from ..core.text import printable
+from ..journal.record import documents, files
+from .form import Field, Form, Values
+from .page import Page, app_of
+from .session import Session
 
 # No backgrounds and no fixed colours, so that it reads in a light theme as in a dark one.
 _THEME = Theme(

@@ -7,22 +7,22 @@ from typing import TYPE_CHECKING, ClassVar, cast
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from renderjournal.journal.advice import next_step_after_test
-from renderjournal.journal.entries import Entry
-from renderjournal.journal.open_test import Plan, close_test, start_test
-from renderjournal.journal.predictions import offered_links
-from renderjournal.journal.render_tests import Result, stop_test
-from renderjournal.journal.vocabulary import Relation, Saw
-from renderjournal.journal.writing import link_entries
-from renderjournal.parsers.errors import RenderJournalError
-from renderjournal.parsers.text import one_line
-from renderjournal.tui import prose
-from renderjournal.tui.entry_forms import entry_options
-from renderjournal.tui.form import Choice, Field, Form, Values
-from renderjournal.tui.page import Reading, app_of
+from ..core.errors import RenderJournalError
+from ..core.text import one_line
+from ..journal.entries import Entry
+from ..journal.predictions import offered_links
+from ..journal.vocabulary import Relation, Saw
+from ..journal.writing import link_entries
+from ..workflows.next_step import next_step_after_test
+from ..workflows.open_test import Plan, close_test, start_test
+from ..workflows.render_tests import Result, stop_test
+from . import prose
+from .entry_forms import entry_options
+from .form import Choice, Field, Form, Values
+from .page import TextDialog, app_of
 
 if TYPE_CHECKING:
-    from renderjournal.tui.app import RenderJournalApp
+    from .app import RenderJournalApp
 
 _SIGHTS = {"r": "rendered", "b": "blank", "x": "text-only", "e": "error"}
 _DROP = "drop"
@@ -111,7 +111,7 @@ class StopForm(Form):
         return entry, next_step_after_test(self._journal, entry)
 
 
-class Outcome(Reading):
+class TestResultDialog(TextDialog):
     """The stored test. Its hypotheses are put to the person one by one: the tool offers, they decide."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -160,7 +160,7 @@ class Outcome(Reading):
 def start_or_stop(app: "RenderJournalApp") -> None:
     def stopped(result: tuple[Entry, str] | None) -> None:
         if result:
-            app.push_screen(Outcome(app, *result))
+            app.push_screen(TestResultDialog(app, *result))
 
     if app.feed.open_test:
         app.push_screen(StopForm(app), stopped)

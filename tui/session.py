@@ -7,18 +7,18 @@ from datetime import tzinfo
 
 from msgspec import Struct
 
-from renderjournal.diagnosis.attempts import Attempt
-from renderjournal.diagnosis.diagnose import Diagnosis, diagnose
-from renderjournal.journal.advice import next_step_after
-from renderjournal.journal.folder import Journal
-from renderjournal.parsers.errors import RenderJournalError
-from renderjournal.parsers.events import GATE, TOOL_CALL, Event, by_time
-from renderjournal.parsers.lines import Notify
-from renderjournal.parsers.marks import Mark
-from renderjournal.parsers.scan import Progress, scan
-from renderjournal.parsers.signatures import Signatures
-from renderjournal.parsers.tail import EventTail, ticks
-from renderjournal.parsers.watched import mark_ends, watched_files
+from ..core.errors import RenderJournalError
+from ..core.events import GATE, TOOL_CALL, Event, by_time
+from ..diagnosis.attempts import Attempt
+from ..diagnosis.diagnose import Diagnosis, diagnose
+from ..journal.folder import Journal
+from ..parsers.checkpoints import Checkpoint
+from ..parsers.claude.signatures import Signatures
+from ..parsers.lines import Notify
+from ..parsers.scan import Progress, scan
+from ..parsers.tail import EventTail, ticks
+from ..parsers.watched import checkpoint_ends, watched_files
+from ..workflows.next_step import next_step_after
 
 EVENTS_KEPT = 20_000
 _DIAGNOSED = 3000
@@ -42,7 +42,7 @@ class Session:
         self,
         journal: Journal,
         paths: Sequence[str],
-        marks: Sequence[Mark],
+        checkpoints: Sequence[Checkpoint],
         zone: tzinfo,
         signatures: Signatures,
         server: str | None = None,
@@ -52,8 +52,8 @@ class Session:
         self.server, self.tz = server, tz
         self.closing = threading.Event()
         self.files = watched_files(self.paths)
-        self._marks = marks
-        self._ends = {mark.path: mark.offset for mark in marks}
+        self._marks = checkpoints
+        self._ends = {checkpoint.path: checkpoint.offset for checkpoint in checkpoints}
         # A paste often lacks its last newline. History shows that line, until the tail gives it whole.
         self._sizes = {name: status.st_size for name, status in self.files.items() if name in self._ends}
         self._unfinished: list[Event] = []
@@ -133,7 +133,14 @@ class Session:
         """The ends of the freshest files, to show while the history loads."""
         fresh = sorted(self.files, key=lambda name: self.files[name].st_mtime)[-_PREVIEW_FILES:]
         fresh += [name for name in self.files if os.path.basename(name) == "claude.ai-web.log"]
-        starts = [*self._marks, *(mark for mark in mark_ends(fresh, _PREVIEW_BYTES) if mark.path in fresh)]
+        starts = [
+            *self._marks,
+            *(
+                checkpoint
+                for checkpoint in checkpoint_ends(fresh, _PREVIEW_BYTES)
+                if checkpoint.path in fresh
+            ),
+        ]
         tail = EventTail(fresh, starts, self.zone, self.signatures, lambda notice: None, numbered=False)
         return [event for event in tail.poll() if event.offset < self._ends.get(event.file, 0)]
 

@@ -2,11 +2,11 @@
 
 from collections import Counter
 
-from renderjournal.journal.entries import Entry
-from renderjournal.journal.ledger import PASSIVE, Edge, Ledger
-from renderjournal.journal.record import markdown as md
-from renderjournal.journal.standing import SIGHT_WORDS
-from renderjournal.parsers.text import one_line
+from ...core.text import one_line
+from ..entries import Entry
+from ..ledger import PASSIVE, Edge, Ledger
+from ..status import SIGHT_WORDS
+from . import markdown as md
 
 
 def kind_name(entry: Entry) -> str:

@@ -3,12 +3,12 @@
 import datetime as dt
 from collections.abc import Iterator, Sequence
 
-from renderjournal.diagnosis.findings import Finding
-from renderjournal.diagnosis.stages import MARKS, STAGES, Ladder
-from renderjournal.journal.entries import Entry
-from renderjournal.journal.record import markdown as md
-from renderjournal.parsers.events import Evidence
-from renderjournal.parsers.text import counted
+from ...core.events import Evidence
+from ...core.findings import Finding
+from ...core.stages import MARKS, STAGES, Ladder
+from ...core.text import counted
+from ..entries import Entry
+from . import markdown as md
 
 LEGEND = "✓ passed, ✗ failed, · unknown"
 _ATTEMPTS_SHOWN = 8

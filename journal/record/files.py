@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from renderjournal.journal.record.documents import END_MARKER, MARKER
-from renderjournal.journal.storage import write_whole
-from renderjournal.parsers.errors import RenderJournalError, reason
+from ...core.errors import RenderJournalError, reason
+from ...core.storage import write_whole
+from .documents import END_MARKER, MARKER
 
 DEFAULT_NAME = "RECORD.md"
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from renderjournal.journal.record import markdown as md
-from renderjournal.journal.record.citing import Citer
-from renderjournal.parsers.text import one_line
+from ...core.text import one_line
+from . import markdown as md
+from .citing import Citer
 
 # GitHub refuses to draw a large graph, and nobody could read one.
 _HYPOTHESES_DRAWN = 40

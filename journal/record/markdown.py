@@ -4,7 +4,7 @@ import datetime as dt
 import re
 from collections.abc import Iterable, Sequence
 
-from renderjournal.parsers.text import printable
+from ...core.text import printable
 
 _MONTHS = (
     "January",

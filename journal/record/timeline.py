@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from renderjournal.journal.entries import Entry, RenderTest
-from renderjournal.journal.ledger import PASSIVE
-from renderjournal.journal.record import markdown as md
-from renderjournal.journal.record.citing import Citer, kind_name
-from renderjournal.journal.record.evidence import evidence_blocks
-from renderjournal.journal.standing import SIGHT_WORDS
+from ..entries import Entry, RenderTest
+from ..ledger import PASSIVE
+from ..status import SIGHT_WORDS
+from . import markdown as md
+from .citing import Citer, kind_name
+from .evidence import evidence_blocks
 
 _REFRESHED = {
     True: " The tool list had been refreshed.",

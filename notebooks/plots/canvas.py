@@ -13,8 +13,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from renderjournal.notebooks.colours import GREY, INK, PALE
-from renderjournal.parsers.text import one_line
+from ...core.text import one_line
+from ..colours import GREY, INK, PALE
 
 WIDTH = 10
 _DOTS_PER_INCH = 90

@@ -8,13 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from renderjournal.notebooks.changes import leading, named
-from renderjournal.notebooks.colours import COLOURS, INK, PALE
-from renderjournal.notebooks.columns import VERDICTS, require
-from renderjournal.notebooks.data import Logs, of_logs
-from renderjournal.notebooks.log_frames import attempts
-from renderjournal.notebooks.plots.canvas import Plot, add_legend, empty_plot, label, name_days, new_plot
-from renderjournal.notebooks.versions import updates
+from ..changes import leading, named
+from ..colours import COLOURS, INK, PALE
+from ..columns import VERDICTS, require
+from ..data import Logs, of_logs
+from ..log_frames import attempts
+from ..versions import updates
+from .canvas import Plot, add_legend, empty_plot, label, name_days, new_plot
 
 _TITLE = "Attempts per day, by verdict"
 _PANELS = 5

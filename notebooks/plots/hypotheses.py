@@ -6,12 +6,12 @@ from itertools import pairwise
 
 from matplotlib.axes import Axes
 
-from renderjournal.journal.entries import Entry
-from renderjournal.journal.ledger import OVERTURNED, STATUSES, Edge, Ledger, Status
-from renderjournal.journal.record.citing import Citer
-from renderjournal.notebooks.colours import COLOURS, PALE
-from renderjournal.notebooks.data import Book, of_journal
-from renderjournal.notebooks.plots.canvas import (
+from ...journal.entries import Entry
+from ...journal.ledger import OVERTURNED, STATUSES, Edge, Ledger, Status
+from ...journal.record.citing import Citer
+from ..colours import COLOURS, PALE
+from ..data import Book, of_journal
+from .canvas import (
     Plot,
     add_legend,
     empty_plot,

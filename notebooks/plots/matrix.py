@@ -4,13 +4,13 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_hex, to_rgba
 from matplotlib.patches import Rectangle
 
-from renderjournal.journal.entries import Entry, RenderTest
-from renderjournal.journal.ledger import Ledger
-from renderjournal.journal.predictions import offered_links
-from renderjournal.journal.record.citing import Citer
-from renderjournal.notebooks.colours import COLOURS, GREY, INK
-from renderjournal.notebooks.data import Book, of_journal
-from renderjournal.notebooks.plots.canvas import (
+from ...journal.entries import Entry, RenderTest
+from ...journal.ledger import Ledger
+from ...journal.predictions import offered_links
+from ...journal.record.citing import Citer
+from ..colours import COLOURS, GREY, INK
+from ..data import Book, of_journal
+from .canvas import (
     WIDTH,
     Plot,
     add_legend,
@@ -20,7 +20,7 @@ from renderjournal.notebooks.plots.canvas import (
     name_rows,
     new_plot,
 )
-from renderjournal.notebooks.plots.hypotheses import NO_HYPOTHESIS, claim_label, of_kind
+from .hypotheses import NO_HYPOTHESIS, claim_label, of_kind
 
 _TITLE = "Tests against hypotheses"
 _CLAIMS, _TESTS = 20, 20

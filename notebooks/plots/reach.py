@@ -3,14 +3,14 @@
 import pandas as pd
 from matplotlib.axes import Axes
 
-from renderjournal.diagnosis.stages import MARKS, STAGES
-from renderjournal.notebooks.changes import leading, named
-from renderjournal.notebooks.colours import COLOURS, PALE
-from renderjournal.notebooks.columns import LADDER, STATES, require
-from renderjournal.notebooks.data import Logs
-from renderjournal.notebooks.log_frames import attempts
-from renderjournal.notebooks.plots.canvas import Plot, add_legend, empty_plot, label, name_rows, new_plot
-from renderjournal.parsers.text import counted
+from ...core.stages import MARKS, STAGES
+from ...core.text import counted
+from ..changes import leading, named
+from ..colours import COLOURS, PALE
+from ..columns import LADDER, STATES, require
+from ..data import Logs
+from ..log_frames import attempts
+from .canvas import Plot, add_legend, empty_plot, label, name_rows, new_plot
 
 _TITLE = "How far attempts get, per server"
 _SERVERS = 12

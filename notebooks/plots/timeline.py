@@ -6,16 +6,16 @@ from collections.abc import Sequence
 
 from matplotlib.axes import Axes
 
-from renderjournal.diagnosis.stages import MARKS, STAGES, Ladder
-from renderjournal.journal.entries import Entry, Excerpt, RenderTest
-from renderjournal.journal.record.citing import Citer
-from renderjournal.journal.standing import SIGHT_WORDS, standing
-from renderjournal.notebooks.colours import BLUE, COLOURS, GREY, INK, PALE
-from renderjournal.notebooks.data import Book, of_journal
-from renderjournal.notebooks.journal_frames import find_entry
-from renderjournal.notebooks.plots.canvas import Plot, empty_plot, label, name_rows, new_plot
-from renderjournal.parsers import events as kinds
-from renderjournal.parsers.errors import RenderJournalError
+from ...core import events as kinds
+from ...core.errors import RenderJournalError
+from ...core.stages import MARKS, STAGES, Ladder
+from ...journal.entries import Entry, Excerpt, RenderTest
+from ...journal.record.citing import Citer
+from ...journal.status import SIGHT_WORDS, standing
+from ..colours import BLUE, COLOURS, GREY, INK, PALE
+from ..data import Book, of_journal
+from ..journal_frames import find_entry
+from .canvas import Plot, empty_plot, label, name_rows, new_plot
 
 _OTHER = "other"
 # The row for an event that is no finding's evidence. Being on it does not pass the stage.
@@ -31,7 +31,7 @@ _ROWS = {
 _LETTERS_ACROSS = 115
 _REQUEST_ID = re.compile(r'\bid(?:=|":)\d+')
 
-Mark = tuple[float, str, str]
+Point = tuple[float, str, str]
 """Where on its row, its words and its colour."""
 
 
@@ -79,12 +79,12 @@ def _places(events: Sequence[Excerpt]) -> tuple[list[float], str]:
     return [(time - start).total_seconds() for time in times], unit
 
 
-def _marks(entry: Entry, events: Sequence[Excerpt], places: Sequence[float]) -> defaultdict[str, list[Mark]]:
+def _marks(entry: Entry, events: Sequence[Excerpt], places: Sequence[float]) -> defaultdict[str, list[Point]]:
     # By text, since a test keeps only the last finding of a cause that repeats.
     blamed = {
         _REQUEST_ID.sub("", item.text): finding for finding in entry.findings for item in finding.evidence
     }
-    marks: defaultdict[str, list[Mark]] = defaultdict(list)
+    marks: defaultdict[str, list[Point]] = defaultdict(list)
     for event, place in zip(events, places, strict=True):
         finding = blamed.get(_REQUEST_ID.sub("", event.text))
         if finding and event.kind not in (kinds.TOOL_CALL, kinds.RESOURCE_READ):
@@ -94,7 +94,7 @@ def _marks(entry: Entry, events: Sequence[Excerpt], places: Sequence[float]) -> 
     return marks
 
 
-def _draw_marks(axes: Axes, row: int, marks: Sequence[Mark], letter: float) -> None:
+def _draw_marks(axes: Axes, row: int, marks: Sequence[Point], letter: float) -> None:
     """Every mark gets its dot. Words go where there is room, and a finding's go first."""
     taken: list[tuple[float, float]] = []
     ordered = sorted(marks, key=lambda mark: mark[2] == BLUE)

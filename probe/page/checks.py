@@ -4,27 +4,29 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from renderjournal.diagnosis.findings import Finding, make_finding
-from renderjournal.probe.blocked import Load, asset_findings, csp_findings
-from renderjournal.probe.hosts import Host
-from renderjournal.probe.page.document import Page, attribute
-from renderjournal.probe.page.handshake import Reading, uses_openai
-from renderjournal.probe.page.loads import SANDBOX, page_loads
-from renderjournal.probe.views import View
+from ...core.findings import Finding, make_finding
+from ..blocked import Load, asset_findings, csp_findings
+from ..hosts import Host
+from ..views import View
+from .document import Document, attribute
+from .handshake import HandshakeInCode, uses_openai
+from .loads import SANDBOX, page_loads
 
 
-def handshake_for(view: View, host: Host) -> Reading:
+def handshake_for(view: View, host: Host) -> HandshakeInCode:
     reading = view.handshake
     no_handshake = any(each.cause == "handshake-missing" for each in reading.findings)
     if host.openai_bridge and (no_handshake or uses_openai(view.page)):
-        return Reading(doubt=f"{host.name} needs none from a page that uses window.openai or no messages")
+        return HandshakeInCode(
+            doubt=f"{host.name} needs none from a page that uses window.openai or no messages"
+        )
     if host.strict_handshake:
         return reading
     remark = f"{host.name} shows such a widget anyway."
     notes = [
         replace(each, severity="note", detail=f"{each.detail} {remark}".strip()) for each in reading.findings
     ]
-    return Reading(notes, f"{host.name} does not insist on it")
+    return HandshakeInCode(notes, f"{host.name} does not insist on it")
 
 
 def load_findings(view: View, host: Host) -> list[Finding]:
@@ -58,7 +60,7 @@ def sandbox_findings(view: View, host: Host) -> Iterator[Finding]:
             yield make_finding("storage-blocked", evidence)
 
 
-def _popups(page: Page, host: Host) -> Iterator[Finding]:
+def _popups(page: Document, host: Host) -> Iterator[Finding]:
     evidence = [
         page.evidence(link, f'<{link.tag} target="_blank" href="{attribute(link, "href")}">')
         for link in page.tagged("a", "area", "base")
@@ -72,7 +74,7 @@ def _popups(page: Page, host: Host) -> Iterator[Finding]:
         yield make_finding("popup-blocked", evidence)
 
 
-def _asks_host_to_open(page: Page, host: Host) -> bool:
+def _asks_host_to_open(page: Document, host: Host) -> bool:
     if page.has_external_code or (host.openai_bridge and page.mentions("openExternal")):
         return True
     # A bundled SDK always holds the method's name, so there only a call counts.

@@ -7,14 +7,14 @@ import turbohtml
 from tree_sitter import Node
 from turbohtml import Element
 
-from renderjournal.parsers.events import Evidence
-from renderjournal.parsers.text import one_line
-from renderjournal.probe.page.script import Script
+from ...core.events import Evidence
+from ...core.text import one_line
+from .script import Script
 
 _RUNS = ("", "module", "text/javascript", "application/javascript", "text/ecmascript")
 
 
-class Page:
+class Document:
     def __init__(self, uri: str, html: str) -> None:
         self.uri = uri
         document = turbohtml.parse(html, scripting=True)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from renderjournal.diagnosis.findings import Finding, make_finding
-from renderjournal.parsers.events import Evidence
-from renderjournal.probe.page.document import Page, attribute, runs
-from renderjournal.probe.page.script import members, parts_of, string_value
+from ...core.events import Evidence
+from ...core.findings import Finding, make_finding
+from .document import Document, attribute, runs
+from .script import members, parts_of, string_value
 
 INITIALIZE, INITIALIZED = "ui/initialize", "ui/notifications/initialized"
 REQUIRED_PARAMS = ("appInfo", "appCapabilities", "protocolVersion")
@@ -20,7 +20,7 @@ _ESCAPED_LETTER = r"\\(?:x|u00)(?:2[fF]|[67][0-9a-fA-F])"
 
 
 @dataclass
-class Reading:
+class HandshakeInCode:
     findings: list[Finding] = field(default_factory=list)
     doubt: str = ""
     """Why the code does not tell."""
@@ -32,26 +32,26 @@ class Reading:
         )
 
 
-def read_handshake(page: Page) -> Reading:
+def read_handshake(page: Document) -> HandshakeInCode:
     reading = _read(page)
     return (
-        Reading(doubt="a script takes too long to parse")
+        HandshakeInCode(doubt="a script takes too long to parse")
         if any(each.gave_up for each in page.scripts)
         else reading
     )
 
 
-def _read(page: Page) -> Reading:
+def _read(page: Document) -> HandshakeInCode:
     starts = list(page.literals(INITIALIZE))
     if not starts:
         if doubt := _may_hide(page, INITIALIZE):
-            return Reading(doubt=doubt)
+            return HandshakeInCode(doubt=doubt)
         text = f"No script sends {INITIALIZE}" if page.scripts else "The page has no script"
         detail = "It uses window.openai, which is ChatGPT's bridge." if uses_openai(page) else ""
-        return Reading(
+        return HandshakeInCode(
             [make_finding("handshake-missing", [Evidence(text=text, file=page.uri)], detail=detail)]
         )
-    reading = Reading(_invalid(page))
+    reading = HandshakeInCode(_invalid(page))
     if not any(page.literals(INITIALIZED)):
         reading.doubt = _may_hide(page, INITIALIZED)
         if not reading.doubt:
@@ -61,7 +61,7 @@ def _read(page: Page) -> Reading:
     return reading
 
 
-def uses_openai(page: Page) -> bool:
+def uses_openai(page: Document) -> bool:
     return any(page.code(r"openai\b"))
 
 
@@ -70,7 +70,7 @@ def describe_params(missing: list[str], *, has_client_info: bool) -> str:
     return f"Its params lack a valid {' and '.join(missing)}.{instead}"
 
 
-def _invalid(page: Page) -> list[Finding]:
+def _invalid(page: Document) -> list[Finding]:
     """A finding only if every place that may send the request gets it wrong."""
     findings = []
     for script, node in page.literals(INITIALIZE):
@@ -112,12 +112,12 @@ def _params_beside(method: Node) -> Node | None:
     return None
 
 
-def _has_key(page: Page, key: str) -> bool:
+def _has_key(page: Document, key: str) -> bool:
     """Whether anything could set that property. A variable of that name does not."""
     return any(node.type != "identifier" for script in page.scripts for node in script.find(rf"{key}\b"))
 
 
-def _may_hide(page: Page, method: str) -> str:
+def _may_hide(page: Document, method: str) -> str:
     """How the page could send `method` without holding it as a string."""
     if page.has_external_code:
         return "the page loads code from elsewhere"

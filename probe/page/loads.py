@@ -8,9 +8,9 @@ from urllib.parse import urljoin
 import msgspec
 from turbohtml import Element
 
-from renderjournal.probe.blocked import Load
-from renderjournal.probe.page.document import Page, attribute, runs
-from renderjournal.probe.page.script import Script, parts_of, string_value, text_of
+from ..blocked import Load
+from .document import Document, attribute, runs
+from .script import Script, parts_of, string_value, text_of
 
 SANDBOX = "https://sandbox.invalid"
 """Stands for the host's own origin, against which a relative URL resolves."""
@@ -37,7 +37,7 @@ class _ImportMap(msgspec.Struct):
     imports: dict[str, str] = {}
 
 
-def page_loads(page: Page) -> Iterator[Load]:
+def page_loads(page: Document) -> Iterator[Load]:
     declared = next((href for each in page.tagged("base") if (href := attribute(each, "href"))), "")
     written = [load for element in page.elements for load in _element_loads(page, element)]
     imports = _import_map(page)
@@ -49,7 +49,7 @@ def page_loads(page: Page) -> Iterator[Load]:
                 yield Load(load.sort, urljoin(base, load.url), load.evidence)
 
 
-def _element_loads(page: Page, element: Element) -> Iterator[Load]:
+def _element_loads(page: Document, element: Element) -> Iterator[Load]:
     sorts = _ATTRIBUTES.get(element.tag, {})
     if runs(element):
         sorts = {"src": "script"}
@@ -69,7 +69,7 @@ def _element_loads(page: Page, element: Element) -> Iterator[Load]:
             yield Load("font" if _FONT.search(url) else "image", url, page.evidence(element, f"url({url})"))
 
 
-def _import_map(page: Page) -> dict[str, str]:
+def _import_map(page: Document) -> dict[str, str]:
     for element in page.tagged("script"):
         if attribute(element, "type").lower() == "importmap":
             with suppress(msgspec.MsgspecError, UnicodeError, RecursionError):

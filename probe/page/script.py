@@ -8,8 +8,8 @@ from functools import cached_property
 import tree_sitter_javascript
 from tree_sitter import Language, Node, Parser
 
-from renderjournal.parsers.events import Evidence
-from renderjournal.parsers.text import one_line
+from ...core.events import Evidence
+from ...core.text import one_line
 
 STRINGS = ("string", "template_string")
 _JAVASCRIPT = Language(tree_sitter_javascript.language())

@@ -6,14 +6,14 @@ from typing import Any
 
 from mcp.types import INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND
 
-from renderjournal.diagnosis.findings import Finding
-from renderjournal.probe.links import section
-from renderjournal.probe.page.handshake import INITIALIZE, INITIALIZED, describe_params
-from renderjournal.probe.render.frame import MAX_HEIGHT, WIDTH
-from renderjournal.probe.render.observed import Observed
-from renderjournal.probe.results import characters
-from renderjournal.probe.server.connection import Connection, Json
-from renderjournal.probe.server.failures import RequestFailedError
+from ...core.findings import Finding
+from ..links import section
+from ..page.handshake import INITIALIZE, INITIALIZED, describe_params
+from ..results import characters
+from ..server.connection import Connection, Json
+from ..server.failures import RequestFailedError
+from .frame import MAX_HEIGHT, WIDTH
+from .observed import Observed
 
 _WELCOME = {
     "protocolVersion": "2026-01-26",

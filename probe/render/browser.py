@@ -9,10 +9,10 @@ from contextlib import asynccontextmanager, suppress
 import anyio
 from playwright.async_api import Browser, Error, Page, Playwright, async_playwright
 
-from renderjournal.parsers.errors import RenderJournalError
-from renderjournal.parsers.text import one_line
-from renderjournal.probe.render.frame import WIDTH
-from renderjournal.probe.render.locate import BROWSER_VARIABLE, find_browser
+from ...core.errors import RenderJournalError
+from ...core.text import one_line
+from .frame import WIDTH
+from .locate import BROWSER_VARIABLE, find_browser
 
 NO_SANDBOX_VARIABLE = "RENDERJOURNAL_NO_SANDBOX"
 _START_SECONDS = 30

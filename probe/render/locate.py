@@ -4,8 +4,8 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from renderjournal.parsers.errors import RenderJournalError
-from renderjournal.parsers.locations import Machine
+from ...core.errors import RenderJournalError
+from ...parsers.claude.locations import Machine
 
 BROWSER_VARIABLE = "RENDERJOURNAL_BROWSER"
 _COMMANDS = ("google-chrome", "google-chrome-stable", "microsoft-edge", "chromium", "chromium-browser")

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from renderjournal.diagnosis.csp import Blocked, origin_of
-from renderjournal.diagnosis.findings import Finding, make_finding
-from renderjournal.parsers.events import Evidence
-from renderjournal.parsers.text import one_line
-from renderjournal.probe.blocked import Load, asset_findings, csp_findings
-from renderjournal.probe.hosts import Host
-from renderjournal.probe.render.observed import Observed
+from ...core.events import Evidence
+from ...core.findings import Finding, make_finding
+from ...core.text import one_line
+from ...diagnosis.csp import Blocked, origin_of
+from ..blocked import Load, asset_findings, csp_findings
+from ..hosts import Host
+from .observed import Observed
 
 # Libraries try these and fall back. One that does not throws, which is reported.
 _SURVIVED = ("eval", "wasm-eval")

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from renderjournal.parsers.text import one_line
-from renderjournal.probe.report import Message
-from renderjournal.probe.views import View
+from ...core.text import one_line
+from ..report import TraceMessage
+from ..views import View
 
 KEPT = 200
 
@@ -25,7 +25,7 @@ class Observed:
     view: View
     origin: str = ""
     """The widget's."""
-    trace: list[Message] = field(default_factory=list)
+    trace: list[TraceMessage] = field(default_factory=list)
     # The handshake
     asked: bool = False
     accepted: bool = False
@@ -69,4 +69,4 @@ class Observed:
     def note(self, sender: Literal["widget", "host"], method: str, size: int, remark: str = "") -> None:
         if len(self.trace) < KEPT:
             elapsed = round((time.monotonic() - self.started) * 1000)
-            self.trace.append(Message(elapsed, sender, one_line(method, 80), size, remark))
+            self.trace.append(TraceMessage(elapsed, sender, one_line(method, 80), size, remark))

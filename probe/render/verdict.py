@@ -2,29 +2,28 @@
 
 from collections.abc import Iterator
 
-from renderjournal.diagnosis.catalogue import Severity
-from renderjournal.diagnosis.findings import Finding, failed_stages, make_finding
-from renderjournal.parsers.events import Evidence
-from renderjournal.parsers.text import one_line
-from renderjournal.probe.page.handshake import INITIALIZE, INITIALIZED
-from renderjournal.probe.render.console import console_findings
-from renderjournal.probe.render.frame import WAIT_SECONDS, WIDTH
-from renderjournal.probe.render.network import network_findings, shown_url
-from renderjournal.probe.render.observed import Observed
-from renderjournal.probe.report import Ledger, Rendering
+from ...core.events import Evidence
+from ...core.findings import Finding, Severity, failed_stages, make_finding
+from ...core.text import one_line
+from ..page.handshake import INITIALIZE, INITIALIZED
+from ..report import Rendering, ReportBuilder
+from .console import console_findings
+from .frame import WAIT_SECONDS, WIDTH
+from .network import network_findings, shown_url
+from .observed import Observed
 
 
-class Verdict:
-    def __init__(self, seen: Observed, ledger: Ledger, *, server_lost: bool) -> None:
+class Judgement:
+    def __init__(self, seen: Observed, builder: ReportBuilder, *, server_lost: bool) -> None:
         self.seen = seen
-        self._masks = ledger.masks
-        self.loads = list(network_findings(seen, ledger.host))
+        self._masks = builder.masks
+        self.loads = list(network_findings(seen, builder.host))
         self.scripts = list(self._scripts())
         self._broken = server_lost or bool(failed_stages([*self.loads, *self.scripts]))
         self.handshake = list(self._handshake())
         self.emptiness = list(self._emptiness())
         known = {each.cause for each in (*self.loads, *self.handshake)}
-        self.console = [each for each in console_findings(seen, ledger) if each.cause not in known]
+        self.console = [each for each in console_findings(seen, builder) if each.cause not in known]
 
     @property
     def is_visible(self) -> bool:

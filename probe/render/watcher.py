@@ -7,8 +7,8 @@ from collections.abc import Callable
 import anyio
 from playwright.async_api import ConsoleMessage, Error, Page, Request, Response
 
-from renderjournal.parsers.events import TEXT_KEPT
-from renderjournal.probe.render.observed import KEPT, Observed, Thrown
+from ...core.events import TEXT_KEPT
+from .observed import KEPT, Observed, Thrown
 
 _NEEDED = ("script", "stylesheet", "fetch", "xhr")
 

@@ -13,14 +13,14 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError, RequestTimeou
 from mcp.types import METHOD_NOT_FOUND, Implementation
 from pydantic import BaseModel
 
-from renderjournal.diagnosis.findings import make_finding
-from renderjournal.parsers.events import Evidence
-from renderjournal.probe.hosts import APP_MIME_TYPE
-from renderjournal.probe.report import Ledger
-from renderjournal.probe.server.failures import CALL, CONNECT, READ, Failures, RequestFailedError, first_leaf
-from renderjournal.probe.server.http import http_transport
-from renderjournal.probe.server.stdio import stdio_transport
-from renderjournal.probe.server.wire import Wire
+from ...core.events import Evidence
+from ...core.findings import make_finding
+from ..hosts import APP_MIME_TYPE
+from ..report import ReportBuilder
+from .failures import CALL, CONNECT, READ, Failures, RequestFailedError, first_leaf
+from .http import http_transport
+from .stdio import stdio_transport
+from .wire import Wire
 
 Json = dict[str, Any]
 MAX_PAGES, MAX_ITEMS = 1000, 50_000
@@ -34,11 +34,11 @@ for _logger in ("mcp", "client"):
 class Connection:
     client: Client
 
-    def __init__(self, ledger: Ledger, timeout: float, started: list[Process]) -> None:
+    def __init__(self, builder: ReportBuilder, timeout: float, started: list[Process]) -> None:
         self._started = started
         self.wire = Wire()
-        self.failures = Failures(ledger.request.target, self.wire, ledger.masks, timeout)
-        self._target, self._host, self.timeout = ledger.request.target, ledger.host, timeout
+        self.failures = Failures(builder.request.target, self.wire, builder.masks, timeout)
+        self._target, self._host, self.timeout = builder.request.target, builder.host, timeout
 
     @asynccontextmanager
     async def opened(self, *, with_apps: bool = True) -> AsyncIterator[None]:

@@ -6,11 +6,11 @@ from contextlib import suppress
 import anyio
 import httpx2
 
-from renderjournal.diagnosis.findings import make_finding
-from renderjournal.parsers.events import Evidence
-from renderjournal.probe.report import Ledger
-from renderjournal.probe.server.connection import Connection
-from renderjournal.probe.server.http import http_client
+from ...core.events import Evidence
+from ...core.findings import make_finding
+from ..report import ReportBuilder
+from .connection import Connection
+from .http import http_client
 
 _SECONDS = 5.0
 _PREFLIGHT = {
@@ -20,24 +20,24 @@ _PREFLIGHT = {
 }
 
 
-async def check_endpoint(ledger: Ledger, connection: Connection) -> None:
-    target, url = ledger.request.target, connection.wire.endpoint
-    async with http_client(target, ledger.host, min(_SECONDS, ledger.request.timeout)) as client:
+async def check_endpoint(builder: ReportBuilder, connection: Connection) -> None:
+    target, url = builder.request.target, connection.wire.endpoint
+    async with http_client(target, builder.host, min(_SECONDS, builder.request.timeout)) as client:
         # A browser sends no credentials with a preflight.
-        headers = {**_PREFLIGHT, "User-Agent": ledger.host.user_agent}
+        headers = {**_PREFLIGHT, "User-Agent": builder.host.user_agent}
         reply = await _head_of(client, httpx2.Request("OPTIONS", url, headers=headers))
         if reply and reply.is_success and "access-control-allow-origin" in reply.headers:
-            ledger.check("cors", "a preflight is answered")
+            builder.check("cors", "a preflight is answered")
         else:
             text = f"OPTIONS from {_PREFLIGHT['Origin']} is not allowed: "
             text += f"HTTP {reply.status_code}" if reply else "no answer"
             finding = make_finding("cors-missing", [Evidence(text=text, file=target.address)])
-            ledger.check("cors", "closed to hosts that connect from a web page", [finding])
+            builder.check("cors", "closed to hosts that connect from a web page", [finding])
         if connection.wire.has_session:
-            await _check_expiry(ledger, client, url, connection.client.protocol_version)
+            await _check_expiry(builder, client, url, connection.client.protocol_version)
 
 
-async def _check_expiry(ledger: Ledger, client: httpx2.AsyncClient, url: str, version: str) -> None:
+async def _check_expiry(builder: ReportBuilder, client: httpx2.AsyncClient, url: str, version: str) -> None:
     headers = {
         "Accept": "application/json, text/event-stream",
         "Mcp-Session-Id": str(uuid.uuid4()),
@@ -48,9 +48,9 @@ async def _check_expiry(ledger: Ledger, client: httpx2.AsyncClient, url: str, ve
     text = f"an unknown session id gets {f'HTTP {reply.status_code}' if reply else 'no answer'}"
     findings = []
     if reply and reply.status_code == 400:
-        evidence = Evidence(text=text, file=ledger.request.target.address)
+        evidence = Evidence(text=text, file=builder.request.target.address)
         findings.append(make_finding("session-expiry-status", [evidence]))
-    ledger.check("session", text, findings, settled=reply is not None)
+    builder.check("session", text, findings, settled=reply is not None)
 
 
 async def _head_of(client: httpx2.AsyncClient, request: httpx2.Request) -> httpx2.Response | None:

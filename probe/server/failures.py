@@ -7,14 +7,14 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError, RequestTimeou
 from mcp.types import PARSE_ERROR
 from pydantic import ValidationError
 
-from renderjournal.diagnosis.findings import Finding, make_finding
-from renderjournal.parsers.errors import reason
-from renderjournal.parsers.events import Evidence
-from renderjournal.parsers.stderr import last_stderr
-from renderjournal.parsers.text import one_line
-from renderjournal.probe.masking import Masks
-from renderjournal.probe.server.wire import MAX_MESSAGE_BYTES, Wire
-from renderjournal.probe.target import Target
+from ...core.errors import reason
+from ...core.events import Evidence
+from ...core.findings import Finding, make_finding
+from ...core.text import one_line
+from ...parsers.claude.mcp_records import last_stderr
+from ..masking import Masks
+from ..target import Target
+from .wire import MAX_MESSAGE_BYTES, Wire
 
 CONNECT, READ, CALL = "initialize", "resources/read", "tools/call"
 _TOO_LARGE = {READ: "view-too-large", CALL: "result-too-large"}

@@ -7,9 +7,9 @@ from typing import Any
 import httpx2
 from mcp.client.streamable_http import MCP_SESSION_ID, streamable_http_client
 
-from renderjournal.probe.hosts import Host
-from renderjournal.probe.server.wire import MAX_MESSAGE_BYTES, Wire
-from renderjournal.probe.target import Target, is_loopback
+from ..hosts import Host
+from ..target import Target, is_loopback
+from .wire import MAX_MESSAGE_BYTES, Wire
 
 _GOODBYE = httpx2.Timeout(1.0)
 

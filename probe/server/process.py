@@ -12,7 +12,7 @@ import anyio
 import psutil
 from anyio.abc import Process
 
-from renderjournal.probe.target import HEADERS_VARIABLE, TOKEN_VARIABLE, Target
+from ..target import HEADERS_VARIABLE, TOKEN_VARIABLE, Target
 
 if sys.platform == "win32":
     from mcp.os.win32 import utilities as windows

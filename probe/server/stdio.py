@@ -15,10 +15,10 @@ from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStre
 from mcp.shared.message import SessionMessage
 from mcp.types import PARSE_ERROR, ErrorData, JSONRPCError, JSONRPCMessage, jsonrpc_message_adapter
 
-from renderjournal.parsers.stderr import WINDOW_BYTES
-from renderjournal.probe.server.process import exit_code, running
-from renderjournal.probe.server.wire import MAX_MESSAGE_BYTES, Wire
-from renderjournal.probe.target import Target
+from ...parsers.claude.mcp_records import WINDOW_BYTES
+from ..target import Target
+from .process import exit_code, running
+from .wire import MAX_MESSAGE_BYTES, Wire
 
 _JUNK_KEPT = 3
 _CLOSED = (anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from renderjournal.parsers import sources
-from renderjournal.parsers.locations import Machine
+from renderjournal.parsers.claude.locations import Machine
 from renderjournal.parsers.scan import scan
 from tests.lines import CRASH, EXAMPLE_DOMAIN, MOUNT, REJECTED, append, gate, server, web
 

@@ -2,10 +2,10 @@ from datetime import date
 
 import pytest
 
+from renderjournal.core.errors import RenderJournalError
 from renderjournal.journal.entries import Link
 from renderjournal.journal.record.documents import brief, full_record
 from renderjournal.journal.writing import add_entry, link_entries, retract, supersede
-from renderjournal.parsers.errors import RenderJournalError
 
 
 def note(journal, relation, target, day=None, text="A later note"):

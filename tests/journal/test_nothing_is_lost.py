@@ -10,10 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from renderjournal.core.errors import RenderJournalError
 from renderjournal.journal.folder import Journal
 from renderjournal.journal.record.documents import full_record
 from renderjournal.journal.writing import add_entry
-from renderjournal.parsers.errors import RenderJournalError
 
 WRITER = """
 import sys

@@ -2,8 +2,8 @@
 
 import pytest
 
+from renderjournal.core.secrets import redact
 from renderjournal.diagnosis.domain import expected_domain
-from renderjournal.journal.redact import redact
 from renderjournal.journal.writing import add_entry
 from tests.lines import CRASH, EXAMPLE_DOMAIN, MOUNT, append, call, client, gate, reply, server, web
 

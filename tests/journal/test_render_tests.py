@@ -1,9 +1,9 @@
 import pytest
 
-from renderjournal.journal.open_test import Plan, start_test
-from renderjournal.journal.render_tests import Result, stop_test
-from renderjournal.journal.standing import standing
+from renderjournal.journal.status import standing
 from renderjournal.journal.writing import add_entry
+from renderjournal.workflows.open_test import Plan, start_test
+from renderjournal.workflows.render_tests import Result, stop_test
 from tests.lines import MOUNT, REJECTED, append, gate, web
 
 FAILS, MOUNTS = [gate(0), web(1, REJECTED)], [gate(100), web(101, MOUNT)]

@@ -39,9 +39,9 @@ def demo(sample):
 
 @pytest.fixture
 def journal(project):
-    book = Journal(project / "render-journal")
-    book.create()
-    return book
+    journal = Journal(project / "render-journal")
+    journal.create()
+    return journal
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import pytest
 
 import renderjournal.notebooks as rj
-from renderjournal.parsers.errors import RenderJournalError
+from renderjournal.core.errors import RenderJournalError
 
 
 @pytest.fixture

@@ -5,11 +5,11 @@ import pytest
 from matplotlib.text import Text
 
 import renderjournal.notebooks as rj
+from renderjournal.core.errors import RenderJournalError
 from renderjournal.demo.history import moment
 from renderjournal.demo.log_writer import MOUNT, LogWriter
-from renderjournal.journal.open_test import Plan
-from renderjournal.journal.render_tests import Result, record_test
-from renderjournal.parsers.errors import RenderJournalError
+from renderjournal.workflows.open_test import Plan
+from renderjournal.workflows.render_tests import Result, record_test
 from tests.notebooks.conftest import ACTIVE_TEXT
 
 PLOTS = ("plot_days", "plot_reach", "plot_test", "plot_hypotheses", "plot_matrix")

@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 import renderjournal.notebooks as rj
+from renderjournal.core.errors import RenderJournalError
 from renderjournal.demo.log_writer import MOUNT
 from renderjournal.journal.writing import retract
-from renderjournal.parsers.errors import RenderJournalError
 from renderjournal.parsers.lines import CHUNK_BYTES
 
 LOG_FRAMES = ("records", "events", "attempts", "findings", "causes", "updates", "by_version")

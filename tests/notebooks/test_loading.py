@@ -1,8 +1,8 @@
 import pytest
 
 import renderjournal.notebooks as rj
+from renderjournal.core.errors import RenderJournalError
 from renderjournal.demo.sample import SAMPLE_NOTICE
-from renderjournal.parsers.errors import RenderJournalError
 
 
 def test_with_nothing_of_their_own_a_person_gets_the_demo_and_is_told(project):

@@ -17,13 +17,13 @@ FIGURES = {"1-triage": 2, "2-what-changed": 3, "3-investigation": 3}
 COUNT_SCANS = """
 from unittest.mock import Mock
 import renderjournal.notebooks.data as scanning
-scanning.look = Mock(wraps=scanning.look)
+scanning.scan_logs = Mock(wraps=scanning.scan_logs)
 """
 CHECK_KERNEL = """
 import sys
 files = [module.__file__ for name, module in sys.modules.items() if name.startswith("renderjournal.")]
 assert files and all(file.startswith({site!r}) for file in files), files
-assert scanning.look.call_count <= 1
+assert scanning.scan_logs.call_count <= 1
 """
 each_notebook = pytest.mark.parametrize("name", FIGURES)
 

@@ -2,9 +2,9 @@ import os
 
 import pytest
 
-from renderjournal.parsers.claude_config import configured_servers
-from renderjournal.parsers.errors import RenderJournalError
-from renderjournal.parsers.locations import Machine
+from renderjournal.core.errors import RenderJournalError
+from renderjournal.parsers.claude.config import configured_servers
+from renderjournal.parsers.claude.locations import Machine
 
 STORE = "AppData/Local/Packages/Claude_pzs8sxrjxfjjc/LocalCache"
 

@@ -2,10 +2,10 @@
 
 import pytest
 
+from renderjournal.core.events import Evidence
 from renderjournal.journal.content import shareable_text
 from renderjournal.journal.record import markdown as md
-from renderjournal.parsers.events import Evidence
-from renderjournal.parsers.signatures import built_in
+from renderjournal.parsers.claude.signatures import built_in
 from tests.lines import MOUNT, events_in, server, web
 
 PIECES = [

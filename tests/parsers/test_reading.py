@@ -4,11 +4,10 @@ from datetime import UTC
 
 import pytest
 
-from renderjournal.parsers.latest import latest_records
+from renderjournal.parsers.claude.records import latest_records, surroundings
 from renderjournal.parsers.lines import MAX_RECORD_BYTES
-from renderjournal.parsers.records import surroundings
 from renderjournal.parsers.scan import scan
-from renderjournal.parsers.watched import mark_ends
+from renderjournal.parsers.watched import checkpoint_ends
 from tests.lines import (
     CRASH,
     MOUNT,
@@ -165,7 +164,7 @@ def test_a_record_over_the_limit_is_cut_with_a_notice_and_the_next_is_read(logs)
 def test_the_latest_records_of_all_files_are_merged_with_their_lines(logs):
     append(logs / "main.log", *(web(at, f"entry {at} {{\n  more\n}}", "info") for at in range(0, 4000, 2)))
     append(logs / SERVER_LOG, *(server(at, "tick") + "own words\n" for at in range(1, 4000, 2)))
-    records = latest_records(mark_ends([str(logs)]), UTC, 3000)
+    records = latest_records(checkpoint_ends([str(logs)]), UTC, 3000)
     assert len(records) == 3000
     assert (records[0].text, records[0].line) == ("entry 2000 {\n  more\n}", 3001)
     assert (records[-1].text, records[-1].level, records[-1].line) == ("own words", "stderr", 4000)

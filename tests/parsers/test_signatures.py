@@ -1,8 +1,8 @@
 import pytest
 
-from renderjournal.diagnosis.catalogue import causes
-from renderjournal.parsers.errors import RenderJournalError
-from renderjournal.parsers.signatures import Signatures, built_in, sample_problem
+from renderjournal.core.errors import RenderJournalError
+from renderjournal.core.findings import causes
+from renderjournal.parsers.claude.signatures import Signatures, built_in, sample_problem
 from tests.lines import append, events_in, server, web
 
 each_signature = pytest.mark.parametrize("signature", built_in(), ids=lambda signature: signature.id)

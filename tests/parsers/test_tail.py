@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from renderjournal.parsers.claude.signatures import Signatures
 from renderjournal.parsers.scan import scan
-from renderjournal.parsers.signatures import Signatures
 from renderjournal.parsers.tail import NO_FILE_EVENTS, EventTail, ticks
-from renderjournal.parsers.watched import mark_ends
+from renderjournal.parsers.watched import checkpoint_ends
 from tests.lines import CRASH, MOUNT, REJECTED, answer, append, call, gate, read, server, shared, web
 
 SIGNATURES = Signatures()
@@ -19,7 +19,7 @@ SIGNATURES = Signatures()
 
 def tail_of(*paths, notify=lambda notice: None):
     paths = list(map(str, paths))
-    return EventTail(paths, mark_ends(paths), UTC, SIGNATURES, notify)
+    return EventTail(paths, checkpoint_ends(paths), UTC, SIGNATURES, notify)
 
 
 def tools(events):

@@ -2,10 +2,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from renderjournal.parsers.clock import find_zone
-from renderjournal.parsers.errors import RenderJournalError
+from renderjournal.core.errors import RenderJournalError
+from renderjournal.core.times import Span, find_zone, parse_time
 from renderjournal.parsers.scan import scan
-from renderjournal.parsers.timespan import Span, parse_time
 from tests.lines import MOUNT, START, append, call, events_in, gate, server, web
 
 PARIS = find_zone("Europe/Paris")

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from renderjournal.parsers.signatures import Signature, Signatures
+from renderjournal.parsers.claude.signatures import Signature, Signatures
 from renderjournal.probe.run import ProbeRequest, probe
 from renderjournal.probe.target import Target
 from tests.probe.samples import (
@@ -41,7 +41,7 @@ def render(over_stdio):
 @pytest.fixture
 def impatient(monkeypatch):
     """For widgets that will never do what is waited for."""
-    monkeypatch.setattr("renderjournal.probe.render.visit.WAIT_SECONDS", 2.0)
+    monkeypatch.setattr("renderjournal.probe.render.run_widget.WAIT_SECONDS", 2.0)
 
 
 SOUND = {

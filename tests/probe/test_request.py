@@ -8,8 +8,8 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from renderjournal.parsers.errors import RenderJournalError
-from renderjournal.parsers.locations import Machine
+from renderjournal.core.errors import RenderJournalError
+from renderjournal.parsers.claude.locations import Machine
 from renderjournal.probe.hosts import Host, hosts
 from renderjournal.probe.render.locate import find_browser
 from renderjournal.probe.run import ProbeRequest, probe

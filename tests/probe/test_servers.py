@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from renderjournal.core.errors import RenderJournalError
 from renderjournal.diagnosis.domain import expected_domain
-from renderjournal.parsers.errors import RenderJournalError
 from renderjournal.probe.run import ProbeRequest, probe
 from renderjournal.probe.target import Target
 from tests.probe.samples import (

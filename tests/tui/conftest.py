@@ -5,7 +5,7 @@ from datetime import UTC
 import pyperclip
 import pytest
 
-from renderjournal.parsers.watched import mark_ends
+from renderjournal.parsers.watched import checkpoint_ends
 from renderjournal.tui.app import RenderJournalApp
 from renderjournal.tui.session import Session
 
@@ -51,7 +51,9 @@ def tui(journal, logs, clipboard):
     @asynccontextmanager
     async def run(size=(150, 45), app=None, paths=None):
         paths = paths or [str(logs)]
-        app = app or RenderJournalApp(Session(journal, paths, mark_ends(paths), UTC, journal.signatures()))
+        app = app or RenderJournalApp(
+            Session(journal, paths, checkpoint_ends(paths), UTC, journal.signatures())
+        )
         async with app.run_test(size=size, notifications=True) as pilot:
             driver = Driver(pilot)
             await driver.until(lambda: app.history_share is None)

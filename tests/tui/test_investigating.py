@@ -5,7 +5,7 @@ import sys
 
 from renderjournal.demo.sample import make_sample
 from renderjournal.journal.writing import add_entry
-from renderjournal.tui.tour import TourApp
+from renderjournal.tui.demo import TourApp
 from tests.lines import MOUNT, REJECTED, append, gate, web
 
 

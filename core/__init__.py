@@ -1,0 +1,1 @@
+"""What every layer shares: events, stages, findings, the sharing rule, errors, YAML and time."""

@@ -1,0 +1,400 @@
+# Every cause that the logs or the probe can name, in ladder order. docs/causes.md is generated from this.
+# Severity is `error` unless stated. In a fix, a line of its own is meant to be pasted.
+# `repo#N` is a GitHub issue or pull request.
+
+- id: server-start-failed
+  stage: server
+  title: The server's command could not be started
+  explanation: >-
+    The program was not found or could not run. Claude starts servers with a shorter PATH than your shell has.
+  fix: |-
+    Give "command" as an absolute path in claude_desktop_config.json, then quit and reopen Claude.
+    `which NAME` (macOS) or `where.exe NAME` (Windows) prints it.
+  sources: [published Claude Desktop logs]
+
+- id: server-crashed
+  stage: server
+  title: The server process exited
+  explanation: It closed its connection unasked. What it last wrote to stderr usually says why.
+  fix: Run the server's command in a terminal, fix the error that it prints, then quit and reopen Claude.
+  sources: [published Claude Desktop logs]
+
+- id: server-timeout
+  stage: server
+  title: The server did not answer in time
+  explanation: A request got no reply. Claude waits 60 seconds for the handshake.
+  fix: >-
+    Answer the handshake before slow start-up work, install packages ahead of time instead of at launch,
+    and see whether the server waits for a login or for input.
+  sources: [published Claude Desktop logs]
+
+- id: server-unreachable
+  stage: server
+  title: No MCP server answers at this URL
+  explanation: The connection failed, or what answered does not speak MCP over streamable HTTP.
+  fix: Check that the server is running, and that the URL has its scheme, port and path (often /mcp).
+  sources: [MCP specification]
+
+- id: auth-required
+  stage: server
+  title: The server wants a login
+  explanation: The probe does not sign in through OAuth, so it could not ask this server. That is no fault of the widget.
+  fix: |-
+    Pass an access token, or probe your local build and name the connector's URL for the domain check:
+    RENDERJOURNAL_TOKEN=TOKEN renderjournal probe URL
+    renderjournal probe --connector-url URL -- COMMAND
+  sources: [MCP specification]
+
+- id: server-reply-invalid
+  stage: server
+  title: The server's reply is unusable
+  explanation: It refused a request that every host makes, or its reply breaks the MCP schema or is far too large.
+  fix: Fix the reply that the evidence names. A server built on an official MCP SDK gets the shapes right.
+  sources: [MCP specification]
+
+- id: server-list-endless
+  stage: server
+  title: The server's list does not end
+  explanation: Every page carries a nextCursor, so a host that follows them never has the whole list.
+  fix: Leave nextCursor out of the last page, and return the page after the cursor that the request names.
+  sources: [MCP specification]
+
+- id: transport-unsupported
+  stage: server
+  title: The host cannot start a local server
+  explanation: This host reaches servers over HTTP only.
+  fix: |-
+    Serve it over streamable HTTP. To check a local build that is deployed that way, name its URL:
+    renderjournal probe --host HOST --connector-url URL -- COMMAND
+  sources: [the hosts' source code]
+
+- id: stdout-not-json
+  stage: server
+  severity: warning
+  title: The server prints text to stdout
+  explanation: Over stdio, stdout is for JSON-RPC only. The connection often survives other text, but not always.
+  fix: |-
+    Log to stderr instead:
+    console.error(...) in JavaScript, print(..., file=sys.stderr) in Python
+  sources: [published Claude Desktop logs]
+
+- id: session-expiry-status
+  stage: server
+  severity: warning
+  title: An unknown session gets HTTP 400, not 404
+  explanation: >-
+    Only a 404 tells a client to start a new session. After each restart of the server, Claude keeps its old
+    session id and every call fails.
+  fix: Answer 404 when Mcp-Session-Id names no live session. Keep 400 for a request without that header.
+  sources: [MCP specification]
+
+- id: cors-missing
+  stage: server
+  severity: note
+  title: The server does not allow cross-origin requests
+  explanation: A host that connects from a web page needs an answer to its preflight. Claude does not.
+  fix: |-
+    For such a host, answer OPTIONS with these headers, and send them on every reply:
+    Access-Control-Allow-Origin: HOST_ORIGIN
+    Access-Control-Allow-Headers: content-type, authorization, mcp-session-id, mcp-protocol-version
+    Access-Control-Expose-Headers: mcp-session-id
+  sources: [Fetch standard]
+
+- id: server-id-unpinned
+  stage: server
+  severity: note
+  title: The host may know this server only by its URL
+  explanation: >-
+    Without a serverId, CopilotKit identifies a server by a hash of its settings, so saved widgets are lost
+    when the URL changes. The probe cannot see whether you set one.
+  fix: |-
+    Pin the id in the middleware's mcpServers:
+    {type: "http", url: "https://example.com/mcp", serverId: "my-server"}
+  sources: [CopilotKit's documentation]
+
+- id: call-failed
+  stage: call
+  title: The tool call ended in an error
+  explanation: The server answered the call with an error, so there is no result for a widget to show.
+  fix: |-
+    Repeat the call outside Claude to read the whole error:
+    renderjournal probe --server NAME --tool TOOL --args '{}'
+  sources: [MCP specification]
+
+- id: result-too-large
+  stage: call
+  title: The tool's result is too large
+  explanation: Claude drops a result of more than about 150,000 characters, so the widget gets no data.
+  fix: Return a summary or the first page, and let the widget fetch the rest through an app-only tool.
+  sources: ['anthropics/claude-code#79007']
+
+- id: result-invalid
+  stage: call
+  title: The tool's result breaks the MCP schema
+  explanation: A client that validates results rejects this one, so the widget gets no data.
+  fix: |-
+    Return a result of this shape:
+    {"content": [{"type": "text", "text": "A summary"}], "structuredContent": {"rows": []}}
+  sources: [MCP specification]
+
+- id: structured-content-invalid
+  stage: call
+  title: The result's structuredContent is not an object
+  explanation: Hosts and the widget SDK expect a JSON object, and reject a list, a string or a number.
+  fix: |-
+    Wrap the value in an object:
+    "structuredContent": {"items": [1, 2, 3]}
+  sources: [MCP specification]
+
+- id: structured-content-missing
+  stage: call
+  severity: warning
+  title: The result has no structuredContent
+  explanation: Most widgets draw from structuredContent. One that parses the text content does not need it.
+  fix: |-
+    Return the widget's data beside the text:
+    {"content": [{"type": "text", "text": "A summary"}], "structuredContent": {"rows": []}}
+  sources: [MCP Apps specification (SEP-1865)]
+
+- id: result-resource-link
+  stage: call
+  severity: warning
+  title: The result holds a resource_link
+  explanation: Claude has been reported to show no widget for a result with such a content block.
+  fix: Drop the resource_link block from content, and pass its URI in structuredContent.
+  sources: ['anthropics/claude-ai-mcp#753']
+
+- id: view-link-missing
+  stage: view
+  title: The tool links no view
+  explanation: >-
+    A host shows a widget only for a tool whose metadata names one. If yours does, Claude probably holds an
+    older tool list.
+  fix: |-
+    Add this to the tool, then choose "Refresh tools list" in Claude or add the connector again:
+    "_meta": {"ui": {"resourceUri": "ui://my-app/view"}}
+  sources: [MCP Apps specification (SEP-1865)]
+
+- id: view-link-conditional
+  stage: view
+  severity: warning
+  title: The view is linked only for clients that advertise MCP Apps
+  explanation: At times claude.ai does not advertise the extension, and then it gets a tool without a view.
+  fix: Set _meta.ui.resourceUri whatever the client's capabilities are. Hosts without apps ignore it.
+  sources: [public bug reports]
+
+- id: view-uri-invalid
+  stage: view
+  title: The view's URI is not a ui:// URI
+  explanation: A view is a resource of the server itself, and hosts refuse every other scheme.
+  fix: |-
+    Register the HTML as a resource under a ui:// URI, and link that from the tool:
+    "_meta": {"ui": {"resourceUri": "ui://my-app/view"}}
+  sources: [MCP Apps specification (SEP-1865)]
+
+- id: resource-read-failed
+  stage: view
+  title: The view could not be read
+  explanation: >-
+    resources/read gave no page. Either nothing is registered under the URI that the tool links, or the
+    handler throws, often because the built page is missing from the deployment.
+  fix: >-
+    Register the resource under exactly the URI in the tool's _meta.ui.resourceUri, return one content item,
+    and ship the built HTML with the server.
+  sources: [MCP Apps specification (SEP-1865)]
+
+- id: mime-unsupported
+  stage: view
+  title: The host does not accept the view's MIME type
+  explanation: Claude compares the type exactly, so text/html, text/html+skybridge and an added space all fail.
+  fix: |-
+    Set this on the resource and on the item that resources/read returns:
+    "mimeType": "text/html;profile=mcp-app"
+  sources: [MCP Apps specification (SEP-1865)]
+
+- id: view-too-large
+  stage: view
+  title: The view is larger than 5 MB
+  explanation: Claude refuses to load a larger page.
+  fix: Move large scripts, fonts and images to an origin listed in _meta.ui.csp.resourceDomains, or minify them.
+  sources: [Claude's shipped code]
+
+- id: view-load-failed
+  stage: view
+  title: Claude could not load the view
+  explanation: The message blames the 5 MB limit, but Claude also shows it for a wrong MIME type.
+  fix: |-
+    Check the MIME type first, and the size only then:
+    "mimeType": "text/html;profile=mcp-app"
+  sources: [public bug reports]
+
+- id: domain-rejected
+  stage: domain
+  title: Claude rejected the view's ui.domain
+  explanation: &domain-rule >-
+    In Claude, a view's domain must be the first 32 hex digits of the SHA-256 of the connector's URL,
+    exactly as entered in Claude, followed by .claudemcpcontent.com. Declaring none is fine.
+  fix: &domain-fix |-
+    Remove _meta.ui.domain from the view: it is optional. If the app needs a stable origin, this prints the value:
+    renderjournal domain CONNECTOR_URL
+  sources: ['gamedevpl/www.gamedev.pl#595', 'OptimNow/cloud-finops-skills#175', 'modelcontextprotocol/ext-apps#735']
+
+- id: domain-format
+  stage: domain
+  title: The view's ui.domain is not in Claude's format
+  explanation: *domain-rule
+  fix: *domain-fix
+  sources: ['alpic-ai/skybridge#395', 'Doist/todoist-mcp#432']
+
+- id: domain-mismatch
+  stage: domain
+  title: The view's ui.domain is the hash of another URL
+  explanation: *domain-rule
+  fix: *domain-fix
+  sources: ['alpic-ai/skybridge#630']
+
+- id: domain-on-local
+  stage: domain
+  title: A local server declares a ui.domain
+  explanation: >-
+    Only a remote connector has a URL to hash. A server that Claude starts itself, also through mcp-remote,
+    may declare no domain.
+  fix: Remove _meta.ui.domain from the view, or declare it only when the server is reached over HTTP.
+  sources: [kaiser-data/lineup]
+
+- id: sandbox-unreachable
+  stage: mount
+  title: Claude could not reach its widget sandbox
+  explanation: >-
+    Widgets run on a subdomain of claudemcpcontent.com. A company proxy, a DNS filter or a browser extension
+    is blocking it, so no widget of any server can show.
+  fix: |-
+    Allow this in the proxy, DNS filter or content blocker, or try another network:
+    *.claudemcpcontent.com
+  sources: ['anthropics/claude-code#95499']
+
+- id: host-state-lost
+  stage: mount
+  title: Claude lost its record of the server
+  explanation: The fault is the host's, not the server's.
+  fix: Reload Claude (Cmd+R or Ctrl+R) and send the prompt again.
+  sources: ['anthropics/claude-ai-mcp#636']
+
+- id: host-error
+  stage: mount
+  title: Claude reported a failure without a cause
+  explanation: This banner covers many faults. Despite its words, the server is usually up.
+  fix: |-
+    Ask the server what is wrong with its view:
+    renderjournal probe
+  sources: [public bug reports]
+
+- id: handshake-missing
+  stage: handshake
+  title: The widget never starts the handshake
+  explanation: Claude keeps the frame hidden until the widget has sent ui/initialize and confirmed the answer.
+  fix: |-
+    Send ui/initialize, then ui/notifications/initialized. With @modelcontextprotocol/ext-apps that is:
+    const app = new App({name: "my-app", version: "1.0.0"});
+    app.ontoolresult = (result) => draw(result.structuredContent);
+    await app.connect();
+  sources: [Claude's documentation, 'anthropics/claude-ai-mcp#61']
+
+- id: handshake-invalid
+  stage: handshake
+  title: The widget's ui/initialize is rejected
+  explanation: >-
+    The request needs appInfo, appCapabilities and protocolVersion. An example in the specification's prose
+    says clientInfo, which hosts reject, and the frame then stays hidden.
+  fix: |-
+    Send these as the params of ui/initialize:
+    {appInfo: {name: "my-app", version: "1.0.0"}, appCapabilities: {}, protocolVersion: "2026-01-26"}
+  sources: ['modelcontextprotocol/ext-apps#634']
+
+- id: handshake-incomplete
+  stage: handshake
+  title: The widget does not finish the handshake
+  explanation: >-
+    Claude shows the frame and sends the tool's input and result only after ui/notifications/initialized.
+  fix: |-
+    When the answer to ui/initialize arrives, and before any other message, send:
+    window.parent.postMessage({jsonrpc: "2.0", method: "ui/notifications/initialized", params: {}}, "*");
+  sources: ['anthropics/claude-ai-mcp#61']
+
+- id: csp-on-tool
+  stage: visible
+  severity: warning
+  title: The CSP is declared on the tool, where it is ignored
+  explanation: Hosts read csp and permissions from the view's resource, so the origins stay blocked.
+  fix: Move _meta.ui.csp and _meta.ui.permissions from the tool to the item that resources/read returns.
+  sources: ['agentfront/frontmcp#455']
+
+- id: csp-blocked
+  stage: visible
+  title: The widget loads from an origin that it does not declare
+  explanation: >-
+    The sandbox blocks every origin that the view's resource does not list. A blocked script or frame is an
+    error. A blocked fetch, image or font is a warning, since widgets often survive those.
+  fix: >-
+    List the origin in the resource's _meta.ui.csp: under resourceDomains for scripts, styles, images, fonts
+    and media, connectDomains for fetch and WebSocket, frameDomains for frames, baseUriDomains for <base>.
+  sources: ['tldraw/tldraw#9441', 'anthropics/claude-ai-mcp#40']
+
+- id: asset-unreachable
+  stage: visible
+  title: A file that the widget needs does not load
+  explanation: >-
+    The host gets the page alone and serves it from a sandbox origin, so a relative URL never reaches your
+    server. An absolute URL must answer from the user's browser.
+  fix: >-
+    Inline the file into the page (with Vite, vite-plugin-singlefile), or load it from an absolute URL that
+    answers and is listed in _meta.ui.csp.
+  sources: [MCP Apps specification (SEP-1865)]
+
+- id: frame-domain-refused
+  stage: visible
+  title: Claude refused a site that the widget embeds
+  explanation: Claude lets a connector frame only the sites that it allows for it, whatever frameDomains lists.
+  fix: Draw the content in the widget itself, or open the site with ui/open-link.
+  sources: [Claude's documentation]
+
+- id: widget-unresponsive
+  stage: visible
+  title: The widget froze its page
+  explanation: A script runs without end, floods the host with messages or crashed the page.
+  fix: Look for a loop without an exit, or for a handler that triggers itself, in the code that ran last.
+  sources: [the probe's browser]
+
+- id: script-error
+  stage: visible
+  title: The widget throws an uncaught exception
+  explanation: The code after it does not run, which often leaves the frame empty or on its loading text.
+  fix: Fix the line that the evidence names. Expect the result to arrive late, and its fields to be absent.
+  sources: [the probe's browser]
+
+- id: zero-height
+  stage: visible
+  title: The widget shows nothing after the result
+  explanation: Its frame has no height, or nothing in it can be seen.
+  fix: |-
+    Draw when ui/notifications/tool-result arrives, give the content a height of its own, then report it:
+    window.parent.postMessage({jsonrpc: "2.0", method: "ui/notifications/size-changed", params: {height: document.documentElement.scrollHeight}}, "*");
+  sources: [Claude's documentation]
+
+- id: popup-blocked
+  stage: visible
+  severity: warning
+  title: The widget opens links in a way that the sandbox blocks
+  explanation: The widget can render, but target="_blank" and window.open do nothing in its sandbox.
+  fix: |-
+    Ask the host to open the link with the ui/open-link request:
+    app.openLink({url: "https://example.com"})
+  sources: ['anthropics/claude-ai-mcp#31']
+
+- id: storage-blocked
+  stage: visible
+  severity: warning
+  title: The widget uses storage that this host's sandbox denies
+  explanation: In a frame without allow-same-origin, even reading localStorage throws an exception.
+  fix: Wrap each use in try and catch, or turn on the host's same-origin setting for its frames.
+  sources: [HTML standard]

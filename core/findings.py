@@ -1,0 +1,97 @@
+"""The catalogue of causes, and findings: a cause met in real evidence."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from . import yamlfile
+from .events import Evidence
+from .stages import STAGES, Stage
+
+Severity = Literal["error", "warning", "note"]
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+
+
+class Cause(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    id: str
+    stage: Stage
+    severity: Severity = "error"
+    title: str
+    explanation: str
+    fix: str
+    """Holds whatever the evidence is. A finding that knows more has a more exact one."""
+    sources: tuple[str, ...] = ()
+
+
+@cache
+def causes() -> dict[str, Cause]:
+    return {cause.id: cause for cause in yamlfile.load(Path(__file__).with_name("causes.yaml"), list[Cause])}
+
+
+class Finding(Struct, kw_only=True, omit_defaults=True):
+    cause: str
+    severity: Severity
+    stage: Stage
+    title: str
+    detail: str = ""
+    """What is particular to this evidence, in a sentence or two."""
+    fix: str
+    evidence: Sequence[Evidence] = ()
+    time: datetime | None = None
+    server: str | None = None
+    tool: str | None = None
+    expected_domain: str | None = None
+    not_seen_since: datetime | None = None
+    """When its server next got past this stage without it."""
+
+    @property
+    def explanation(self) -> str:
+        cause = causes().get(self.cause)
+        return cause.explanation if cause else ""
+
+
+def make_finding(
+    cause_id: str,
+    evidence: Sequence[Evidence],
+    *,
+    detail: str = "",
+    fix: str | None = None,
+    severity: Severity | None = None,
+    server: str | None = None,
+    tool: str | None = None,
+    expected_domain: str | None = None,
+) -> Finding:
+    cause = causes()[cause_id]
+    return Finding(
+        cause=cause.id,
+        severity=severity or cause.severity,
+        stage=cause.stage,
+        title=cause.title,
+        detail=detail,
+        fix=fix or cause.fix,
+        evidence=evidence,
+        time=evidence[0].time if evidence else None,
+        server=server,
+        tool=tool,
+        expected_domain=expected_domain,
+    )
+
+
+def failed_stages(findings: Iterable[Finding]) -> set[Stage]:
+    return {finding.stage for finding in findings if finding.severity == "error"}
+
+
+def first_broken_first(findings: Iterable[Finding]) -> list[Finding]:
+    """Errors before warnings, and causes before their consequences."""
+    return sorted(
+        findings,
+        key=lambda each: (
+            SEVERITIES.index(each.severity),
+            each.cause == "host-error",
+            STAGES.index(each.stage),
+        ),
+    )

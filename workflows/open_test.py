@@ -1,0 +1,138 @@
+"""The render test that is under way. It is a file, so no process has to keep running."""
+
+import datetime as dt
+import os
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from ..core.errors import RenderJournalError
+from ..core.storage import write_whole
+from ..journal.folder import Journal
+from ..journal.writing import own_words
+from ..parsers.checkpoints import Checkpoint
+from ..parsers.listing import ARCHIVES
+from ..parsers.watched import checkpoint_ends
+
+T = TypeVar("T")
+DEFAULT_HOST = "claude"
+
+
+class Plan(Struct, kw_only=True):
+    """What a person says before a test."""
+
+    title: str
+    host: str = DEFAULT_HOST
+    changed: str = ""
+    server: str | None = None
+    hypotheses: list[str] = []
+    logs: list[str] = []
+    tz: str | None = None
+
+
+class OpenTest(Struct, kw_only=True):
+    id: str
+    """Chosen now, so that a stop which is killed and repeated writes one entry."""
+    plan: Plan
+    started: dt.datetime
+    paths: list[str]
+    checkpoints: list[Checkpoint]
+
+
+def checked_plan(journal: Journal, plan: Plan) -> Plan:
+    title = own_words(journal, plan.title)
+    if not title:
+        raise RenderJournalError("A test needs a title")
+    if plan.tz:
+        from ..core.times import find_zone
+
+        find_zone(plan.tz)
+    ledger = journal.read() if plan.hypotheses else None
+    hypotheses = [ledger.find(part) for part in plan.hypotheses] if ledger else []
+    for entry in hypotheses:
+        if entry.kind != "hypothesis":
+            raise RenderJournalError(f"{entry.id} is of the kind {entry.kind}, not a hypothesis")
+    return msgspec.structs.replace(
+        plan,
+        title=title,
+        host=own_words(journal, plan.host).lower(),
+        changed=own_words(journal, plan.changed),
+        hypotheses=list(dict.fromkeys(entry.id for entry in hypotheses)),
+        logs=[path if path == "-" else os.path.abspath(os.path.expanduser(path)) for path in plan.logs],
+    )
+
+
+def logs_for(journal: Journal, plan: Plan) -> list[str]:
+    """Claude's logs say nothing about a test in another host."""
+    return journal.log_paths(plan.logs) if plan.host == DEFAULT_HOST else plan.logs
+
+
+def start_test(journal: Journal, plan: Plan) -> OpenTest:
+    if running := current_test(journal):
+        raise RenderJournalError(
+            f"The test {running.plan.title!r} is still open, since {running.started:%Y-%m-%d %H:%M}",
+            "End it with `renderjournal test stop`, or drop it with `renderjournal test cancel`.",
+        )
+    plan = checked_plan(journal, plan)
+    for path in plan.logs:
+        if path == "-" or path.lower().endswith(ARCHIVES):
+            raise RenderJournalError(
+                f"Cannot follow {path}", "Use `renderjournal test record` for finished logs."
+            )
+    if plan.logs and not any(map(os.path.exists, plan.logs)):
+        journal.notify(f"{plan.logs[0]} does not exist yet. It is read at the stop, if it does by then.")
+    paths, started = logs_for(journal, plan), journal.now()
+    test = OpenTest(
+        id=journal.new_id(started.date(), plan.title),
+        plan=plan,
+        started=started,
+        paths=paths,
+        checkpoints=checkpoint_ends(paths),
+    )
+    journal.create()
+    write_whole(_open_path(journal), msgspec.json.encode(test))
+    return test
+
+
+def current_test(journal: Journal) -> OpenTest | None:
+    return _read_state(_open_path(journal), OpenTest)
+
+
+def close_test(journal: Journal) -> None:
+    """Its settings stay behind for `--again`."""
+    try:
+        os.replace(_open_path(journal), journal.state_path / "last-test.json")
+    except FileNotFoundError:
+        raise no_open_test() from None
+
+
+def no_open_test() -> RenderJournalError:
+    return RenderJournalError("No test is open", "Start one with `renderjournal test start TITLE`.")
+
+
+def last_plan(journal: Journal) -> Plan:
+    """The last test's settings, without what was changed for it."""
+    if last := _read_state(journal.state_path / "last-test.json", OpenTest):
+        return msgspec.structs.replace(last.plan, changed="")
+    for entry in reversed(journal.read().entries):
+        if entry.test:
+            test = entry.test
+            return Plan(title=entry.text, host=test.host, server=test.server, hypotheses=test.hypotheses)
+    raise RenderJournalError("There is no earlier test to repeat")
+
+
+def _open_path(journal: Journal) -> Path:
+    return journal.state_path / "open-test.json"
+
+
+def _read_state(path: Path, into: type[T]) -> T | None:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=into)
+    except FileNotFoundError:
+        return None
+    except (OSError, msgspec.DecodeError) as error:
+        raise RenderJournalError(
+            f"Cannot read {path}: {error}", "Delete it, and start the test again."
+        ) from None
