@@ -5,9 +5,9 @@ from typing import Any
 from msgspec.structs import asdict
 
 from ..core.secrets import redact
+from ..core.sharing import screen_finding, shared_snapshot
 from ..core.stages import MARKS
 from ..core.text import counted, one_line
-from ..journal.redact_findings import redact_snapshot
 from ..probe.hosts import hosts
 from ..probe.report import Check, Rendering, Report
 from ..workflows.export import finding_json
@@ -24,13 +24,13 @@ def show_check(check: Check) -> None:
 
 
 def show_report(report: Report, saved_as: str | None) -> None:
-    snapshot = redact_snapshot(report.snapshot)
+    snapshot = shared_snapshot(report.snapshot)
     echo()
     for rendering in report.renderings:
         _show_rendering(rendering)
     echo(ladder_line(snapshot.stages))
     echo()
-    for finding in snapshot.findings:
+    for finding in map(screen_finding, report.snapshot.findings):
         show_finding(finding, f"tool {finding.tool}" if finding.tool else "")
     if report.tool_error:
         echo(wrapped(f"The tool said: {one_line(redact(report.tool_error), 1000)}", indent=""))
@@ -43,7 +43,7 @@ def show_report(report: Report, saved_as: str | None) -> None:
 
 
 def show_json(report: Report, saved_as: str | None) -> None:
-    snapshot = redact_snapshot(report.snapshot)
+    snapshot = shared_snapshot(report.snapshot)
     emit_json(
         {
             "findings": [finding_json(finding) for finding in report.snapshot.findings],

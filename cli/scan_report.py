@@ -2,18 +2,14 @@
 
 from datetime import tzinfo
 
-from msgspec.structs import replace
-
 from ..core.events import UNRECOGNISED, Evidence, by_time
-from ..core.findings import Finding
 from ..core.secrets import redact
+from ..core.sharing import screen_finding
 from ..core.text import counted, one_line
 from ..diagnosis.attempts import VERDICT_MEANINGS, Attempt
 from ..diagnosis.diagnose import Diagnosis
 from ..diagnosis.summary import CauseGroup, current_groups, group_by_cause
-from ..journal.content import evidence_text
 from ..journal.folder import Journal
-from ..journal.redact_findings import redact_finding
 from ..workflows.next_step import next_step_after
 from ..workflows.scanning import ScanResult
 from .output import echo, styled
@@ -63,7 +59,7 @@ def show_report(result: ScanResult, journal: Journal, *, raw: bool = False) -> N
         for number, group in enumerate(earlier):
             echo(f"  {styled(group.latest.cause, 'yellow')}  {styled(_context(group, scan.zone), dim=True)}")
             if number < _EARLIER_WITH_FIX:
-                finding = _shown(group.latest, raw)
+                finding = screen_finding(group.latest, raw=raw)
                 show_evidence(finding.evidence[0])
                 show_advice("Fix", finding.fix, "    ")
         echo()
@@ -82,17 +78,10 @@ def _context(group: CauseGroup, zone: tzinfo) -> str:
     return " · ".join(parts)
 
 
-def _shown(finding: Finding, raw: bool) -> Finding:
-    """The person's own terminal may show an error's words. Secrets still go, since reports get pasted."""
-    if raw:
-        return replace(finding, evidence=redact_finding(finding, evidence_text).evidence)
-    return redact_finding(finding, lambda item: redact(evidence_text(item)))
-
-
 def _show_group(group: CauseGroup, zone: tzinfo, raw: bool) -> None:
-    latest = _shown(group.latest, raw)
+    latest = screen_finding(group.latest, raw=raw)
     show_finding(latest, _context(group, zone))
-    for other in (_shown(finding, raw) for finding in group.on_other_servers()[:3]):
+    for other in (screen_finding(finding, raw=raw) for finding in group.on_other_servers()[:3]):
         echo(styled(f"  Also on {one_line(other.server or 'another server', 60)}:", bold=True))
         show_evidence(other.evidence[0])
         if other.fix != latest.fix:

@@ -69,7 +69,7 @@ def show_finding(finding: Finding, context: str = "") -> None:
     echo(f"{heading}  {styled(finding.title, bold=True)}")
     if context:
         echo("  " + styled(context, dim=True))
-    echo(wrapped(f"{finding.explanation} {finding.detail}"))
+    echo(wrapped(f"{finding.explanation} {finding.detail} {finding.private}"))
     for item in finding.evidence[:_EVIDENCE_SHOWN]:
         show_evidence(item)
     show_advice("Fix", finding.fix)

@@ -2,6 +2,36 @@
 # Severity is `error` unless stated. In a fix, a line of its own is meant to be pasted.
 # `repo#N` is a GitHub issue or pull request.
 
+- id: config-unreadable
+  stage: server
+  title: Claude cannot read its config
+  explanation: >-
+    With a byte order mark or invalid JSON in claude_desktop_config.json, Claude loads no local server.
+  fix: >-
+    Save the file as valid JSON in UTF-8 without a BOM, then quit and reopen Claude.
+  sources: ['homeassistant-ai/ha-mcp#281']
+
+- id: config-entry-invalid
+  stage: server
+  title: Claude skips an entry of its config
+  explanation: >-
+    An entry of claude_desktop_config.json needs a "command" that is a string. Claude skips one that has a
+    "url" instead, and runs the rest.
+  fix: >-
+    Give the entry a "command". For a remote server, remove the entry and add its URL in Claude as a custom
+    connector.
+  sources: ['aaronsb/obsidian-mcp-plugin#124']
+
+- id: command-not-on-path
+  stage: server
+  title: The server's command is not on Claude's PATH
+  explanation: >-
+    Claude searches a shorter PATH than your shell does, so a command can work in a terminal and fail in
+    Claude.
+  fix: >-
+    Give "command" as an absolute path in claude_desktop_config.json, then quit and reopen Claude.
+  sources: ['imdinu/apple-mail-mcp#70']
+
 - id: server-start-failed
   stage: server
   title: The server's command could not be started
@@ -27,6 +57,27 @@
     Answer the handshake before slow start-up work, install packages ahead of time instead of at launch,
     and see whether the server waits for a login or for input.
   sources: [published Claude Desktop logs]
+
+- id: second-copy-failed
+  stage: server
+  severity: warning
+  title: Claude's second copy of the server failed
+  explanation: >-
+    Claude runs another copy of each local server for Cowork and Code sessions. Chat may still work.
+  fix: >-
+    Let two copies run at once, answer an unknown request such as server/discover with an error instead of
+    exiting, and start within 30 seconds.
+  sources: ['anthropics/claude-ai-mcp#898']
+
+- id: unexplained-error
+  stage: server
+  severity: warning
+  title: An error that renderjournal does not know
+  explanation: >-
+    It was logged as an error, and matches no known message. It may or may not be why the widget fails.
+  fix: >-
+    Read the error in the evidence, and search your server, your widget and their libraries for its wording.
+  sources: [the line's own level]
 
 - id: server-unreachable
   stage: server
@@ -112,6 +163,28 @@
     {type: "http", url: "https://example.com/mcp", serverId: "my-server"}
   sources: [CopilotKit's documentation]
 
+- id: call-not-dispatched
+  stage: call
+  severity: warning
+  title: Claude never sent the call to the server
+  explanation: >-
+    The call passed Claude's approval gate while the server was up and logging, but no tools/call arrived.
+    If Claude asked for approval, it may have been denied.
+  fix: >-
+    Send the prompt again, and wait until the call has finished streaming before you allow it. If it keeps
+    happening, update or restart Claude.
+  sources: ['anthropics/claude-code#79986', 'anthropics/claude-code#92014']
+
+- id: output-schema-dialect
+  stage: call
+  title: Claude rejects the dialect of the tool's outputSchema
+  explanation: >-
+    The schema's $schema names a dialect that Claude does not support, such as draft-07.
+  fix: |-
+    Remove "$schema" from the outputSchema, or declare JSON Schema 2020-12:
+    "$schema": "https://json-schema.org/draft/2020-12/schema"
+  sources: ['sweetrb/apple-mail-mcp#147']
+
 - id: call-failed
   stage: call
   title: The tool call ended in an error
@@ -191,6 +264,26 @@
     Register the HTML as a resource under a ui:// URI, and link that from the tool:
     "_meta": {"ui": {"resourceUri": "ui://my-app/view"}}
   sources: [MCP Apps specification (SEP-1865)]
+
+- id: view-never-read
+  stage: view
+  severity: warning
+  title: The host never read the view
+  explanation: >-
+    A tool that links a view was called, but the host did not ask for the view, and no widget reported.
+  fix: >-
+    Refresh the host's tool list or add the connector again, then repeat the test in a new chat.
+  sources: [MCP Apps specification]
+
+- id: view-stale
+  stage: view
+  severity: warning
+  title: The host shows an older copy of the view
+  explanation: >-
+    The page that ran is not the one that the server serves now. Hosts cache a view by its URI.
+  fix: >-
+    Change the view's URI, or quit and reopen the host.
+  sources: [public reports]
 
 - id: resource-read-failed
   stage: view
@@ -380,6 +473,134 @@
     Draw when ui/notifications/tool-result arrives, give the content a height of its own, then report it:
     window.parent.postMessage({jsonrpc: "2.0", method: "ui/notifications/size-changed", params: {height: document.documentElement.scrollHeight}}, "*");
   sources: [Claude's documentation]
+
+- id: cors-blocked
+  stage: visible
+  title: The widget's API does not allow its origin
+  explanation: >-
+    The widget runs on an origin of its own, so the browser hides an API's reply unless the API allows that
+    origin.
+  fix: |-
+    Send this header from the API, also in answer to OPTIONS:
+    Access-Control-Allow-Origin: *
+  sources: [Fetch standard]
+
+- id: widget-tool-unknown
+  stage: visible
+  title: The widget calls a tool that it cannot reach
+  explanation: >-
+    A host refuses a widget's call to a tool that the server does not list, or whose visibility lacks app.
+  fix: |-
+    Correct the name in the widget, or list the tool and let the widget call it:
+    "_meta": {"ui": {"visibility": ["model", "app"]}}
+  sources: [MCP Apps specification]
+
+- id: widget-request-failed
+  stage: visible
+  title: A request of the widget failed
+  explanation: >-
+    The widget asked the server for data through the host, and got an error.
+  fix: >-
+    Fix the server's error in the evidence, or the widget's request.
+  sources: [MCP Apps specification]
+
+- id: widget-call-refused
+  stage: visible
+  severity: warning
+  title: The probe refused a call that the widget needs
+  explanation: >-
+    The tool is not marked read-only, so the probe did not call it, and cannot say what the widget would
+    have drawn.
+  fix: >-
+    If the call is safe, allow it with --allow-tool NAME, or give the tool the annotation readOnlyHint.
+  sources: [the probe's own rule]
+
+- id: console-error
+  stage: visible
+  severity: warning
+  title: The widget logged an error
+  explanation: >-
+    Its script wrote an error to the console. A widget that catches its errors often shows an error screen
+    instead of its data.
+  fix: >-
+    Fix the error in the evidence.
+  sources: [the browser's console]
+
+- id: result-not-delivered
+  stage: visible
+  title: The result never reached the widget
+  explanation: >-
+    The handshake finished and the server answered, but the widget got no ui/notifications/tool-result.
+  fix: >-
+    Send the prompt again in a new chat. If it keeps happening, try a smaller result, and report it to the
+    host's makers.
+  sources: [MCP Apps specification]
+
+- id: result-stripped
+  stage: visible
+  severity: warning
+  title: The host removed structuredContent from the result
+  explanation: >-
+    The server sent structuredContent, and the widget got none. Some builds of Claude Desktop do that for
+    local servers.
+  fix: >-
+    Also put the data in a text block as JSON and let the widget fall back on it, or let the widget fetch it
+    with a tool call of its own.
+  sources: ['modelcontextprotocol/ext-apps#696']
+
+- id: frame-hidden
+  stage: visible
+  severity: warning
+  title: The widget's frame was never in view
+  explanation: >-
+    The handshake finished, but the frame was never painted or on screen. You may have scrolled away or
+    switched tabs.
+  fix: >-
+    Repeat the test with the reply in view. If the frame stays hidden, report a height with
+    ui/notifications/size-changed.
+  sources: ['anthropics/claude-ai-mcp#61']
+
+- id: widget-unchanged
+  stage: visible
+  title: The widget does not react to the call
+  explanation: >-
+    Its picture is the same after the tool's input and result as before them.
+  fix: >-
+    Draw when ui/notifications/tool-result arrives, and check that the widget reads the keys that the result
+    has. Set the handler before you connect.
+  sources: [MCP Apps specification]
+
+- id: blank-picture
+  stage: visible
+  title: The widget's picture is blank
+  explanation: >-
+    The page has content, but every pixel has the same colour: text in the colour of its background, say, or
+    a canvas that nothing draws on.
+  fix: >-
+    Look at the screenshot and the console. Set both the text colour and the background, for the light and
+    the dark theme.
+  sources: [the screenshot]
+
+- id: size-never-reported
+  stage: visible
+  severity: warning
+  title: The widget is taller than its frame, and never reports a size
+  explanation: >-
+    Claude is reported to clip a widget that does not send ui/notifications/size-changed. One report
+    disagrees.
+  fix: |-
+    Report the height after each change:
+    window.parent.postMessage({jsonrpc: "2.0", method: "ui/notifications/size-changed", params: {height: document.documentElement.scrollHeight}}, "*");
+  sources: [public reports, 'anthropics/claude-ai-mcp#69']
+
+- id: expectation-failed
+  stage: visible
+  title: The widget does not show what the check expects
+  explanation: >-
+    A text that the check expects, or a control that it clicks, is not among what the widget displays.
+  fix: >-
+    Compare the screenshot with the check, and correct the widget or the check.
+  sources: [your own check]
 
 - id: popup-blocked
   stage: visible

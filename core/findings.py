@@ -38,7 +38,10 @@ class Finding(Struct, kw_only=True, omit_defaults=True):
     stage: Stage
     title: str
     detail: str = ""
-    """What is particular to this evidence, in a sentence or two."""
+    """What is particular to this evidence, in a sentence or two. Others read this and `fix`, so
+    both hold only our own words and the safe values of `sharing.py`."""
+    private: str = ""
+    """More detail, which may quote free text. Only the person sees it."""
     fix: str
     evidence: Sequence[Evidence] = ()
     time: datetime | None = None
@@ -59,6 +62,7 @@ def make_finding(
     evidence: Sequence[Evidence],
     *,
     detail: str = "",
+    private: str = "",
     fix: str | None = None,
     severity: Severity | None = None,
     server: str | None = None,
@@ -72,6 +76,7 @@ def make_finding(
         stage=cause.stage,
         title=cause.title,
         detail=detail,
+        private=private,
         fix=fix or cause.fix,
         evidence=evidence,
         time=evidence[0].time if evidence else None,

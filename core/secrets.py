@@ -210,6 +210,36 @@ def redact(text: str) -> str:
     return text
 
 
-@lru_cache(maxsize=1024)
-def redact_name(name: str | None) -> str | None:
-    return name and redact(name)
+# ---- Tool arguments and results, as servers print them
+
+_CONTENT_KEY = (
+    r"""(?i)(?<![\w/-])\\?["']?(?:arguments|(?:tool)?(?:input|result)(?:_value)?|(?:structured)?content"""
+    r"""|text|blob|prompt|param(?:eter)?s|payload|body|query)\\?["']?(?:: ?|=)(?=\\?["'\[{(])"""
+)
+# What a server prints as JSON or as a Python dict is mostly what it was sent. Node's errors have bare keys.
+_STDERR_CONTENT = _CONTENT_KEY + r"""|(?=\{\s{0,80}["'])"""
+_STRING_OR_BRACKET = r"""(?s)"(?:[^"\\]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[\[\]{}()]"""
+
+
+def without_content(text: str, *, is_stderr: bool = False) -> str:
+    """`text` with a size in place of each value that looks like a tool's arguments or result."""
+    opening = re.compile(_STDERR_CONTENT if is_stderr else _CONTENT_KEY)
+    pieces, position = [], 0
+    while key := opening.search(text, position):
+        # Inside another string the quotes are escaped, so there we cannot tell where the value ends.
+        is_escaped = "\\" in key[0] + text[key.end()]
+        end = len(text) if is_escaped else _end_of_value(text, key.end())
+        pieces += [text[position : key.end()], f"<{end - key.end()} characters>"]
+        position = end
+    return "".join(pieces) + text[position:]
+
+
+def _end_of_value(text: str, start: int) -> int:
+    depth = 0
+    for token in re.compile(_STRING_OR_BRACKET).finditer(text, start):
+        if text[start] in "\"'" and token.start() != start:
+            break  # its quote is never closed
+        depth += (token[0] in "[{(") - (token[0] in "]})")
+        if depth <= 0:
+            return token.end()
+    return len(text)

@@ -6,6 +6,7 @@ from typing import cast
 
 from ..core.events import Event
 from ..core.findings import SEVERITIES, Finding, Severity, causes, make_finding
+from ..core.sharing import shared_fields
 from .attempts import Attempt
 from .csp import Blocked, csp_fix, describe_blocked
 from .domain import check_domain, domain_fix, expected_domain
@@ -32,14 +33,13 @@ def explain(cause: str, events: Sequence[Event], attempt: Attempt | None = None)
     """One finding for `events`, which all show `cause`."""
     first = events[0]
     fields = {key: value for event in reversed(events) for key, value in event.fields.items()}
+    safe = {key: value for event in reversed(events) for key, value in shared_fields(event).items()}
     severities = {cast("Severity", event.severity or causes()[cause].severity) for event in events}
     finding = make_finding(
         cause,
         events,
         severity=min(severities, key=SEVERITIES.index),
-        detail=" ".join(
-            text.format(fields[key]) for key, text in _DETAILS.items() if fields.get(key) is not None
-        ),
+        detail=" ".join(text.format(safe[key]) for key, text in _DETAILS.items() if key in safe),
         server=(attempt and attempt.server) or first.server,
         tool=(attempt and attempt.tool) or first.tool,
     )

@@ -124,7 +124,8 @@ def _fits_banner(attempt: Attempt, banner: Event) -> bool:
     """Common words count only near a gate or a mount, and not if they name something else."""
     if not attempt.mounted and kinds.GATE not in map(attrgetter("kind"), attempt.events):
         return False
-    return not (banner.server and attempt.server) or _resemble(banner.server, attempt.server)
+    connector = banner.fields.get("connector")
+    return not (connector and attempt.server) or _resemble(connector, attempt.server)
 
 
 def _is_named(attempt: Attempt, event: Event) -> bool:

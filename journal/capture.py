@@ -5,11 +5,10 @@ from datetime import tzinfo
 
 from ..core.events import Evidence
 from ..core.findings import Finding, first_broken_first
-from ..core.secrets import redact, redact_name
+from ..core.secrets import redact
+from ..core.sharing import shared_finding, shared_name, shared_text
 from ..diagnosis.diagnose import Diagnosis
-from .content import shareable_text
 from .entries import AttemptSummary, Capture, Excerpt
-from .redact_findings import redact_finding
 
 MAX_EVENTS = 2000
 MAX_FINDINGS = 100
@@ -18,13 +17,13 @@ MAX_FINDINGS = 100
 def excerpt(item: Evidence, zone: tzinfo | None = None) -> Excerpt:
     """Of an event or of a raw record. With `zone`, UTC and local logs show the same clock."""
     return Excerpt(
-        text=shareable_text(item),
+        text=shared_text(item),
         file=redact(item.file_name),
         line=item.line,
         time=item.time.astimezone(zone) if item.time and zone else item.time,
         kind=getattr(item, "kind", "record"),
-        server=redact_name(getattr(item, "server", None)),
-        tool=redact_name(getattr(item, "tool", None)),
+        server=shared_name(getattr(item, "server", None)),
+        tool=shared_name(getattr(item, "tool", None)),
     )
 
 
@@ -47,7 +46,7 @@ def capture(diagnosis: Diagnosis, zone: tzinfo) -> Capture:
         for attempt in (diagnosis.widget_attempts() or diagnosis.live_attempts())[-MAX_EVENTS:]
     ]
     result.findings = [
-        redact_finding(each) for each in first_broken_first(_latest_of_each(diagnosis.findings))
+        shared_finding(each) for each in first_broken_first(_latest_of_each(diagnosis.findings))
     ]
     return result
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from ..core.errors import RenderJournalError
 from ..core.findings import Finding
+from ..core.sharing import shared_finding
 from ..diagnosis.summary import group_by_cause
 from .entries import Capture, Entry
 from .folder import Journal
-from .redact_findings import redact_finding
 from .writing import add_entry
 
 
@@ -31,7 +31,7 @@ def predictions_for(finding: Finding) -> list[str]:
 
 
 def suspect(journal: Journal, finding: Finding, text: str | None = None) -> Entry:
-    evidence = Capture(findings=[redact_finding(finding)])
+    evidence = Capture(findings=[shared_finding(finding)])
     return add_entry(
         journal, "hypothesis", text or claim_for(finding), predicts=predictions_for(finding), capture=evidence
     )

@@ -12,16 +12,6 @@ from .folder import Journal
 from .ledger import Ledger
 from .vocabulary import Outcome, Relation, Saw
 
-# How far an attempt must get before the absence of an event says something.
-_KIND_STAGES: dict[str, Stage] = {
-    **dict.fromkeys((kinds.GATE, kinds.SERVER_FAILURE), "server"),
-    **dict.fromkeys(
-        (kinds.ACTIVATION, kinds.HOST_MESSAGE, kinds.HOST_BANNER, kinds.UNRECOGNISED), "approval"
-    ),
-    kinds.DOMAIN_FAILURE: "domain",
-    **dict.fromkeys((kinds.CSP_VIOLATION, kinds.WIDGET_LOG), "mount"),
-}
-
 
 def check_prediction(prediction: str, journal: Journal) -> str:
     prediction = prediction.replace(" ", "")
@@ -68,7 +58,8 @@ def judge(
         could_show = by_logs or by_probe or by_eye
     else:
         happened = any(event.kind == subject for event in capture.events)
-        could_show = subject in _KIND_STAGES and _reached(_KIND_STAGES[subject], capture)
+        needs = kinds.kind_of(subject).needs
+        could_show = needs is not None and _reached(needs, capture)
         if subject in kinds.TRAFFIC:  # remote connectors log none
             could_show = any(each.stages.get("server", "unknown") != "unknown" for each in capture.attempts)
     if not (happened or could_show):

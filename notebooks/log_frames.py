@@ -9,10 +9,10 @@ from pandas.api.extensions import ExtensionArray
 from ..core.events import NO_TIME, NOISE, TRAFFIC, Evidence
 from ..core.findings import SEVERITIES, Finding
 from ..core.secrets import redact
+from ..core.sharing import full_text
 from ..core.stages import STAGES
 from ..core.text import printable
 from ..diagnosis.attempts import Attempt
-from ..journal.content import evidence_text
 from ..workflows.export import attempt_json, finding_json, flat, summary
 from .columns import (
     CAUSE,
@@ -69,7 +69,7 @@ def events(source: Logs = None, *, raw: bool = False, **options: Unpack[Options]
         "server": names([event.server for event in found], raw),
         "tool": names([event.tool for event in found], raw),
         "cause": [event.cause for event in found],
-        "text": map(evidence_text if raw else summary, found),
+        "text": map(full_text if raw else summary, found),
         **places(data, found),
     }
     return from_columns(schema, columns, zone).assign(app_version=pd.Series(versions_at(data, seconds)))

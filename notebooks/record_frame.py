@@ -9,8 +9,8 @@ import pandas as pd
 
 from ..core.errors import RenderJournalError
 from ..core.events import by_time
+from ..core.sharing import shared_text
 from ..diagnosis.attempts import same_name
-from ..journal.content import shareable_text
 from ..parsers.claude.records import Record, RecordReader
 from ..parsers.lines import Notify
 from ..parsers.scan import Scan, read_all
@@ -76,7 +76,7 @@ def records(
         "time": times([record.seconds for record in found], zone),
         "level": [record.level or None for record in found],
         "server": names([record.server for record in found], raw),
-        "text": map(attrgetter("text") if raw else shareable_text, found),
+        "text": map(attrgetter("text") if raw else shared_text, found),
         **places(data, found),
     }
     return from_columns(_RECORDS, columns, zone)

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, cast
 from ..core.errors import RenderJournalError
 from ..core.events import Evidence
 from ..core.findings import Finding
+from ..core.sharing import shared_text
 from ..core.text import one_line
 from ..core.times import parse_day
 from ..journal import hypotheses, writing
 from ..journal.capture import capture_records
-from ..journal.content import shareable_text
 from ..journal.entries import Entry, Link
 from ..journal.vocabulary import RELATIONS, TYPED_KINDS, Kind, Relation
 from .form import Field, Form, Values
@@ -110,7 +110,7 @@ def pin_form(app: "RenderJournalApp", item: Evidence) -> Form:
         evidence = capture_records([item], app.session.zone)
         return writing.add_entry(app.session.journal, "observation", values["text"], capture=evidence)
 
-    intro = f"Stored as: {one_line(shareable_text(item), 300)}"
+    intro = f"Stored as: {one_line(shared_text(item), 300)}"
     return Form(
         "Pin as evidence",
         [Field("text", "It shows", hint="Enter saves")],

@@ -10,8 +10,8 @@ from textual.widget import Widget
 
 from ..core.events import Event
 from ..core.findings import Finding
+from ..core.sharing import shared_finding
 from ..diagnosis.attempts import Attempt
-from ..journal.redact_findings import redact_finding
 from . import prose
 from .browsing import BrowsingPage
 from .cells import attempt_cells, event_cells
@@ -152,7 +152,7 @@ class LivePage(BrowsingPage):
 
     def action_copy_fix(self) -> None:
         finding = self._finding()
-        text = redact_finding(finding).fix if finding else self.session.picture.next_step
+        text = shared_finding(finding).fix if finding else self.session.picture.next_step
         app_of(self).copy("the fix" if finding else "the next step", lambda: prose.to_paste(text))
 
     def action_copy_domain(self) -> None:

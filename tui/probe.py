@@ -11,9 +11,9 @@ from textual.widget import Widget
 
 from ..core.errors import RenderJournalError
 from ..core.secrets import redact
+from ..core.sharing import shared_snapshot
 from ..core.stages import MARKS
 from ..journal.folder import ProbeDefaults
-from ..journal.redact_findings import redact_snapshot
 from ..parsers.claude.config import configured_servers
 from ..probe.report import Check, Report
 from ..workflows.probing import save_probe
@@ -124,7 +124,7 @@ class ProbePage(Page):
             self.notify("Saved in the journal.")
 
     def action_copy_fix(self) -> None:
-        if self.job and self.job.report and (findings := redact_snapshot(self.job.report.snapshot).findings):
+        if self.job and self.job.report and (findings := shared_snapshot(self.job.report.snapshot).findings):
             app_of(self).copy("the fix", lambda: prose.to_paste(findings[0].fix))
 
     def action_suspect(self) -> None:
@@ -141,7 +141,7 @@ def _check_line(check: Check) -> Content:
 
 
 def _report_parts(report: Report) -> list[Content]:
-    snapshot = redact_snapshot(report.snapshot)
+    snapshot = shared_snapshot(report.snapshot)
     verdict = prose.words("FAILS", "bad") if report.failed else prose.words("Passes these checks", "good")
     return [
         prose.lines(

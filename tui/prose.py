@@ -7,10 +7,10 @@ from textual.content import Content
 
 from ..core.events import Evidence
 from ..core.findings import Finding
+from ..core.sharing import full_text
 from ..core.stages import HOW_TO_FIND_OUT, MARKS, STAGES, Stage, State
 from ..core.text import one_line, printable, shorten
 from ..diagnosis.attempts import VERDICT_MEANINGS, Attempt
-from ..journal.content import evidence_text
 from ..journal.entries import Entry
 from ..journal.ledger import PASSIVE, STATUS_MARKS, Ledger
 from .cells import clock, tone
@@ -77,7 +77,7 @@ def finding_text(finding: Finding, *, with_evidence: bool = False) -> Content:
 
 def evidence_list(items: Iterable[Evidence]) -> Content:
     return lines(
-        *(words(f"{item.place}  ", "muted") + words(shorten(evidence_text(item), 1500)) for item in items)
+        *(words(f"{item.place}  ", "muted") + words(shorten(full_text(item), 1500)) for item in items)
     )
 
 
@@ -85,7 +85,7 @@ def record_text(item: Evidence, around: tuple[list[str], str, list[str]] | None)
     """The whole record, between the lines around it if its file still has them."""
     before, whole, after = around or ([], item.text, [])
     cut = len(whole) - _SHOWN_CHARACTERS
-    stderr = evidence_text(item).removeprefix(item.text).strip()
+    stderr = full_text(item).removeprefix(item.text).strip()
     return lines(
         words(item.place, "strong"),
         *(words(one_line(line, 240), "muted") for line in before),

@@ -6,11 +6,10 @@ from typing import Any
 from ..core import events as kinds
 from ..core.events import Event
 from ..core.findings import Finding
-from ..core.secrets import redact, redact_name
+from ..core.secrets import redact
+from ..core.sharing import full_text, shared_fields, shared_file, shared_finding, shared_name, shared_text
 from ..core.stages import STAGES
 from ..diagnosis.attempts import Attempt
-from ..journal.content import evidence_text, gate_fields, shareable_text
-from ..journal.redact_findings import redact_finding
 
 COLUMNS = {
     "events": ("time", "kind", "server", "tool", "cause", "file", "line", "text"),
@@ -42,13 +41,6 @@ COLUMNS = {
     ),
 }
 """Of each table, once its rows are `flat`."""
-_TRAFFIC_WORDS = {
-    kinds.TOOL_CALL: "tools/call",
-    kinds.TOOL_RESULT: "reply to tools/call",
-    kinds.RESOURCE_READ: "resources/read",
-    kinds.RESOURCE_RESULT: "reply to resources/read",
-    kinds.SERVER_READY: "first reply",
-}
 _APPROVAL_WORDS = {True: "approval required", False: "no approval needed"}
 
 
@@ -57,13 +49,7 @@ def summary(event: Event) -> str:
     if event.kind == kinds.GATE:
         required = event.fields.get("approvalRequired")
         return _APPROVAL_WORDS[required] if isinstance(required, bool) else "approval unknown"
-    if event.kind not in _TRAFFIC_WORDS or event.request_id is None:
-        return shareable_text(event)
-    request_id = event.request_id if event.request_id.isdigit() else redact(event.request_id)
-    words = f"{_TRAFFIC_WORDS[event.kind]} id={request_id}"
-    if uri := event.fields.get("uri"):
-        words += f" {redact(uri)}"
-    return f"{words}: error {redact(str(event.fields.get('code') or ''))}".rstrip() if event.cause else words
+    return shared_text(event)
 
 
 def iso(time: datetime | None) -> str | None:
@@ -74,25 +60,25 @@ def event_json(event: Event, *, raw: bool = False) -> dict[str, Any]:
     row: dict[str, Any] = {
         "kind": event.kind,
         "time": iso(event.time),
-        "file": event.file,
+        "file": event.file if raw else shared_file(event),
         "line": event.line,
-        "server": event.server if raw else redact_name(event.server),
-        "tool": event.tool if raw else redact_name(event.tool),
+        "server": event.server if raw else shared_name(event.server),
+        "tool": event.tool if raw else shared_name(event.tool),
         "cause": event.cause,
-        "text": evidence_text(event) if raw else summary(event),
+        "text": full_text(event) if raw else summary(event),
     }
     if raw:
         row["fields"] = dict(event.fields)
     elif event.kind == kinds.GATE:
-        row["fields"] = gate_fields(event.fields)
+        row["fields"] = shared_fields(event)
     return row
 
 
 def attempt_json(attempt: Attempt) -> dict[str, Any]:
     return {
         "time": iso(attempt.time),
-        "server": redact_name(attempt.server),
-        "tool": redact_name(attempt.tool),
+        "server": shared_name(attempt.server),
+        "tool": shared_name(attempt.tool),
         "verdict": attempt.verdict,
         "stages": attempt.stages,
         "causes": [finding.cause for finding in attempt.findings],
@@ -104,7 +90,7 @@ def attempt_json(attempt: Attempt) -> dict[str, Any]:
 
 
 def finding_json(finding: Finding, *, raw: bool = False) -> dict[str, Any]:
-    shown = finding if raw else redact_finding(finding)
+    shown = finding if raw else shared_finding(finding)
     return {
         "cause": shown.cause,
         "severity": shown.severity,
@@ -114,18 +100,18 @@ def finding_json(finding: Finding, *, raw: bool = False) -> dict[str, Any]:
         "tool": shown.tool,
         "title": shown.title,
         "explanation": shown.explanation,
-        "detail": shown.detail,
+        "detail": f"{shown.detail} {shown.private}".strip(),
         "fix": shown.fix,
         "expected_domain": shown.expected_domain,
         "not_seen_since": iso(shown.not_seen_since),
         "evidence": [
             {
-                "file": original.file if original.line else item.file,
+                "file": item.file,
                 "line": item.line,
                 "time": iso(item.time),
-                "text": evidence_text(item),
+                "text": full_text(item),
             }
-            for original, item in zip(finding.evidence, shown.evidence, strict=False)
+            for item in shown.evidence
         ],
     }
 

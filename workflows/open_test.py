@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from ..core.errors import RenderJournalError
 from ..core.storage import write_whole
@@ -38,7 +38,7 @@ class OpenTest(Struct, kw_only=True):
     plan: Plan
     started: dt.datetime
     paths: list[str]
-    checkpoints: list[Checkpoint]
+    checkpoints: list[Checkpoint] = field(name="marks")
 
 
 def checked_plan(journal: Journal, plan: Plan) -> Plan:

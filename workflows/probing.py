@@ -7,11 +7,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ..core.secrets import SECRET_WORDS, redact
+from ..core.sharing import shared_snapshot
 from ..core.snapshot import Snapshot
 from ..core.storage import to_yaml, write_whole
 from ..journal.entries import Entry
 from ..journal.folder import Journal, ProbeDefaults, attach
-from ..journal.redact_findings import redact_snapshot
 from ..journal.writing import add_entry
 
 _PROBE_BLOCK = re.compile(rb"(?m)^probe:.*\n?(?:\s*^[ \t]+\S.*\n?)*")
@@ -22,7 +22,7 @@ _PLAIN_ARGUMENT = re.compile(r"[a-z@/_.-]{1,80}(?:(?:@|==)[\d.]+)?|\d{1,5}|127\.
 def save_probe(
     journal: Journal, snapshot: Snapshot, defaults: ProbeDefaults, screenshot: Path | None = None
 ) -> Entry:
-    stored = redact_snapshot(snapshot)
+    stored = shared_snapshot(snapshot)
     alarms = dict.fromkeys(finding.cause for finding in stored.findings if finding.severity != "note")
     text = f"Probe of {stored.label}: {', '.join(alarms) or 'passes these checks'}"
     entry_id = journal.new_id(journal.now().date(), f"probe {next(iter(alarms), 'passes')}")

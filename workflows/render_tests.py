@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from ..core.errors import RenderJournalError
-from ..core.secrets import redact_name
+from ..core.sharing import shared_name
 from ..core.snapshot import Snapshot
 from ..core.times import find_zone
 from ..diagnosis.diagnose import diagnose
@@ -63,7 +63,7 @@ def stop_test(journal: Journal, result: Result, more_logs: Sequence[str] = ()) -
         )
     main_logs = [name for name in watched_files(running.paths) if Layout.for_name(name).named_main]
     test = _test(journal, plan, result, running.started, journal.now())
-    test.app_version = redact_name(app_version(events) or app_version(scan(main_logs, zone).events))
+    test.app_version = shared_name(app_version(events) or app_version(scan(main_logs, zone).events))
     captured = capture(diagnose(events, plan.server), zone)
     entry = _store(journal, running.id, running.started.date(), plan, test, captured, result)
     close_test(journal)
@@ -94,7 +94,7 @@ def record_test(
             for e in scanned.scan.events
             if e.time and (not scanned.span.until or e.time <= scanned.span.until)
         )
-        test.app_version = redact_name(app_version(until_then))
+        test.app_version = shared_name(app_version(until_then))
         began = test.started or scanned.span.since
         day = day or (began.astimezone(scanned.scan.zone).date() if began else None)
     day = day or journal.now().date()
@@ -107,7 +107,7 @@ def _test(
     return RenderTest(
         host=plan.host,
         saw=result.saw,
-        server=redact_name(plan.server),
+        server=shared_name(plan.server),
         changed=plan.changed,
         note=own_words(journal, result.note),
         started=start,

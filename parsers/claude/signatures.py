@@ -30,6 +30,8 @@ class Signature(Struct, kw_only=True, forbid_unknown_fields=True, dict=True):
     """Exact words, one of which is in every record that matches."""
     pattern: str = ""
     """A regular expression that must match too. Its named groups become the event's fields."""
+    fixed: list[str] = []
+    """More of the message's own words. They and `contains` are all of its wording that is shared."""
     log: Log = "web"
     kind: str = HOST_MESSAGE
     cause: str | None = None
@@ -42,6 +44,10 @@ class Signature(Struct, kw_only=True, forbid_unknown_fields=True, dict=True):
     @cached_property
     def words(self) -> list[str]:
         return [self.contains] if isinstance(self.contains, str) else self.contains
+
+    @cached_property
+    def phrases(self) -> tuple[str, ...]:
+        return (*self.words, *self.fixed)
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
@@ -129,7 +135,7 @@ _CONNECTOR = re.compile(r"""for connector \\?"(https?://[^"\n]*?)\\?"|\.update\(
 def fill_from_signature(event: Event, signature: Signature, fields: dict[str, str], text: str) -> None:
     event.kind, event.signature = signature.kind, signature.id
     event.cause, event.severity = signature.cause, signature.severity
-    event.text = text[:TEXT_KEPT]
+    event.text, event.phrases = text[:TEXT_KEPT], signature.phrases
     if event.kind == GATE:
         event.fields = _gate_fields(text)
         if isinstance(name := event.fields.get("toolName"), str):

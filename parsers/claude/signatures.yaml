@@ -33,6 +33,8 @@
 
 - id: runtime-activation
   contains: '[MCP Apps] oncalltool handler replaced'
+  fixed:
+    - '[MCP Apps] oncalltool handler replaced. Previous handler will no longer be called.'
   kind: runtime_activation
   source: anthropics/claude-code#80012
   matches: ['[MCP Apps] oncalltool handler replaced. Previous handler will no longer be called.']
@@ -40,6 +42,9 @@
 
 - id: domain-on-local
   contains: ui.domain cannot be used with local connectors
+  fixed:
+    - '[mcp-ext-apps-host]'
+    - 'Stable sandbox origins require a remote connector with a verified URL.'
   kind: ui_domain_failure
   cause: domain-on-local
   source: kaiser-data/lineup
@@ -49,6 +54,10 @@
 - id: domain-format
   contains: Invalid ui.domain format
   pattern: 'Invalid ui\.domain format(?:: expected \\?"[^"]*", got \\?"(?P<declared>[^"\\]*))?'
+  fixed:
+    - '[mcp-ext-apps-host]'
+    - 'expected "{hash}.claudemcpcontent.com", got'
+    - 'Compute using:'
   kind: ui_domain_failure
   cause: domain-format
   source: alpic-ai/skybridge#395, Doist/todoist-mcp#432
@@ -56,6 +65,9 @@
 
 - id: domain-mismatch
   contains: ui.domain mismatch
+  fixed:
+    - '[mcp-ext-apps-host]'
+    - 'for connector'
   kind: ui_domain_failure
   cause: domain-mismatch
   wording: fragment
@@ -64,6 +76,9 @@
 
 - id: domain-rejected
   contains: ui.domain validation failed
+  fixed:
+    - '[mcp-ext-apps-host]'
+    - 'for connector'
   kind: ui_domain_failure
   cause: domain-rejected
   wording: fragment
@@ -77,6 +92,10 @@
 - id: csp-on-tool
   contains: declares _meta.ui.csp/permissions
   pattern: "(?:Tool '(?P<tool>[^']*)' )?declares _meta"
+  fixed:
+    - '[mcp-ext-apps-host]'
+    - 'Tool'
+    - 'which is ignored.'
   cause: csp-on-tool
   source: agentfront/frontmcp#455
   matches: ["[mcp-ext-apps-host] Tool 'show' declares _meta.ui.csp/permissions, which is ignored."]
@@ -108,6 +127,8 @@
 
 - id: view-load-failed
   contains: 'Failed to load MCP App: the resource may exceed'
+  fixed:
+    - 'the 5 MB size limit.'
   cause: view-load-failed
   source: public reports
   matches: ['Failed to load MCP App: the resource may exceed the 5 MB size limit.']
@@ -115,6 +136,9 @@
 - id: view-link-missing
   contains: [has no UI resource, NoUiResourceError]
   pattern: 'Tool (?P<tool>\S+) has no UI resource|NoUiResourceError(?!: Tool \S+ has no UI resource)'
+  fixed:
+    - 'Tool'
+    - '(no ui/resourceUri in tool._meta)'
   cause: view-link-missing
   source: public reports; Claude's shipped code
   matches: [Tool show has no UI resource (no ui/resourceUri in tool._meta), NoUiResourceError]
@@ -223,6 +247,17 @@
     (?P<action>Loading (?:the |a )?[a-z -]{1,30}|Connecting to|Framing|Creating a worker from|Setting the document's base URI to|Refused to [A-Za-z' -]{1,40}?)
     '(?P<url>[^'\s]+)' (?:because it )?violates the following Content[ -]Security[ -]Policy directive(?::
     \\?"(?P<directive>[a-z-]+))?
+  fixed:
+    - 'Loading the script'
+    - 'Loading the stylesheet'
+    - 'Loading the font'
+    - 'Loading the image'
+    - 'Connecting to'
+    - 'Framing'
+    - 'Refused to load'
+    - 'Refused to connect to'
+    - 'because it'
+    - 'violates the following Content Security Policy directive'
   kind: csp_violation
   cause: csp-blocked
   source: tldraw/tldraw#9441, anthropics/claude-ai-mcp#40
@@ -244,6 +279,8 @@
 - id: csp-fetch-refused
   contains: Fetch API cannot load
   pattern: '(?P<action>Fetch) API cannot load (?P<url>\S+?)\.? Refused to connect'
+  fixed:
+    - 'Refused to connect because it violates the document''s Content Security Policy.'
   kind: csp_violation
   cause: csp-blocked
   source: tldraw/tldraw#9441
@@ -253,7 +290,7 @@
 
 - id: host-unable-to-reach
   contains: 'Unable to reach '
-  pattern: 'Unable to reach (?P<server>[^\n]{1,120})'
+  pattern: 'Unable to reach (?P<connector>[^\n]{1,120})'
   kind: host_banner
   cause: host-error
   source: public reports
@@ -322,6 +359,8 @@
 - id: stdout-not-json
   log: mcp
   contains: is not valid JSON
+  fixed:
+    - 'Unexpected token'
   kind: server_failure
   cause: stdout-not-json
   source: published logs
@@ -331,6 +370,8 @@
   log: mcp
   contains: ENOENT
   pattern: 'spawn (?P<command>[^\n]{1,300}?) ENOENT'
+  fixed:
+    - 'spawn'
   kind: server_failure
   cause: server-start-failed
   source: published logs
@@ -341,6 +382,8 @@
   log: mcp
   contains: [transport closed unexpectedly, Server disconnected.]
   pattern: '^Server (?:transport closed unexpectedly|disconnected\.)'
+  fixed:
+    - 'Server transport closed unexpectedly, this is likely due to the process exiting early.'
   kind: server_failure
   cause: server-crashed
   source: published logs
@@ -376,6 +419,8 @@
   log: main
   contains: 'Starting app {'
   pattern: "^Starting app \\{(?:\\s+appVersion: '(?P<version>[^']+)')?"
+  fixed:
+    - 'appVersion:'
   kind: app_start
   source: published logs
   matches: ["Starting app {\n  appVersion: '1.7196.1',"]
