@@ -67,7 +67,7 @@ def probe(
     renderjournal probe --server charts --tool show_sales --args '{"year": 2026}' --render
     renderjournal probe --connector-url https://example.com/mcp --save -- node dist/index.js
     """
-    from ..journal.folder import ProbeDefaults
+    from ..journal.config import ProbeDefaults
     from ..probe.request import DEFAULT_TIMEOUT, ProbeRequest, parse_arguments
     from ..probe.target import choose_target, with_headers
     from ..workflows.probing import save_probe

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from ..core.errors import RenderJournalError
 from ..core.secrets import redact
-from ..journal.folder import ProbeDefaults
+from ..journal.config import ProbeDefaults
 from ..probe.run import ProbeRequest, Report, probe
 from .output import echo_err
 from .probe_view import show_check

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from ..core import yamlfile
 from ..core.snapshot import Snapshot
+from ..journal.config import ProbeDefaults
 from ..journal.entries import Entry, Link
-from ..journal.folder import SUFFIX_LENGTH, Journal, ProbeDefaults, make_id
+from ..journal.folder import SUFFIX_LENGTH, Journal, make_id
 from ..journal.hypotheses import suspect
 from ..journal.vocabulary import Kind, Relation, Saw
 from ..journal.writing import add_entry, link_entries

@@ -1,4 +1,4 @@
-"""The journal's folder: finding it, its settings, and reading and writing its files."""
+"""The journal's folder: finding it, and reading and writing its files."""
 
 import datetime as dt
 import os
@@ -8,40 +8,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from msgspec import Struct, field
-
 from ..core import yamlfile
 from ..core.errors import RenderJournalError, reason
 from ..core.findings import causes
 from ..core.storage import to_yaml, write_whole
+from .config import TEMPLATE, Config
 from .entries import FORMAT, Entry
 from .ledger import Ledger
-
-TEMPLATE = b"""\
-# Settings of this journal. Commit this file, and keep secrets out of it.
-# title: Why the sales widget stayed blank
-# logs: [~/Library/Logs/Claude]
-"""
-
-
-class ProbeDefaults(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
-    """What a bare `probe` repeats."""
-
-    url: str | None = None
-    server: str | None = None
-    command: list[str] = []
-    connector_url: str | None = None
-    host: str | None = None
-    tool: str | None = None
-    arguments: str | None = None
-    """As JSON text."""
-
-
-class Config(Struct, kw_only=True, forbid_unknown_fields=True):
-    title: str = "Why the widget does not render: the forensic record"
-    logs: list[str] | str = []
-    probe: ProbeDefaults = field(default_factory=ProbeDefaults)
-
 
 SUFFIX_LENGTH = 5
 _SUFFIX_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"

@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 
 from ..core.times import find_zone
 from ..demo.sample import SERVER_COMMAND, Sample
-from ..journal.folder import ProbeDefaults
+from ..journal.config import ProbeDefaults
 from ..parsers.watched import checkpoint_ends
 from . import prose
 from .app import RenderJournalApp

@@ -13,7 +13,7 @@ from ..core.errors import RenderJournalError
 from ..core.secrets import redact
 from ..core.sharing import shared_snapshot
 from ..core.stages import MARKS
-from ..journal.folder import ProbeDefaults
+from ..journal.config import ProbeDefaults
 from ..parsers.claude.config import configured_servers
 from ..probe.report import Check, Report
 from ..workflows.probing import save_probe

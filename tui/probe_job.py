@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 
 from ..core.errors import RenderJournalError
-from ..journal.folder import ProbeDefaults
+from ..journal.config import ProbeDefaults
 from ..parsers.claude.signatures import Signatures
 from ..probe.report import Check, Report
 from ..probe.request import ProbeRequest, parse_arguments

@@ -12,7 +12,7 @@ from textual.widgets import Input, Label
 
 from ..core.errors import RenderJournalError
 from ..core.text import one_line
-from ..journal.folder import ProbeDefaults
+from ..journal.config import ProbeDefaults
 from ..probe.hosts import hosts
 from .form import Choice
 

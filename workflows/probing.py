@@ -10,8 +10,9 @@ from ..core.secrets import SECRET_WORDS, redact
 from ..core.sharing import shared_snapshot
 from ..core.snapshot import Snapshot
 from ..core.storage import to_yaml, write_whole
+from ..journal.config import ProbeDefaults
 from ..journal.entries import Entry
-from ..journal.folder import Journal, ProbeDefaults, attach
+from ..journal.folder import Journal, attach
 from ..journal.writing import add_entry
 
 _PROBE_BLOCK = re.compile(rb"(?m)^probe:.*\n?(?:\s*^[ \t]+\S.*\n?)*")

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from renderjournal.core.snapshot import Snapshot
-from renderjournal.journal.folder import ProbeDefaults
+from renderjournal.journal.config import ProbeDefaults
 from renderjournal.workflows.probing import save_probe
 from tests.lines import MOUNT, REJECTED, append, gate, web
 
