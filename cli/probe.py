@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from typing import Literal
 
 import click
 
@@ -39,6 +40,14 @@ from .options import (
 @click.option("--token", metavar="TOKEN", help="A bearer token. Default: $RENDERJOURNAL_TOKEN.")
 @click.option("--timeout", metavar="SECONDS", type=float, help="For each request. Default: 20.")
 @click.option("--save", is_flag=True, help="Store a redacted snapshot in the journal.")
+@click.option("--allow-tool", "allow_tools", multiple=True)
+@click.option("--expect-text", multiple=True)
+@click.option("--click", "clicks", multiple=True)
+@click.option("--theme", type=click.Choice(["light", "dark"]), default="light")
+@click.option("--width", type=int)
+@click.option("--without-structured-content", is_flag=True)
+@click.option("--show", is_flag=True)
+@click.option("--raw", is_flag=True)
 @json_option
 @journal_option
 def probe(
@@ -54,6 +63,14 @@ def probe(
     token: str | None,
     timeout: float | None,
     save: bool,
+    allow_tools: tuple[str, ...],
+    expect_text: tuple[str, ...],
+    clicks: tuple[str, ...],
+    theme: Literal["light", "dark"],
+    width: int | None,
+    without_structured_content: bool,
+    show: bool,
+    raw: bool,
     as_json: bool,
     journal_path: str | None,
 ) -> None:
@@ -68,7 +85,7 @@ def probe(
     renderjournal probe --connector-url https://example.com/mcp --save -- node dist/index.js
     """
     from ..journal.config import ProbeDefaults
-    from ..probe.request import DEFAULT_TIMEOUT, ProbeRequest, parse_arguments
+    from ..probe.request import DEFAULT_TIMEOUT, ProbeRequest, ToolCheck, parse_arguments
     from ..probe.target import choose_target, with_headers
     from ..workflows.probing import save_probe
     from .probe_run import run_probe, with_saved
@@ -84,8 +101,21 @@ def probe(
         with_headers(choose_target(chosen.server, chosen.url, chosen.command), headers, token),
         host=chosen.host or "claude",
         connector_url=chosen.connector_url,
-        tool=chosen.tool,
-        arguments=parse_arguments(chosen.arguments),
+        checks=[
+            ToolCheck(
+                chosen.tool,
+                parse_arguments(chosen.arguments),
+                list(expect_text),
+                list(allow_tools),
+                list(clicks),
+            )
+        ]
+        if chosen.tool
+        else [],
+        theme=theme,
+        width=width,
+        without_structured_content=without_structured_content,
+        show=show,
         render=render,
         screenshot=screenshot,
         timeout=DEFAULT_TIMEOUT if timeout is None else timeout,
@@ -94,6 +124,19 @@ def probe(
     report = run_probe(request, quiet=as_json)
     # A screenshot shows the tool's result, so only one that was asked for goes into the journal.
     entry = save_probe(folder, report.snapshot, chosen, screenshot and report.screenshot) if save else None
+    if raw and as_json:
+        import msgspec
+
+        from .output import emit_json
+
+        emit_json(
+            msgspec.to_builtins(report.snapshot)
+            | {
+                "findings": report.snapshot.findings,
+                "renderings": msgspec.to_builtins(report.renderings, enc_hook=str),
+            }
+        )
+        sys.exit(int(report.failed))
     (show_json if as_json else show_report)(report, entry.id if entry else None)
     if report.failed:
         sys.exit(1)

@@ -8,7 +8,7 @@ from ..core.secrets import redact
 from ..core.sharing import screen_finding, shared_snapshot
 from ..core.stages import MARKS
 from ..core.text import counted, one_line
-from ..probe.hosts import hosts
+from ..diagnosis.hosts import hosts
 from ..probe.report import Check, Rendering, Report
 from ..workflows.export import finding_json
 from .output import echo, echo_err, emit_json, styled

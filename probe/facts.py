@@ -8,8 +8,8 @@ import hashlib
 import json
 from typing import Any
 
-from .hosts import FLAT_LINK, NESTED_LINK, OPENAI_LINK
-from .links import declared_links, section
+from ..diagnosis.hosts import FLAT_LINK, NESTED_LINK, OPENAI_LINK
+from ..diagnosis.metadata import declared_links, section
 from .results import characters, structured_type
 from .views import View
 

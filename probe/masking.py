@@ -25,11 +25,14 @@ class Masks:
         self._credentials = dict(_credentials(target, request.connector_url))
         self._environment = {value: f"<env {name}>" for name, value in target.env.items()}
         self._inputs = {
-            **dict.fromkeys(_leaves(request.arguments), "<tool argument>"),
+            **dict.fromkeys(_leaves([check.arguments for check in request.checks]), "<tool argument>"),
             **self._environment,
             **dict(_command_arguments(target.command)),
             **self._credentials,
         }
+
+    def add_arguments(self, arguments: dict[str, Any]) -> None:
+        self._inputs = dict.fromkeys(_leaves(arguments), "<tool argument>") | self._inputs
 
     def add_result(self, result: dict[str, Any]) -> None:
         texts = [block.get("text") for block in result.get("content", ())]

@@ -4,7 +4,7 @@ import re
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from .hosts import Host
+from ..diagnosis.hosts import Host
 
 # For each sort of load: its directive, what that always allows, and the key that adds to it.
 _DIRECTIVES = {

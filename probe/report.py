@@ -12,7 +12,7 @@ from ..core.findings import Finding, causes, failed_stages, first_broken_first
 from ..core.snapshot import Snapshot
 from ..core.stages import Stage, State, ladder
 from ..core.text import shorten
-from .hosts import host_named
+from ..diagnosis.hosts import host_named
 from .masking import Masks
 from .request import ProbeRequest
 
@@ -75,6 +75,7 @@ class ReportBuilder:
         self._checks: list[Check] = []
         self._findings: list[Finding] = []
         self._passed: set[Stage] = set()
+        self._not_passed: set[Stage] = set()
 
     def check(
         self,
@@ -89,8 +90,8 @@ class ReportBuilder:
         found = list(findings)
         self._findings += found
         state: State = "failed" if failed_stages(found) else "passed" if settled else "unknown"
-        if state == "passed" and passes:
-            self._passed.add(passes)
+        if passes:
+            (self._passed if state == "passed" else self._not_passed).add(passes)
         named = ", ".join(dict.fromkeys(each.cause for each in first_broken_first(found)))
         detail = named if state == "failed" else f"{detail} (see {named})" if named else detail
         self._checks.append(Check(name, state, self._safe(detail)))
@@ -103,10 +104,10 @@ class ReportBuilder:
         snapshot = Snapshot(
             target=self.request.target.label,
             host=self.host.id,
-            stages=ladder(self._passed, failed_stages(findings)),
+            stages=ladder(self._passed - self._not_passed, failed_stages(findings)),
             findings=findings,
             facts={self._safe(key): self._safe(value) for key, value in sorted(self.facts.items())},
-            tool=self.request.tool,
+            tool=", ".join(dict.fromkeys(check.tool for check in self.request.checks)) or None,
             rendered=bool(self.renderings),
         )
         return Report(
@@ -133,6 +134,7 @@ class ReportBuilder:
                         text=self._safe(self.masks.quotes(item.text)),
                         file=self._safe(item.file),
                         line=item.line,
+                        shared=item.shared and self._safe(self.masks.quotes(item.shared)),
                     )
                     for item in evidence
                 ],

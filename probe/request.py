@@ -1,18 +1,31 @@
 """What to probe, and how far."""
 
+from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
 
 from ..core.errors import RenderJournalError
 from ..diagnosis.domain import require_connector_url
+from ..diagnosis.hosts import host_named, hosts
 from ..parsers.claude.signatures import Signatures
-from .hosts import host_named, hosts
 from .target import Target
 
 DEFAULT_TIMEOUT = 20.0
+
+
+class ToolCheck(Struct, frozen=True):
+    """One call of a tool, and what its widget must then do."""
+
+    tool: str
+    arguments: dict[str, Any] = {}
+    expect_text: list[str] = []
+    allow_tools: list[str] = []
+    """Tools that the widget may call although they are not marked read-only."""
+    click: list[str] = []
+    """The visible text of each control to click, in order."""
 
 
 class ProbeRequest(Struct):
@@ -20,10 +33,18 @@ class ProbeRequest(Struct):
     host: str = "claude"
     connector_url: str | None = None
     """The URL as it is entered in Claude, to hash for `ui.domain`. It is never dialled."""
-    tool: str | None = None
-    arguments: dict[str, Any] = {}
+    checks: list[ToolCheck] = []
     render: bool = False
     screenshot: Path | None = None
+    """Where the first view's picture goes. The others are written beside it."""
+    theme: Literal["light", "dark"] = "light"
+    width: int | None = None
+    without_structured_content: bool = False
+    """Strip `structuredContent` and `_meta` from results, as some builds of Claude Desktop do."""
+    show: bool = False
+    """Open a browser window with DevTools."""
+    ask_to_allow: Callable[[str], Awaitable[bool]] | None = None
+    """Asks the person whether the widget may call this tool. Without it, such a call is refused."""
     timeout: float = DEFAULT_TIMEOUT
     """Seconds for each request, and for all the pages of a list together."""
     signatures: Signatures | None = None
@@ -33,8 +54,6 @@ class ProbeRequest(Struct):
         host = host_named(self.host)
         if self.connector_url is not None:
             require_connector_url(self.connector_url)
-        if self.arguments and not self.tool:
-            raise RenderJournalError("There are arguments but no tool", "Name it with --tool.")
         if not 0 < self.timeout <= 3600:
             raise RenderJournalError("The timeout must be above 0 and at most 3600 seconds")
         if self.render and not host.sandbox:

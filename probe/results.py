@@ -6,7 +6,7 @@ from typing import Any
 
 from ..core.events import Evidence
 from ..core.findings import Finding, Severity, make_finding
-from .hosts import Host
+from ..diagnosis.hosts import Host
 
 MAX_RESULT_CHARACTERS = 150_000
 _JSON_TYPES = {dict: "an object", list: "a list", str: "a string", bool: "a boolean", type(None): "absent"}

@@ -11,11 +11,19 @@ from ..core.errors import RenderJournalError
 from ..core.events import Evidence
 from ..core.findings import Finding, failed_stages, make_finding
 from ..core.text import counted, one_line
-from .domains import check_domains
+from ..diagnosis.metadata import (
+    conditional_link_findings,
+    domain_findings,
+    hashed_url,
+    link_findings,
+    valid_links,
+)
+from .calls import ToolCall, ViewRun
 from .facts import result_facts, tool_facts, view_facts
-from .links import check_links, check_plain_links
+from .page.checks import check_by_reading, sandbox_findings
 from .render.bridge import Call, Server
 from .report import ReportBuilder
+from .request import ToolCheck
 from .results import characters, result_findings, result_text
 from .server.connection import Connection, Json
 from .server.endpoint import check_endpoint
@@ -48,13 +56,23 @@ async def _ask(
     _note_server(builder, connection)
     tools = await connection.tools()
     builder.facts |= tool_facts(tools)
-    named, names = builder.request.tool, [tool["name"] for tool in tools]
-    if named and named not in names:
-        advice = f"It has: {one_line(', '.join(names), 600) or 'none'}."
-        raise RenderJournalError(f"The server has no tool named {named!r}", advice)
-    links = check_links(builder, tools)
+    request, host = builder.request, builder.host
+    definitions = {tool["name"]: tool for tool in tools}
+    for check in request.checks:
+        if check.tool not in definitions:
+            advice = f"It has: {one_line(', '.join(definitions), 600) or 'none'}."
+            raise RenderJournalError(f"The server has no tool named {check.tool!r}", advice)
+    links = valid_links(tools, host)
+    findings = link_findings(tools, host, [check.tool for check in request.checks])
+    builder.check("links", f"{len(links)} of {counted(len(tools), 'tool')} with a view", findings)
     views = await _read_views(builder, connection, links)
-    call = await _call(builder, connection, named, links.get(named)) if named else None
+    usable = {view.uri: view for view in views if not view.oversized}
+    runs = []
+    for check in request.checks:
+        call = await _call(builder, connection, check, definitions[check.tool], links.get(check.tool))
+        if links.get(check.tool) in usable:
+            runs.append(ViewRun(usable[links[check.tool]], call))
+    runs = (runs or [ViewRun(view) for view in usable.values()]) if browser else []
     async with anyio.create_task_group() as tasks:
         if links:
             tasks.start_soon(_ask_as_plain_client, builder, links, start_up)
@@ -63,9 +81,41 @@ async def _ask(
         if views:
             # In a thread, so that the second server and the browser get going meanwhile.
             builder.facts |= await anyio.to_thread.run_sync(view_facts, views)
-            check_domains(builder, views)
-            server = Server(connection, tools, named)
-            await check_widgets(builder, views, browser, server, call, links.get(named or ""))
+            _check_domains(builder, views)
+        if unrun := [view for view in usable.values() if all(run.view is not view for run in runs)]:
+            check_by_reading(builder, unrun, "other " if runs else "")
+        if findings := [each for view in usable.values() for each in sandbox_findings(view, host)]:
+            builder.check("sandbox", "restricts the page", findings)
+        if browser and runs:
+            call = runs[0].call
+            server = Server(connection, tools, call.check.tool if call else None)
+            legacy = call and Call(call.arguments, call.result)
+            await check_widgets(
+                builder,
+                [run.view for run in runs],
+                browser,
+                server,
+                legacy or None,
+                runs[0].view.uri if request.checks else None,
+            )
+
+
+def _check_domains(builder: ReportBuilder, views: list[View]) -> None:
+    request, host = builder.request, builder.host
+    declared = {view.uri: str(view.ui["domain"]) for view in views if view.ui.get("domain")}
+    urls = {"connector_url": request.connector_url, "dialled_url": request.target.url}
+    findings = [each for uri, value in declared.items() for each in domain_findings(uri, value, host, **urls)]
+    if not declared:
+        builder.check("domain", "none declared, which is fine", passes="domain")
+    elif host.domain == "unchecked":
+        builder.check("domain", f"no rule is known for {host.name}", settled=False)
+    elif host.domain == "origin":
+        builder.check("domain", "declared", findings, passes="domain", settled=not findings)
+    elif hashed_url(**urls):
+        builder.check("domain", "the hash of the connector's URL", findings, passes="domain")
+    else:
+        detail = "the hash is unchecked: a loopback URL is not a connector's, so pass --connector-url"
+        builder.check("domain", detail, findings, settled=False)
 
 
 def _note_server(builder: ReportBuilder, connection: Connection) -> None:
@@ -125,10 +175,13 @@ async def _listed(builder: ReportBuilder, connection: Connection) -> list[Json]:
         return []
 
 
-async def _call(builder: ReportBuilder, connection: Connection, tool: str, uri: str | None) -> Call | None:
+async def _call(
+    builder: ReportBuilder, connection: Connection, check: ToolCheck, definition: Json, uri: str | None
+) -> ToolCall | None:
     """The call, if its result would reach a widget."""
+    tool = check.tool
     try:
-        result = await connection.call(tool, builder.request.arguments)
+        result = await connection.call(tool, check.arguments)
     except RequestFailedError as failure:
         failure.finding.tool, builder.tool_error = tool, failure.said
         if failure.fatal:
@@ -141,7 +194,7 @@ async def _call(builder: ReportBuilder, connection: Connection, tool: str, uri: 
         builder.tool_error = result_text(result)
     findings = list(result_findings(result, tool, builder.host, has_view=uri is not None))
     builder.check("call", f"{tool} returned {characters(result):,} characters", findings, passes="call")
-    return None if failed_stages(findings) else Call(builder.request.arguments, result)
+    return None if failed_stages(findings) else ToolCall(check, definition, check.arguments, result)
 
 
 async def _ask_as_plain_client(builder: ReportBuilder, links: dict[str, str], start_up: float) -> None:
@@ -152,4 +205,8 @@ async def _ask_as_plain_client(builder: ReportBuilder, links: dict[str, str], st
         async with connection.opened(with_apps=False):
             with suppress(RequestFailedError):
                 tools = await connection.tools()
-    check_plain_links(builder, links, tools)
+    if tools is None:
+        builder.check("plain client", "a second connection, without MCP Apps, failed", settled=False)
+    else:
+        findings = conditional_link_findings(links, tools, builder.host)
+        builder.check("plain client", "links are withheld" if findings else "gets the links too", findings)

@@ -1,6 +1,5 @@
 """The server to probe: a URL, a command, or an entry of Claude's config."""
 
-import ipaddress
 import os
 import re
 from collections.abc import Sequence
@@ -96,15 +95,6 @@ def with_headers(target: Target, lines: Sequence[str] = (), token: str | None = 
         if bearer:
             headers["Authorization"] = f"Bearer {bearer.strip().removeprefix('Bearer ')}"
     return replace(target, headers=headers)
-
-
-def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
-    return address.is_loopback or address.is_unspecified
 
 
 def _is_http_url(url: str) -> bool:

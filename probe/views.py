@@ -8,9 +8,8 @@ from typing import Any
 
 from ..core.events import Evidence
 from ..core.findings import Finding, make_finding
-from ..core.text import one_line
-from .hosts import Host
-from .links import section
+from ..diagnosis.hosts import Host
+from ..diagnosis.metadata import mime_findings, section
 from .page.document import Document
 from .page.handshake import HandshakeInCode, read_handshake
 from .policy import Policy
@@ -74,10 +73,7 @@ def view_from(uri: str, reply: dict[str, Any], entry: dict[str, Any] | None, hos
 
 
 def view_findings(view: View, host: Host) -> Iterator[Finding]:
-    if host.mime_types and view.mime_type not in host.mime_types:
-        text = f"mimeType: {one_line(repr(view.mime_type))}" if view.mime_type else "The item has no mimeType"
-        detail = f"For {host.name} it must be {' or '.join(host.mime_types)}."
-        yield make_finding("mime-unsupported", [Evidence(text=text, file=view.uri)], detail=detail)
+    yield from mime_findings(view.uri, view.mime_type, host)
     if view.oversized:
         evidence = [Evidence(text=f"{len(view.html):,} bytes", file=view.uri)]
         yield make_finding("view-too-large", evidence, severity=None if host.size_limits else "note")

@@ -8,7 +8,7 @@ from ..core.errors import RenderJournalError
 from ..journal.config import ProbeDefaults
 from ..parsers.claude.signatures import Signatures
 from ..probe.report import Check, Report
-from ..probe.request import ProbeRequest, parse_arguments
+from ..probe.request import ProbeRequest, ToolCheck, parse_arguments
 from ..probe.target import choose_target, with_headers
 
 
@@ -52,8 +52,7 @@ class ProbeJob:
             with_headers(choose_target(chosen.server, chosen.url, chosen.command)),
             host=chosen.host or "claude",
             connector_url=chosen.connector_url,
-            tool=chosen.tool,
-            arguments=parse_arguments(chosen.arguments),
+            checks=[ToolCheck(chosen.tool, parse_arguments(chosen.arguments))] if chosen.tool else [],
             render=self._render,
             signatures=self._signatures,
         )

@@ -12,8 +12,8 @@ from textual.widgets import Input, Label
 
 from ..core.errors import RenderJournalError
 from ..core.text import one_line
+from ..diagnosis.hosts import hosts
 from ..journal.config import ProbeDefaults
-from ..probe.hosts import hosts
 from .form import Choice
 
 _TYPED_TARGET = ("the target below", "")

@@ -5,12 +5,26 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from ...core.findings import Finding, make_finding
+from ...diagnosis.hosts import Host
 from ..blocked import Load, asset_findings, csp_findings
-from ..hosts import Host
+from ..report import ReportBuilder
 from ..views import View
 from .document import Document, attribute
 from .handshake import HandshakeInCode, uses_openai
 from .loads import SANDBOX, page_loads
+
+
+def check_by_reading(builder: ReportBuilder, views: list[View], whose: str = "") -> None:
+    """Judge the loads and the handshake of the views that no browser runs."""
+    host = builder.host
+    findings = [finding for view in views for finding in load_findings(view, host)]
+    builder.check(f"{whose}csp", "compared with the URLs in the HTML", findings)
+    readings = [handshake_for(view, host) for view in views]
+    detail = next((each.doubt for each in readings if each.doubt), readings[0].summary)
+    if host.sandbox:
+        detail += "; to settle it, use --render"
+    findings = [finding for each in readings for finding in each.findings]
+    builder.check(f"{whose}handshake", detail, findings, settled=False)
 
 
 def handshake_for(view: View, host: Host) -> HandshakeInCode:

@@ -15,7 +15,7 @@ from pydantic import BaseModel
 
 from ...core.events import Evidence
 from ...core.findings import make_finding
-from ..hosts import APP_MIME_TYPE
+from ...diagnosis.hosts import APP_MIME_TYPE
 from ..report import ReportBuilder
 from .failures import CALL, CONNECT, READ, Failures, RequestFailedError, first_leaf
 from .http import http_transport
@@ -65,7 +65,10 @@ class Connection:
         return await self._ask(READ, self.client.read_resource(uri))
 
     async def call(self, tool: str, arguments: Json) -> Json:
-        return await self._ask(CALL, self.client.call_tool(tool, arguments))
+        self.failures.masks.add_arguments(arguments)
+        result = await self._ask(CALL, self.client.call_tool(tool, arguments))
+        self.failures.masks.add_result(result)
+        return result
 
     def _client(self, mode: str, with_apps: bool) -> Client:
         return Client(

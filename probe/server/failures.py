@@ -59,10 +59,13 @@ class Failures:
             lead = f"The reply is HTTP {self.wire.status}"
         if method == CALL or code == PARSE_ERROR:  # the SDK's message quotes the reply
             text = "The reply is not valid JSON-RPC" if code == PARSE_ERROR else lead
-            said = reason(error) if method == CALL else None
+            said = reason(error)
             return RequestFailedError(self._found(cause, method, text), fatal=False, said=said)
         return RequestFailedError(
-            self._found(cause, method, f"{lead}: {self._quote(error)}"), fatal=False, code=code
+            self._found(cause, method, f"{lead}: {self._quote(error)}"),
+            fatal=False,
+            code=code,
+            said=reason(error),
         )
 
     def junk(self) -> list[Finding]:

@@ -7,8 +7,9 @@ from typing import Any
 import httpx2
 from mcp.client.streamable_http import MCP_SESSION_ID, streamable_http_client
 
-from ..hosts import Host
-from ..target import Target, is_loopback
+from ...diagnosis.hosts import Host
+from ...diagnosis.metadata import is_loopback
+from ..target import Target
 from .wire import MAX_MESSAGE_BYTES, Wire
 
 _GOODBYE = httpx2.Timeout(1.0)

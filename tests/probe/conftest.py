@@ -7,9 +7,10 @@ from pathlib import Path
 import psutil
 import pytest
 
-from renderjournal.probe.run import ProbeRequest, probe
+from renderjournal.probe.run import probe
 from renderjournal.probe.target import Target
 from tests.probe.fake_http import serve_http
+from tests.probe.samples import request_for
 
 FAKE_SERVER = str(Path(__file__).with_name("fake_server.py"))
 
@@ -54,12 +55,12 @@ def http():
 
 @pytest.fixture
 def over_stdio(command):
-    return lambda spec, **options: probe(ProbeRequest(Target(command=command(spec)), **options))
+    return lambda spec, **options: probe(request_for(Target(command=command(spec)), **options))
 
 
 @pytest.fixture
 def over_http(http):
-    return lambda spec, **options: probe(ProbeRequest(Target(url=http(spec).url), **options))
+    return lambda spec, **options: probe(request_for(Target(url=http(spec).url), **options))
 
 
 @pytest.fixture(params=["over_stdio", "over_http"])

@@ -3,6 +3,7 @@
 import pytest
 
 from renderjournal.probe.render.locate import find_browser
+from renderjournal.probe.request import ProbeRequest, ToolCheck
 
 URI = "ui://fake/view"
 MIME = "text/html;profile=mcp-app"
@@ -53,6 +54,12 @@ def server(html=None, mime=MIME, ui=None, **changes):
         },
         **changes,
     }
+
+
+def request_for(target, tool=None, **options):
+    """A request whose one check is given by `tool` and the other fields of ToolCheck."""
+    of_check = {name: options.pop(name) for name in ToolCheck.__struct_fields__ if name in options}
+    return ProbeRequest(target, **{"checks": [ToolCheck(tool, **of_check)] if tool else [], **options})
 
 
 def named(findings):

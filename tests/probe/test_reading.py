@@ -4,7 +4,7 @@ import base64
 
 import pytest
 
-from renderjournal.probe.hosts import hosts
+from renderjournal.diagnosis.hosts import hosts
 from renderjournal.probe.page.checks import load_findings, sandbox_findings
 from renderjournal.probe.policy import Policy
 from renderjournal.probe.views import view_from

@@ -9,8 +9,8 @@ import msgspec
 import pytest
 
 from renderjournal.core.errors import RenderJournalError
+from renderjournal.diagnosis.hosts import Host, hosts
 from renderjournal.parsers.claude.locations import Machine
-from renderjournal.probe.hosts import Host, hosts
 from renderjournal.probe.render.locate import find_browser
 from renderjournal.probe.run import ProbeRequest, probe
 from renderjournal.probe.target import Target, configured_target
