@@ -6,14 +6,12 @@ from pathlib import Path
 
 from ..core import yamlfile
 from ..core.snapshot import Snapshot
-from ..journal.config import ProbeDefaults
 from ..journal.entries import Entry, Link
 from ..journal.folder import SUFFIX_LENGTH, Journal, make_id
 from ..journal.hypotheses import suspect
 from ..journal.vocabulary import Kind, Relation, Saw
-from ..journal.writing import add_entry, link_entries
+from ..journal.writing import add_entry, add_probe, link_entries
 from ..workflows.open_test import Plan
-from ..workflows.probing import save_probe
 from ..workflows.render_tests import Result, record_test
 from .history import moment
 
@@ -45,7 +43,7 @@ class _Storyteller(Journal):
 
     def probe(self, name: str) -> Entry:
         snapshot = yamlfile.load(Path(__file__).with_name(f"probe-{name}.yaml"), Snapshot)
-        return save_probe(self, snapshot, ProbeDefaults())
+        return add_probe(self, snapshot)
 
 
 def _link(relation: Relation, target: Entry, because: str = "") -> Link:

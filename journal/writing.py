@@ -2,12 +2,15 @@
 
 import datetime as dt
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from ..core.errors import RenderJournalError
 from ..core.secrets import without_tokens
+from ..core.sharing import shared_snapshot
+from ..core.snapshot import Snapshot
 from .entries import FORMAT, Entry, Link
-from .folder import Journal
+from .folder import Journal, attach
 from .ledger import Ledger
 from .predictions import check_prediction
 from .vocabulary import Kind, Relation
@@ -58,6 +61,16 @@ def add_entry(
         ledger = ledger or journal.read()
         entry.links = [_checked(journal, ledger, entry, link) for link in links]
     return journal.write(entry)
+
+
+def add_probe(journal: Journal, snapshot: Snapshot, screenshots: Sequence[Path] = ()) -> Entry:
+    """Store a probe as an observation."""
+    stored = shared_snapshot(snapshot)
+    alarms = dict.fromkeys(finding.cause for finding in stored.findings if finding.severity != "note")
+    text = f"Probe of {stored.label}: {', '.join(alarms) or 'passes these checks'}"
+    entry_id = journal.new_id(journal.now().date(), f"probe {next(iter(alarms), 'passes')}")
+    attachments = attach(journal, entry_id, screenshots)
+    return add_entry(journal, "observation", text, id=entry_id, probe=stored, attachments=attachments)
 
 
 def supersede(

@@ -31,6 +31,8 @@ def home(tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(home))
     for name in (
         "RENDERJOURNAL_DIR",
+        "RENDERJOURNAL_DATA_DIR",
+        "XDG_DATA_HOME",
         "CLAUDE_USER_DATA_DIR",
         "EDITOR",
         "VISUAL",
