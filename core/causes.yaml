@@ -1,9 +1,11 @@
 # Every cause that the logs or the probe can name, in ladder order. docs/causes.md is generated from this.
 # Severity is `error` unless stated. In a fix, a line of its own is meant to be pasted.
+# `Cause` in findings.py explains the keys that steer diagnosis.
 # `repo#N` is a GitHub issue or pull request.
 
 - id: config-unreadable
   stage: server
+  cleared_by: reply
   title: Claude cannot read its config
   explanation: >-
     With a byte order mark or invalid JSON in claude_desktop_config.json, Claude loads no local server.
@@ -13,6 +15,7 @@
 
 - id: config-entry-invalid
   stage: server
+  cleared_by: reply
   title: Claude skips an entry of its config
   explanation: >-
     An entry of claude_desktop_config.json needs a "command" that is a string. Claude skips one that has a
@@ -24,6 +27,8 @@
 
 - id: command-not-on-path
   stage: server
+  effect: never-started
+  cleared_by: reply
   title: The server's command is not on Claude's PATH
   explanation: >-
     Claude searches a shorter PATH than your shell does, so a command can work in a terminal and fail in
@@ -34,6 +39,8 @@
 
 - id: server-start-failed
   stage: server
+  effect: never-started
+  cleared_by: reply
   title: The server's command could not be started
   explanation: >-
     The program was not found or could not run. Claude starts servers with a shorter PATH than your shell has.
@@ -44,6 +51,8 @@
 
 - id: server-crashed
   stage: server
+  effect: exited
+  cleared_by: reply
   title: The server process exited
   explanation: It closed its connection unasked. What it last wrote to stderr usually says why.
   fix: Run the server's command in a terminal, fix the error that it prints, then quit and reopen Claude.
@@ -51,6 +60,8 @@
 
 - id: server-timeout
   stage: server
+  effect: timed-out
+  cleared_by: reply
   title: The server did not answer in time
   explanation: A request got no reply. Claude waits 60 seconds for the handshake.
   fix: >-
@@ -61,6 +72,8 @@
 - id: second-copy-failed
   stage: server
   severity: warning
+  effect: second-copy
+  cleared_by: clean-start
   title: Claude's second copy of the server failed
   explanation: >-
     Claude runs another copy of each local server for Cowork and Code sessions. Chat may still work.
@@ -72,6 +85,9 @@
 - id: unexplained-error
   stage: server
   severity: warning
+  vague: true
+  seldom_logged: true
+  cleared_by: clean-start
   title: An error that renderjournal does not know
   explanation: >-
     It was logged as an error, and matches no known message. It may or may not be why the widget fails.
@@ -122,6 +138,7 @@
 - id: stdout-not-json
   stage: server
   severity: warning
+  cleared_by: clean-start
   title: The server prints text to stdout
   explanation: Over stdio, stdout is for JSON-RPC only. The connection often survives other text, but not always.
   fix: |-
@@ -166,6 +183,7 @@
 - id: call-not-dispatched
   stage: call
   severity: warning
+  cleared_by: own-stage
   title: Claude never sent the call to the server
   explanation: >-
     The call passed Claude's approval gate while the server was up and logging, but no tools/call arrived.
@@ -177,6 +195,7 @@
 
 - id: output-schema-dialect
   stage: call
+  seldom_logged: true
   title: Claude rejects the dialect of the tool's outputSchema
   explanation: >-
     The schema's $schema names a dialect that Claude does not support, such as draft-07.
@@ -187,6 +206,7 @@
 
 - id: call-failed
   stage: call
+  cleared_by: own-stage
   title: The tool call ended in an error
   explanation: The server answered the call with an error, so there is no result for a widget to show.
   fix: |-
@@ -287,6 +307,7 @@
 
 - id: resource-read-failed
   stage: view
+  cleared_by: own-stage
   title: The view could not be read
   explanation: >-
     resources/read gave no page. Either nothing is registered under the URI that the tool links, or the
@@ -323,6 +344,7 @@
 
 - id: domain-rejected
   stage: domain
+  fixed_by_hash: true
   title: Claude rejected the view's ui.domain
   explanation: &domain-rule >-
     In Claude, a view's domain must be the first 32 hex digits of the SHA-256 of the connector's URL,
@@ -334,6 +356,7 @@
 
 - id: domain-format
   stage: domain
+  fixed_by_hash: true
   title: The view's ui.domain is not in Claude's format
   explanation: *domain-rule
   fix: *domain-fix
@@ -341,6 +364,7 @@
 
 - id: domain-mismatch
   stage: domain
+  fixed_by_hash: true
   title: The view's ui.domain is the hash of another URL
   explanation: *domain-rule
   fix: *domain-fix
@@ -357,6 +381,7 @@
 
 - id: sandbox-unreachable
   stage: mount
+  absorbs: [csp-blocked]
   title: Claude could not reach its widget sandbox
   explanation: >-
     Widgets run on a subdomain of claudemcpcontent.com. A company proxy, a DNS filter or a browser extension
@@ -375,6 +400,7 @@
 
 - id: host-error
   stage: mount
+  vague: true
   title: Claude reported a failure without a cause
   explanation: This banner covers many faults. Despite its words, the server is usually up.
   fix: |-
@@ -384,6 +410,7 @@
 
 - id: handshake-missing
   stage: handshake
+  seldom_logged: true
   title: The widget never starts the handshake
   explanation: Claude keeps the frame hidden until the widget has sent ui/initialize and confirmed the answer.
   fix: |-
@@ -395,10 +422,11 @@
 
 - id: handshake-invalid
   stage: handshake
+  seldom_logged: true
   title: The widget's ui/initialize is rejected
   explanation: >-
     The request needs appInfo, appCapabilities and protocolVersion. An example in the specification's prose
-    says clientInfo, which hosts reject, and the frame then stays hidden.
+    says clientInfo, which hosts reject. A widget that waits for the answer then stays hidden.
   fix: |-
     Send these as the params of ui/initialize:
     {appInfo: {name: "my-app", version: "1.0.0"}, appCapabilities: {}, protocolVersion: "2026-01-26"}
@@ -406,6 +434,7 @@
 
 - id: handshake-incomplete
   stage: handshake
+  seldom_logged: true
   title: The widget does not finish the handshake
   explanation: >-
     Claude shows the frame and sends the tool's input and result only after ui/notifications/initialized.
@@ -460,6 +489,7 @@
 
 - id: script-error
   stage: visible
+  seldom_logged: true
   title: The widget throws an uncaught exception
   explanation: The code after it does not run, which often leaves the frame empty or on its loading text.
   fix: Fix the line that the evidence names. Expect the result to arrive late, and its fields to be absent.
@@ -476,6 +506,7 @@
 
 - id: cors-blocked
   stage: visible
+  seldom_logged: true
   title: The widget's API does not allow its origin
   explanation: >-
     The widget runs on an origin of its own, so the browser hides an API's reply unless the API allows that
@@ -499,7 +530,7 @@
   stage: visible
   title: A request of the widget failed
   explanation: >-
-    The widget asked the server for data through the host, and got an error.
+    The widget asked its server or an API for data, and got an error.
   fix: >-
     Fix the server's error in the evidence, or the widget's request.
   sources: [MCP Apps specification]
@@ -518,6 +549,7 @@
 - id: console-error
   stage: visible
   severity: warning
+  seldom_logged: true
   title: The widget logged an error
   explanation: >-
     Its script wrote an error to the console. A widget that catches its errors often shows an error screen
@@ -564,7 +596,8 @@
   stage: visible
   title: The widget does not react to the call
   explanation: >-
-    Its picture is the same after the tool's input and result as before them.
+    Its picture is the same with the tool's input and result as without them. A spinner or a clock is not a
+    change.
   fix: >-
     Draw when ui/notifications/tool-result arrives, and check that the widget reads the keys that the result
     has. Set the handler before you connect.
@@ -579,6 +612,16 @@
   fix: >-
     Look at the screenshot and the console. Set both the text colour and the background, for the light and
     the dark theme.
+  sources: [the screenshot]
+
+- id: error-screen
+  stage: visible
+  severity: note
+  title: The widget shows what reads like an error message
+  explanation: >-
+    After the call it displays words such as "failed" or "undefined" and no value from the result, so the
+    probe cannot say that it drew its data.
+  fix: Read the message in the evidence. If it is what you want to see, name it with --expect-text.
   sources: [the screenshot]
 
 - id: size-never-reported

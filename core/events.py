@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import lru_cache
 from operator import attrgetter
 from types import MappingProxyType
-from typing import Any, Final
+from typing import Any, Final, Literal
 
 from msgspec import Struct
 
@@ -42,9 +42,39 @@ WIDGET_ERROR: Final = "widget_error"
 PAGE_ERROR: Final = "page_error"
 UNRECOGNISED: Final = "unrecognised"
 NOISE: Final = "noise"
-
-# What the tap's beacon saw inside a widget.
+# What only the tap sees: a request of its beacon, and all else that it records.
 WIDGET_REPORT: Final = "widget_report"
+TAP_NOTE: Final = "tap_note"
+
+BEACON_TOOL: Final = "renderjournal_report"
+BEACON_URI: Final = "ui://renderjournal/report"
+"""The beacon reports by calling that tool, or by reading a URI that starts like this."""
+
+Role = Literal[
+    # These name their server, and `diagnosis/calls.py` joins them.
+    "gate",
+    "call",
+    "reply",
+    "cancel",
+    "read",
+    "read-reply",
+    "start",
+    "ready",
+    "stop",
+    "failure",
+    "stderr",
+    # These name no call, and `diagnosis/widgets.py` joins them by time.
+    "mount",
+    "message",  # joins the nearest attempt, or starts one
+    "banner",  # has common words, so it counts only near a gate or a mount
+    "remark",  # joins the nearest attempt, and neither starts one nor keeps it open
+    # These may have nothing to do with a widget, and `diagnosis/stray_errors.py` weighs them.
+    "violation",
+    "server-error",
+    "page-error",
+    # This joins only through `Event.call`.
+    "context",
+]
 
 
 class EventKind(Struct, frozen=True):
@@ -52,47 +82,62 @@ class EventKind(Struct, frozen=True):
 
     words: str
     """What to call it."""
+    role: Role = "context"
+    """How it joins an attempt, unless `Event.call` says exactly."""
     needs: Stage | None = None
     """How far an attempt must get before the absence of such an event says something."""
+    passes: tuple[Stage, ...] = ()
+    """The stages that it proves. One that has a cause does not prove the last of them."""
     is_traffic: bool = False
+    of_widget: bool = False
+    """It shows that its attempt involves a widget."""
     free_text: str = "log line"
     """What to call the part of its text that is not shared."""
 
 
+def _traffic(words: str, role: Role, *passes: Stage, of_widget: bool = False) -> EventKind:
+    return EventKind(words, role, "server", passes, is_traffic=True, of_widget=of_widget)
+
+
+def _widget(words: str, role: Role, needs: Stage, *passes: Stage) -> EventKind:
+    return EventKind(words, role, needs, passes, of_widget=True, free_text="console line")
+
+
 EVENT_KINDS: Final[dict[str, EventKind]] = {
-    GATE: EventKind("approval gate", "server"),
-    ACTIVATION: EventKind("mount", "approval", free_text="console line"),
-    DOMAIN_FAILURE: EventKind("ui.domain failure", "domain", free_text="console line"),
-    TOOL_CALL: EventKind("tools/call", "server", is_traffic=True),
-    TOOL_RESULT: EventKind("reply to tools/call", "server", is_traffic=True),
-    RESOURCE_READ: EventKind("resources/read", "server", is_traffic=True),
-    RESOURCE_RESULT: EventKind("reply to resources/read", "server", is_traffic=True),
-    SERVER_READY: EventKind("first reply", "server", is_traffic=True),
+    GATE: EventKind("approval gate", "gate", "server"),
+    ACTIVATION: _widget("mount", "mount", "approval", "mount"),
+    DOMAIN_FAILURE: _widget("ui.domain failure", "message", "domain"),
+    TOOL_CALL: _traffic("tools/call", "call", "approval"),
+    TOOL_RESULT: _traffic("reply to tools/call", "reply", "server", "call"),
+    RESOURCE_READ: _traffic("resources/read", "read", of_widget=True),
+    RESOURCE_RESULT: _traffic("reply to resources/read", "read-reply", "server", "view"),
+    SERVER_READY: _traffic("first reply", "ready", "server"),
     SERVER_LAUNCH: EventKind("server launch"),
-    SERVER_START: EventKind("server start"),
-    SERVER_STOP: EventKind("server stop"),
-    CANCELLED: EventKind("notifications/cancelled"),
-    SERVER_FAILURE: EventKind("server failure", "server"),
-    SERVER_ERROR: EventKind("error in a server's log", "server", free_text="error message"),
+    SERVER_START: EventKind("server start", "start"),
+    SERVER_STOP: EventKind("server stop", "stop"),
+    CANCELLED: EventKind("notifications/cancelled", "cancel"),
+    SERVER_FAILURE: EventKind("server failure", "failure", "server"),
+    SERVER_ERROR: EventKind("error in a server's log", "server-error", "server", free_text="error message"),
     SERVER_PATH: EventKind("the PATH that was searched"),
-    STDERR: EventKind("stderr", free_text="stderr"),
+    STDERR: EventKind("stderr", "stderr", free_text="stderr"),
     APP_START: EventKind("app start"),
     SECOND_INSTANCE: EventKind("second app instance"),
-    HOST_MESSAGE: EventKind("host message", "approval", free_text="console line"),
-    HOST_BANNER: EventKind("host banner", "approval", free_text="console line"),
-    CSP_VIOLATION: EventKind("CSP violation", "mount", free_text="console line"),
-    WIDGET_LOG: EventKind("widget log line", "mount", free_text="console line"),
-    WIDGET_ERROR: EventKind("error from a widget's frame", "mount", free_text="console line"),
-    PAGE_ERROR: EventKind("error from an unknown frame", free_text="console line"),
-    UNRECOGNISED: EventKind("unknown host message", "approval", free_text="console line"),
-    WIDGET_REPORT: EventKind("report from the widget", "mount", free_text="console line"),
+    HOST_MESSAGE: _widget("host message", "message", "approval"),
+    HOST_BANNER: _widget("host banner", "banner", "approval"),
+    CSP_VIOLATION: _widget("CSP violation", "violation", "mount"),
+    WIDGET_LOG: _widget("widget log line", "remark", "mount", "mount"),
+    WIDGET_ERROR: _widget("error from a widget's frame", "message", "mount"),
+    PAGE_ERROR: EventKind("error from an unknown frame", "page-error", free_text="console line"),
+    UNRECOGNISED: _widget("unknown host message", "remark", "approval"),
+    WIDGET_REPORT: _widget("report from the widget", "context", "mount"),
+    TAP_NOTE: EventKind("note of the tap"),
 }
 TRAFFIC: Final = frozenset(name for name, kind in EVENT_KINDS.items() if kind.is_traffic)
 
 
 def kind_of(name: str) -> EventKind:
-    """A kind's row of the table. A user's signature may bring a kind of its own."""
-    return EVENT_KINDS.get(name) or EventKind(name)
+    """Return a kind's row of the table. A user's signature may bring a kind of its own."""
+    return EVENT_KINDS.get(name) or EventKind(name, "remark")
 
 
 NO_TIME: Final = 1e12
@@ -147,6 +192,8 @@ class Event(Evidence, kw_only=True, gc=False):
     local_time: bool = False
     """Logged in local time and whole seconds, so it happened up to a second later."""
     offset: int = 0
+    log: str = ""
+    """Which log holds it, to tell a twin from a repeat. Rotations share one, and a paste may hold several."""
     server: str | None = None
     tool: str | None = None
     cause: str | None = None
@@ -164,5 +211,5 @@ class Event(Evidence, kw_only=True, gc=False):
 
 @lru_cache(maxsize=1024)
 def server_key(name: str | None) -> str:
-    """Claude spells one server `My Charts` here and `my-charts` there."""
+    """Return a name without case and separators: the host spells `my-charts` as `My Charts`."""
     return "".join((name or "").casefold().replace("-", " ").replace("_", " ").split())

@@ -11,9 +11,12 @@ from msgspec import Struct
 from . import yamlfile
 from .events import Evidence
 from .stages import STAGES, Stage
+from .witnesses import Witness
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+Effect = Literal["never-started", "exited", "timed-out", "second-copy"]
+Clearing = Literal["reply", "clean-start", "own-stage", "later-stage"]
 
 
 class Cause(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -25,10 +28,23 @@ class Cause(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     fix: str
     """Holds whatever the evidence is. A finding that knows more has a more exact one."""
     sources: tuple[str, ...] = ()
+    vague: bool = False
+    """It says that something failed but not why, so a more exact cause leads, and the probe is next."""
+    seldom_logged: bool = False
+    """Claude's logs often miss it, so their silence does not test it."""
+    effect: Effect | None = None
+    """What it means for the server's process, which tells a fault from its echoes."""
+    absorbs: tuple[str, ...] = ()
+    """Causes that are only symptoms of this one, when they are in the same attempt."""
+    cleared_by: Clearing = "later-stage"
+    """What shows that the server has got past it."""
+    fixed_by_hash: bool = False
+    """Declaring the hash of the connector's URL fixes it."""
 
 
 @cache
 def causes() -> dict[str, Cause]:
+    """Return the catalogue, by id."""
     return {cause.id: cause for cause in yamlfile.load(Path(__file__).with_name("causes.yaml"), list[Cause])}
 
 
@@ -50,11 +66,19 @@ class Finding(Struct, kw_only=True, omit_defaults=True):
     expected_domain: str | None = None
     not_seen_since: datetime | None = None
     """When its server next got past this stage without it."""
+    witness: Witness | None = None
+    """Who saw it. Diagnosis sets this for the logs and the tap."""
 
     @property
     def explanation(self) -> str:
         cause = causes().get(self.cause)
         return cause.explanation if cause else ""
+
+    @property
+    def is_vague(self) -> bool:
+        """Whether it says only that something failed, and not why."""
+        cause = causes().get(self.cause)
+        return bool(cause and cause.vague)
 
 
 def make_finding(
@@ -69,6 +93,7 @@ def make_finding(
     tool: str | None = None,
     expected_domain: str | None = None,
 ) -> Finding:
+    """Return a finding with the catalogue's title, stage, severity and fix, unless others are given."""
     cause = causes()[cause_id]
     return Finding(
         cause=cause.id,
@@ -87,16 +112,17 @@ def make_finding(
 
 
 def failed_stages(findings: Iterable[Finding]) -> set[Stage]:
+    """Return the stages that have an error. A warning fails no stage."""
     return {finding.stage for finding in findings if finding.severity == "error"}
 
 
 def first_broken_first(findings: Iterable[Finding]) -> list[Finding]:
-    """Errors before warnings, and causes before their consequences."""
+    """Sort errors before warnings, and causes before their consequences."""
     return sorted(
         findings,
         key=lambda each: (
             SEVERITIES.index(each.severity),
-            each.cause == "host-error",
+            each.is_vague,
             STAGES.index(each.stage),
         ),
     )

@@ -1,41 +1,54 @@
-"""An attempt: the events of one tool call and of the widget that may follow it."""
+"""An attempt: the events of one tool call and of the widget that may follow it, from every witness."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Final, Literal
 
 from msgspec import Struct
 
-from ..core.events import (
-    ACTIVATION,
-    GATE,
-    RESOURCE_READ,
-    RESOURCE_RESULT,
-    TOOL_CALL,
-    TOOL_RESULT,
-    Event,
-    server_key,
-)
+from ..core.events import EVENT_KINDS, GATE, Event
 from ..core.findings import Finding, failed_stages
 from ..core.stages import Ladder, Stage, ladder
+from ..core.text import counted
+from ..core.witnesses import WITNESSES, Witness
+from .names import same_name as same_name
 
-Verdict = Literal["failed", "mounted", "no-mount-seen"]
+Verdict = Literal["failed", "shown", "mounted", "no-mount-seen"]
+Stuck = Literal["waiting-for-approval", "never-sent", "never-answered"]
 
-NEAR_SECONDS = 31
+NEAR_SECONDS: Final = 31
 """Thirty seconds, and one more because the web log has only whole ones."""
-APPROVAL_SECONDS = 15 * 60
+APPROVAL_SECONDS: Final = 15 * 60
+"""How long an approval prompt is taken to wait."""
+CALL_LIMIT_SECONDS: Final = 240
+"""How long Claude waits for a tool's result."""
 
-VERDICT_MEANINGS: dict[Verdict, str] = {
+VERDICT_MEANINGS: Final[dict[Verdict, str]] = {
     "failed": "an error belongs to this attempt",
-    "mounted": "the frame mounted and no error followed; it may still be blank",
+    "shown": "the widget got its result and was painted in view; only you can say that it looks right",
+    "mounted": "the frame mounted; it may still be blank",
     "no-mount-seen": "no widget frame was logged",
 }
+STUCK_MEANINGS: Final[dict[Stuck, str]] = {
+    "waiting-for-approval": "Claude asked for approval, and no call has followed",
+    "never-sent": "the call never reached the server",
+    "never-answered": "the server got the call and never answered",
+}
+_OF_WIDGET = frozenset(name for name, kind in EVENT_KINDS.items() if kind.of_widget)
+_PASSES = {name: kind.passes for name, kind in EVENT_KINDS.items() if kind.passes}
 
 
 class Attempt(Struct, kw_only=True, eq=False):
+    """One tool call, or a widget that appeared without one."""
+
     events: list[Event]
     server: str | None = None
     tool: str | None = None
     findings: list[Finding] = []
+    unplaced_errors: list[Event] = []
+    """Errors logged near it that may or may not be its own."""
+    experiments: list[str] = []
+    """What the tap changed on purpose. Such an attempt says nothing of the server as it is."""
+    stuck: Stuck | None = None
     built_in: bool = False
     """A tool of Claude's own, which never has a widget."""
     needs_approval: bool = False
@@ -43,9 +56,13 @@ class Attempt(Struct, kw_only=True, eq=False):
     answered: float = 0
     """When its call was answered, in seconds."""
     mounted: bool = False
-    server_was_up: bool = False
+    shown: bool = False
+    """The tap saw the widget get its result and be painted in view."""
+    also_passed: tuple[tuple[Witness, Stage], ...] = ()
+    """What a witness knows beyond this attempt's events, such as that the server was up."""
+    web_log_missing: bool = False
     joined_by_time: bool = False
-    """It holds messages that name no tool."""
+    """It holds messages that name no call, and were joined to it only because they were near."""
     rival: "Attempt | None" = None
     """Another attempt that those messages fit as well."""
 
@@ -59,35 +76,63 @@ class Attempt(Struct, kw_only=True, eq=False):
 
     @property
     def awaiting_approval(self) -> bool:
-        return self.needs_approval and not (self.called or self.joined_by_time)
+        return self.stuck == "waiting-for-approval"
 
     @property
     def involves_widget(self) -> bool:
-        return self.joined_by_time or any(event.kind == RESOURCE_READ for event in self.events)
+        return self.mounted or any(event.kind in _OF_WIDGET for event in self.events)
 
     @property
     def verdict(self) -> Verdict:
         if self.findings and failed_stages(self.findings):
             return "failed"
+        if self.shown:
+            return "shown"
         return "mounted" if self.mounted else "no-mount-seen"
 
     @property
+    def meaning(self) -> str:
+        """The verdict in words, without a capital or a full stop. It is safe to share."""
+        clauses = [self._verdict_words()]
+        if self.stuck:
+            clauses.append(STUCK_MEANINGS[self.stuck])
+        if warnings := sum(finding.severity == "warning" for finding in self.findings):
+            clauses.append(f"it has {counted(warnings, 'warning')}")
+        if self.unplaced_errors:
+            clauses.append(f"{counted(len(self.unplaced_errors), 'error')} near it could not be placed")
+        if self.experiments:
+            clauses.append(f"it ran under the experiment {', '.join(self.experiments)}")
+        return "; ".join(clauses)
+
+    def _verdict_words(self) -> str:
+        verdict = self.verdict
+        if verdict == "no-mount-seen" and "tap" in self.ladders:
+            return "no widget frame was logged or reported, which does not show that there was none"
+        if verdict == "no-mount-seen" and self.web_log_missing:
+            return "there is no web log, so a widget's frame would not show here"
+        if verdict == "mounted" and not (self.findings or self.unplaced_errors or self.web_log_missing):
+            return "the frame mounted and no error followed; it may still be blank"
+        return VERDICT_MEANINGS[verdict]
+
+    @property
     def stages(self) -> Ladder:
-        passed: set[Stage] = {"server"} if self.server_was_up else set()
-        for event in self.events:
-            kind = event.kind
-            if kind in (TOOL_RESULT, RESOURCE_RESULT):
-                passed.add("server")
-                if event.cause is None:
-                    passed.add("call" if kind == TOOL_RESULT else "view")
-            elif kind == TOOL_CALL or (kind == GATE and event.fields.get("approvalRequired") is False):
-                passed.add("approval")
-            elif kind == ACTIVATION:
-                passed.add("mount")
-        return ladder(passed, failed_stages(self.findings))
+        """The ladder of all witnesses together. A failure outweighs a pass."""
+        return ladder(_passed(self.events, self.also_passed), failed_stages(self.findings))
+
+    @property
+    def ladders(self) -> dict[Witness, Ladder]:
+        """A ladder for each witness that saw this attempt, with only what that witness saw."""
+        present = {event.witness for event in self.events}
+        return {witness: self._ladder_of(witness) for witness in WITNESSES if witness in present}
+
+    def _ladder_of(self, witness: Witness) -> Ladder:
+        events = [event for event in self.events if event.witness == witness]
+        passed = _passed(events, tuple(pair for pair in self.also_passed if pair[0] == witness))
+        failed = failed_stages(finding for finding in self.findings if finding.witness == witness)
+        return ladder(passed.intersection(WITNESSES[witness].sees), failed)
 
     def join_note(self) -> str:
-        """How sure it is that the mount and the host's messages belong here."""
+        """Say how sure it is that the mount and the host's messages belong here."""
         if not self.joined_by_time or not (self.server or self.tool):
             return ""
         how = "time" if self.time else "order"
@@ -95,5 +140,27 @@ class Attempt(Struct, kw_only=True, eq=False):
         return f"Mounts and host errors name no tool, so they are joined by {how}.{doubt}"
 
 
-def same_name(one: str | None, other: str | None) -> bool:
-    return one is not None and other is not None and server_key(one) == server_key(other)
+class Testimony(Struct):
+    """What a witness concludes about an attempt, beyond what its traffic shows."""
+
+    attempt: Attempt | None
+    """None for findings that belong to no attempt. A new one, for a widget that appeared without a call."""
+    findings: list[Finding] = []
+    passed: set[Stage] = set()
+    shown: bool = False
+    experiments: list[str] = []
+    events: list[Event] = []
+    """More events that belong to the attempt."""
+    absorbed: list[Attempt] = []
+    """Calls that the widget itself made, which are not attempts."""
+    has_beacon: bool = False
+
+
+def _passed(events: list[Event], also: tuple[tuple[Witness, Stage], ...]) -> set[Stage]:
+    passed = {stage for _, stage in also}
+    for event in events:
+        if stages := _PASSES.get(event.kind):
+            passed.update(stages[:-1] if event.cause else stages)
+        elif event.kind == GATE and event.fields.get("approvalRequired") is False:
+            passed.add("approval")
+    return passed

@@ -1,136 +1,226 @@
 """Attempts and findings, as a pure function of events. Scans and live views both use it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from msgspec import Struct
+from msgspec import Struct, field
+from msgspec.structs import replace
 
-from ..core.events import CSP_VIOLATION, NO_TIME, SERVER_FAILURE, Event, by_time
-from ..core.findings import Finding, first_broken_first
+from ..core.events import NO_TIME, SERVER_FAILURE, WIDGET_ERROR, Event, Role, by_time, kind_of
+from ..core.findings import Finding, causes, first_broken_first
 from ..core.times import Span
-from .attempts import Attempt, same_name
+from ..core.witnesses import Gap, Witness
+from .attempts import Attempt, Testimony
 from .calls import Calls
-from .explain import blocked_by, explain
+from .explain import explain
+from .matching import match_attempts, match_remounts, without_beacon
+from .names import ServerNames
 from .recovery import mark_not_seen_since
-from .widgets import Widgets
-
-_PAGE_ORIGIN = (
-    "The page also has this origin blocked when no widget is near, so it is probably not the widget's."
+from .stray_errors import (
+    UNEXPLAINED,
+    count_near_attempts,
+    not_part_of_a_fault,
+    place_violations,
+    short_pastes,
+    unexplained,
+    unexplained_findings,
+    wording_of,
 )
+from .stuck import mark_stuck
+from .widgets import JOINED_BY_TIME, Widgets
 
 
 class Diagnosis(Struct):
-    """Each list is in time order."""
+    """Events, and the attempts and findings that follow from them. Each list is in time order."""
 
     events: Sequence[Event]
     attempts: list[Attempt]
     findings: list[Finding]
     server: str | None = None
     """The server being watched or tested, if one was chosen."""
+    gaps: Sequence[Gap] = ()
+    names: ServerNames = field(default_factory=ServerNames)
 
     def widget_attempts(self) -> list[Attempt]:
-        return [each for each in self.attempts if each.involves_widget or same_name(each.server, self.server)]
+        """Return the attempts that show a sign of a widget, or are for the chosen server."""
+        return [
+            attempt
+            for attempt in self.attempts
+            if attempt.involves_widget or self.names.same(attempt.server, self.server)
+        ]
 
     def live_attempts(self) -> list[Attempt]:
-        """What a live ladder follows: a call that stays text-only is a failure too."""
-        return [each for each in self.attempts if not each.built_in]
+        """Return what a live ladder follows. A call that stays text-only may be a failure too."""
+        return [attempt for attempt in self.attempts if not attempt.built_in]
 
     def within(self, span: Span) -> "Diagnosis":
-        """Narrowed after diagnosis, since what came before a span can explain what is in it."""
+        """Narrow to a span. That comes after diagnosis, since earlier events can explain those in it."""
         if not span:
             return self
-        return Diagnosis(
-            [event for event in self.events if span.holds(event)],
-            [attempt for attempt in self.attempts if any(map(span.holds, attempt.events))],
-            [
-                each
-                for each in self.findings
-                if any(span.holds(e) for e in each.evidence if isinstance(e, Event))
-            ],
-            self.server,
+        return replace(
+            self,
+            events=[event for event in self.events if span.holds(event)],
+            attempts=[attempt for attempt in self.attempts if any(map(span.holds, attempt.events))],
+            findings=list(_findings_within(self.findings, span)),
         )
 
     def _of_chosen_server(self) -> "Diagnosis":
         # What names no server may be the chosen one's, and hiding an error is worse than showing it.
         def keep(name: str | None) -> bool:
-            return name is None or same_name(name, self.server)
+            return name is None or self.names.same(name, self.server)
 
-        attempts = [each for each in self.attempts if keep(each.server) and not each.built_in]
-        owned = {id(event): attempt for attempt in self.attempts for event in attempt.events}
+        attempts = [attempt for attempt in self.attempts if keep(attempt.server) and not attempt.built_in]
         kept = set(attempts)
-        events = [e for e in self.events if (owned[id(e)] in kept if id(e) in owned else keep(e.server))]
-        return Diagnosis(events, attempts, [each for each in self.findings if keep(each.server)], self.server)
+        is_kept = {id(event): attempt in kept for attempt in self.attempts for event in attempt.events}
+        return replace(
+            self,
+            events=[event for event in self.events if is_kept.get(id(event), keep(event.server))],
+            attempts=attempts,
+            findings=[finding for finding in self.findings if keep(finding.server)],
+        )
 
 
-def diagnose(events: Sequence[Event], server: str | None = None) -> Diagnosis:
-    """`events` are in time order. With `server`, the result leaves out what belongs to others."""
-    calls = Calls(events)
-    widgets = Widgets(events, calls.attempts)
-    findings = _place_violations(events, widgets)
-    for fault, attempts in calls.faults:
-        cause = fault[0].cause or ""
-        if not attempts:
-            findings.append(explain(cause, fault))
-        for attempt in attempts:
-            attempt.findings.append(explain(cause, fault, attempt))
-            findings.append(attempt.findings[-1])
-    for read in calls.stray_reads:
-        findings.append(explain("resource-read-failed", [read]))
-        findings[-1].severity = "warning"
-    for attempt in (*calls.attempts, *widgets.orphans):
+def diagnose(
+    events: Sequence[Event], server: str | None = None, *, gaps: Sequence[Gap] = (), now: float | None = None
+) -> Diagnosis:
+    """Join events, which are in time order, into attempts, and explain each failure.
+
+    With `server`, the result leaves out what belongs to others. Nothing is concluded from an absence where
+    there are `gaps`. `now` is the time, in seconds, up to which the logs are known to be complete: by
+    default that of the last event.
+    """
+    names = ServerNames(events)
+    diagnosis = Diagnosis(events, [], [], server, gaps, names)
+    tapped = [event for event in events if event.witness == "tap"]
+    logged = [event for event in events if event.witness != "tap"] if tapped else events
+    others = _join_calls(diagnosis, without_beacon(logged, tapped), tapped)
+    orphans, stray = _join_messages(diagnosis, others)
+    for attempt in diagnosis.attempts + orphans:
         attempt.events.sort(key=by_time)
-        findings += _explain_attempt(attempt, server)
-    # A lone warning, such as a blocked popup long after the mount, is no new attempt.
-    attempts = calls.attempts + [each for each in widgets.orphans if each.verdict != "no-mount-seen"]
-    attempts.sort(key=lambda attempt: attempt.events[0].seconds)
-    findings.sort(key=lambda finding: finding.time.timestamp() if finding.time else NO_TIME)
-    mark_not_seen_since(findings, attempts, events)
-    diagnosis = Diagnosis(events, attempts, findings, server)
+        diagnosis.findings += _explain_attempt(attempt, diagnosis)
+    # A lone warning, such as a blocked popup long after the mount, is not a new attempt.
+    diagnosis.attempts += [attempt for attempt in orphans if attempt.verdict != "no-mount-seen"]
+    diagnosis.attempts.sort(key=lambda attempt: attempt.events[0].seconds)
+    count_near_attempts(stray, diagnosis.attempts, names)
+    _conclude(diagnosis, now or _last_time(events))
     return diagnosis._of_chosen_server() if server else diagnosis
 
 
-def _explain_attempt(attempt: Attempt, chosen_server: str | None) -> list[Finding]:
-    by_cause: dict[str, list[Event]] = {}
-    for event in attempt.events:
-        if event.cause and event.kind != SERVER_FAILURE:
-            by_cause.setdefault(event.cause, []).append(event)
-    if not by_cause:
+def _join_calls(diagnosis: Diagnosis, logged: Sequence[Event], tapped: Sequence[Event]) -> list[Event]:
+    """Join each witness's calls, then match them across the two. Return the events that are left."""
+    names = diagnosis.names
+    logs, tap = Calls(logged, names), Calls(tapped, names)
+    pairs = match_attempts(logs.attempts, tap.attempts, names) if tap.attempts else {}
+    diagnosis.attempts = logs.attempts + [attempt for attempt in tap.attempts if attempt not in pairs]
+    for attempt in tap.attempts:
+        attempt.server = names.resolve(attempt.server)
+    for fault in logs.faults + tap.faults:
+        attempts: Sequence[Attempt | None] = [pairs.get(each, each) for each in fault.attempts]
+        for owner in attempts or [None]:
+            finding = explain(fault.events, owner, fault.cause)
+            if fault.is_side_effect:
+                finding.severity = "note"
+            diagnosis.findings.append(finding)
+            if owner:
+                owner.findings.append(finding)
+    for read in logs.stray_reads + tap.stray_reads:
+        diagnosis.findings.append(replace(explain([read]), severity="warning"))
+    return sorted(logs.others + tap.others, key=by_time)
+
+
+def _join_messages(diagnosis: Diagnosis, events: Sequence[Event]) -> tuple[list[Attempt], list[Event]]:
+    """Place what names no call. Return the attempts that it forms alone, and the errors left over."""
+    messages: list[Event] = []
+    by_role: defaultdict[Role, list[Event]] = defaultdict(list)
+    for event in events:
+        role = kind_of(event.kind).role
+        (messages if role in JOINED_BY_TIME else by_role[role]).append(event)
+    pastes = short_pastes(diagnosis.events)
+    widgets = Widgets(diagnosis.events, messages, diagnosis.attempts, diagnosis.names, pastes)
+    findings, stray = place_violations(by_role["violation"], widgets.anchors, pastes)
+    for event in widgets.unplaced + by_role["context"]:
+        if kind_of(event.kind).role == "banner":
+            stray.append(event)
+        elif event.cause:
+            findings.append(explain([event]))
+    errors = not_part_of_a_fault(by_role["server-error"], diagnosis.findings)
+    chosen = [event for event in by_role["page-error"] if event.file in pastes]
+    diagnosis.findings += findings + unexplained_findings(errors + chosen, diagnosis.names)
+    return match_remounts(widgets.orphans, diagnosis.attempts), stray + errors + by_role["page-error"]
+
+
+def _explain_attempt(attempt: Attempt, diagnosis: Diagnosis) -> list[Finding]:
+    """Give an attempt a finding for each cause that each witness saw in it, and return those."""
+    failures = [event for event in attempt.events if event.cause or event.kind == WIDGET_ERROR]
+    if not failures:
         return []
-    if "sandbox-unreachable" in by_cause:  # a company proxy shows as a blocked frame of its gateway
-        violations = by_cause.pop("csp-blocked", [])
-        by_cause["sandbox-unreachable"] += violations
-    findings = [explain(cause, events, attempt) for cause, events in by_cause.items()]
+    known: defaultdict[tuple[Witness, str], list[Event]] = defaultdict(list)
+    unknown: defaultdict[str, list[Event]] = defaultdict(list)
+    for event in failures:
+        if event.cause in (None, UNEXPLAINED):
+            unknown[wording_of(event)].append(event)
+        elif event.cause and event.kind != SERVER_FAILURE:  # a server's faults have their findings
+            known[event.witness, event.cause].append(event)
+    for witness, cause in list(known):
+        for symptom in causes()[cause].absorbs:
+            known[witness, cause] += known.pop((witness, symptom), [])
+    findings = [unexplained(events, attempt.server, attempt.tool) for events in unknown.values()]
+    is_under_test = attempt.involves_widget or diagnosis.names.same(attempt.server, diagnosis.server)
+    for events in known.values():
+        findings.append(explain(events, attempt))
+        # Ordinary tools report errors to the model all day, and that is not a widget's fault.
+        if not is_under_test and all("isError" in event.fields for event in events):
+            findings[-1].severity = "note"
+    attempt.findings += findings
+    return findings
+
+
+def _take_testimonies(diagnosis: Diagnosis, testimonies: Sequence[Testimony], witness: Witness) -> None:
+    absorbed = {attempt for testimony in testimonies for attempt in testimony.absorbed}
+    attempts = dict.fromkeys(attempt for attempt in diagnosis.attempts if attempt not in absorbed)
+    for testimony in testimonies:
+        for finding in testimony.findings:
+            finding.witness = witness
+        diagnosis.findings += testimony.findings
+        attempt = testimony.attempt
+        if attempt is None:
+            continue
+        attempts[attempt] = None
+        attempt.events = sorted(attempt.events + testimony.events, key=by_time)
+        attempt.findings += testimony.findings
+        attempt.also_passed += tuple((witness, stage) for stage in testimony.passed)
+        attempt.mounted = attempt.mounted or "mount" in testimony.passed
+        attempt.shown = testimony.shown
+        attempt.experiments = testimony.experiments
+    diagnosis.attempts = list(attempts)
+
+
+def _conclude(diagnosis: Diagnosis, now: float) -> None:
+    """Draw the conclusions that need all attempts and findings, and put those in order."""
+    attempts, findings = diagnosis.attempts, diagnosis.findings
+    reasons = {gap.reason for gap in diagnosis.gaps}
+    findings += mark_stuck(attempts, now, has_gaps=bool(reasons - {"no-web-log", "unrecognised"}))
+    for attempt in attempts:
+        attempt.web_log_missing = "no-web-log" in reasons
+        if len(attempt.findings) > 1:
+            attempt.findings = first_broken_first(attempt.findings)
     for finding in findings:
-        # Ordinary tools report errors to the model all day, and that is no fault of a widget.
-        is_routine = finding.cause == "call-failed" and all(
-            "isError" in e.fields for e in by_cause[finding.cause]
-        )
-        if is_routine and not (attempt.involves_widget or same_name(attempt.server, chosen_server)):
-            finding.severity = "note"
-    attempt.findings = first_broken_first(attempt.findings + findings)
-    return findings
+        finding.server = diagnosis.names.resolve(finding.server)
+    findings.sort(key=lambda finding: finding.time.timestamp() if finding.time else NO_TIME)
+    mark_not_seen_since(findings, attempts, diagnosis.events, diagnosis.names)
 
 
-def _place_violations(events: Sequence[Event], widgets: Widgets) -> list[Finding]:
-    """The page has CSP errors of its own, and nothing says which frame one came from.
+def _last_time(events: Sequence[Event]) -> float:
+    return next((event.seconds for event in reversed(events) if event.time), 0)
 
-    Those that count join their attempt. The findings returned are for those that cannot.
-    """
-    violations = [
-        (e, blocked_by(e).origin, widgets.anchor_near(e)) for e in events if e.kind == CSP_VIOLATION
-    ]
-    page_origins = {origin for _, origin, anchor in violations if anchor is None}
-    doubtful: defaultdict[str, list[Event]] = defaultdict(list)
-    findings = []
-    for event, origin, anchor in violations:
-        if anchor and origin in page_origins:
-            doubtful[origin].append(event)
-        elif anchor and anchor[1]:
-            anchor[1].events.append(event)
-        elif anchor:
-            findings.append(explain("csp-blocked", [event]))
-    for same_origin in doubtful.values():
-        note = explain("csp-blocked", same_origin[-3:])
-        note.severity, note.detail = "note", f"{note.detail} {_PAGE_ORIGIN}"
-        findings.append(note)
-    return findings
+
+def _findings_within(findings: Sequence[Finding], span: Span) -> Iterator[Finding]:
+    for finding in findings:
+        events = [item for item in finding.evidence if isinstance(item, Event)]
+        inside = [event for event in events if span.holds(event)]
+        if inside and finding.cause == UNEXPLAINED:  # it gathers all history, so it is counted again
+            yield replace(
+                unexplained(inside, finding.server, finding.tool), not_seen_since=finding.not_seen_since
+            )
+        elif inside:
+            yield finding

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from msgspec import Struct
 
 from ..core.errors import RenderJournalError
+from ..core.sharing import shared_connector_url, shared_domain, withheld
 
 SUFFIX = ".claudemcpcontent.com"
 _WELL_FORMED = re.compile(r"[0-9a-f]{32}" + re.escape(SUFFIX))
@@ -24,39 +25,68 @@ class DomainCheck(Struct, frozen=True):
     """The near miss that gives the declared value, if one does."""
 
     def explain(self) -> str:
+        """Say why the declared value is wrong, with only values that are safe to share."""
         if self.declared is None or self.matches:
             return ""
         if self.hashed_url is not None:
-            return f"The declared value is the hash of {self.hashed_url!r}, not of {self.url!r}."
+            hashed, url = _shared_near_miss(self.hashed_url), _shared_near_miss(self.url)
+            return f"The declared value is the hash of {hashed!r}, not of {url!r}."
         if self.expected_domain.removesuffix(SUFFIX) in self.declared.lower():
             return "The hash is right, but the value must be exactly <32 lowercase hex digits>" + SUFFIX + "."
         if is_well_formed(self.declared):
             return "The declared value is the hash of none of the usual near misses of this URL."
-        return f"The declared value {self.declared!r} is not of the form <32 hex digits>{SUFFIX}."
+        quoted = f" {self.declared!r}" if shared_domain(self.declared) == self.declared else ""
+        return f"The declared value{quoted} is not of the form <32 hex digits>{SUFFIX}."
+
+    def private(self) -> str:
+        """Quote a declared value that `explain` must leave out."""
+        if self.declared is None or shared_domain(self.declared) == self.declared:
+            return ""
+        return f"It declares {self.declared!r}."
+
+
+def _shared_near_miss(url: str) -> str:
+    """A near miss may lack its scheme or end in a newline, and that is what the person needs to see."""
+    bare = url.rstrip()
+    scheme = "" if "://" in bare else "https://"
+    shared = shared_connector_url(scheme + bare)
+    if shared is None:
+        return withheld(url, "URL")
+    return shared.removeprefix(scheme) + url[len(bare) :]
+
+
+def is_hashable(url: str) -> bool:
+    """Return whether a URL is whole. One with bytes that did not decode would give a wrong hash."""
+    return not re.search("[\ufffd\ud800-\udfff]", url)
 
 
 def expected_domain(url: str) -> str:
-    """Of the URL exactly as Claude quotes it. Nothing is normalised."""
+    """Return the domain for a URL exactly as Claude quotes it. Nothing is normalised."""
     return hashlib.sha256(url.encode(errors="replace")).hexdigest()[:32] + SUFFIX
 
 
 def is_well_formed(declared: str) -> bool:
+    """Return whether a declared domain has Claude's format."""
     return bool(_WELL_FORMED.fullmatch(declared))
 
 
 def check_domain(url: str, declared: str | None = None) -> DomainCheck:
+    """Compare a declared domain with the expected one, and look for the URL that was hashed instead."""
     expected = expected_domain(url)
-    if declared is None or declared == expected:
-        return DomainCheck(url, expected, declared, None if declared is None else True)
+    if declared is None:
+        return DomainCheck(url, expected)
+    hashed = None
     digest = re.search(r"[0-9a-f]{32}", declared.lower())
-    wanted = digest[0] + SUFFIX if digest else expected
-    misses = _near_misses(url) if wanted != expected else ()
-    return DomainCheck(
-        url, expected, declared, False, next((m for m in misses if expected_domain(m) == wanted), None)
-    )
+    if digest and digest[0] + SUFFIX != expected:
+        wanted = digest[0] + SUFFIX
+        hashed = next((miss for miss in _near_misses(url) if expected_domain(miss) == wanted), None)
+    return DomainCheck(url, expected, declared, declared == expected, hashed)
 
 
 def require_connector_url(url: str) -> None:
+    """Raise an error unless `url` can be a connector's."""
+    if not is_hashable(url):
+        raise RenderJournalError("The URL has characters that did not decode", "Copy it from Claude again.")
     if not re.fullmatch(r"(?i)https?://[^\s/]\S*", url):
         advice = (
             "Give the connector's URL exactly as it is entered in Claude, such as https://example.com/mcp."
@@ -65,9 +95,10 @@ def require_connector_url(url: str) -> None:
 
 
 def domain_fix(url: str) -> str:
+    """Return the fix for a wrong domain, with the right value to paste."""
     return (
         "Remove _meta.ui.domain from the view: it is optional. If the app needs a stable origin, "
-        f'declare the hash of "{url}":\n'
+        f'declare the hash of "{_shared_near_miss(url)}":\n'
         f'"_meta": {{"ui": {{"domain": "{expected_domain(url)}"}}}}'
     )
 

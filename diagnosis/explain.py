@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import cast
 
-from ..core.events import Event
+from ..core.events import CSP_VIOLATION, DOMAIN_FAILURE, Event
 from ..core.findings import SEVERITIES, Finding, Severity, causes, make_finding
 from ..core.sharing import shared_fields
 from .attempts import Attempt
 from .csp import Blocked, csp_fix, describe_blocked
-from .domain import check_domain, domain_fix, expected_domain
+from .domain import check_domain, domain_fix, is_hashable
 
 _DETAILS = {
     "command": "The command {!r} was not found.",
@@ -22,37 +22,68 @@ _DETAILS = {
 _check_domain = lru_cache(maxsize=256)(check_domain)  # the search for a near miss takes milliseconds
 
 
+def explain(events: Sequence[Event], attempt: Attempt | None = None, cause: str | None = None) -> Finding:
+    """Return one finding for `events`, which all show the first one's cause, or else `cause`."""
+    first = events[0]
+    cause = cause or first.cause or ""
+    finding = make_finding(
+        cause,
+        events,
+        severity=_gravest([cast("Severity", event.severity or causes()[cause].severity) for event in events]),
+        detail=_detail(events),
+        server=(attempt and attempt.server) or first.server,
+        tool=(attempt and attempt.tool) or first.tool,
+    )
+    finding.witness = first.witness
+    if first.kind == CSP_VIOLATION:
+        _add_blocked_origins(finding, events)
+    elif first.kind == DOMAIN_FAILURE:
+        # In a console each line is a record, so the URL may stand in a neighbour.
+        _add_expected_domain(finding, [*events, *(attempt.events if attempt else ())])
+    return finding
+
+
 def blocked_by(event: Event) -> Blocked:
+    """Return what a CSP violation blocked."""
     fields = event.fields
     return Blocked.from_violation(
         fields.get("url", ""), fields.get("action", ""), fields.get("directive", "")
     )
 
 
-def explain(cause: str, events: Sequence[Event], attempt: Attempt | None = None) -> Finding:
-    """One finding for `events`, which all show `cause`."""
-    first = events[0]
-    fields = {key: value for event in reversed(events) for key, value in event.fields.items()}
-    safe = {key: value for event in reversed(events) for key, value in shared_fields(event).items()}
-    severities = {cast("Severity", event.severity or causes()[cause].severity) for event in events}
-    finding = make_finding(
-        cause,
-        events,
-        severity=min(severities, key=SEVERITIES.index),
-        detail=" ".join(text.format(safe[key]) for key, text in _DETAILS.items() if key in safe),
-        server=(attempt and attempt.server) or first.server,
-        tool=(attempt and attempt.tool) or first.tool,
-    )
-    if cause == "csp-blocked" and "url" in fields:
-        blocked = [blocked_by(event) for event in events]
-        finding.severity = min((each.severity for each in blocked), key=SEVERITIES.index)
-        finding.detail, finding.fix = describe_blocked(blocked), csp_fix(blocked)
-    elif finding.stage == "domain":
-        # In a console each line is a record, so the URL may stand in a neighbour.
-        neighbours = (event for event in (attempt.events if attempt else ()) if event.kind == first.kind)
-        if url := fields.get("url") or next((e.fields["url"] for e in neighbours if "url" in e.fields), None):
-            finding.expected_domain = expected_domain(url)
-            if cause != "domain-on-local":
-                finding.fix = domain_fix(url)
-                finding.detail = _check_domain(url, fields.get("declared")).explain()
-    return finding
+def _gravest(severities: list[Severity]) -> Severity:
+    return min(severities, key=SEVERITIES.index)
+
+
+def _detail(events: Sequence[Event]) -> str:
+    safe = {}
+    for event in reversed(events):
+        if event.fields:
+            safe.update(shared_fields(event))
+    return " ".join(text.format(safe[key]) for key, text in _DETAILS.items() if key in safe)
+
+
+def _add_blocked_origins(finding: Finding, violations: Sequence[Event]) -> None:
+    if blocked := [blocked_by(event) for event in violations if "url" in event.fields]:
+        finding.severity = _gravest([each.severity for each in blocked])
+        finding.detail = describe_blocked(blocked)
+        finding.fix = csp_fix(blocked)
+
+
+def _add_expected_domain(finding: Finding, events: Sequence[Event]) -> None:
+    fields: dict[str, str] = {}
+    for event in reversed(events):
+        if event.kind == DOMAIN_FAILURE:
+            fields.update(event.fields)
+    url = fields.get("url")
+    if not url:
+        return
+    if not is_hashable(url):
+        finding.detail = "The log has bytes in the URL that did not decode, so its hash cannot be given."
+        return
+    check = _check_domain(url, fields.get("declared"))
+    finding.expected_domain = check.expected_domain
+    if causes()[finding.cause].fixed_by_hash:
+        finding.fix = domain_fix(url)
+        finding.detail = check.explain()
+        finding.private = check.private()

@@ -4,53 +4,77 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 
-from ..core.events import RESOURCE_RESULT, SERVER_READY, TOOL_RESULT, Event, server_key
-from ..core.findings import Finding
+from ..core.events import EVENT_KINDS, SERVER_READY, Event
+from ..core.findings import Finding, causes
 from ..core.stages import STAGES
+from ..core.witnesses import WITNESSES
 from .attempts import Attempt
+from .names import ServerNames
+
+_REPLIES = frozenset(name for name, kind in EVENT_KINDS.items() if "server" in kind.passes)
+_SAME_START_SECONDS = 60
 
 
 def mark_not_seen_since(
-    findings: Sequence[Finding], attempts: Sequence[Attempt], events: Sequence[Event]
+    findings: Sequence[Finding], attempts: Sequence[Attempt], events: Sequence[Event], names: ServerNames
 ) -> None:
-    by_fault: defaultdict[tuple[str, str], list[Finding]] = defaultdict(list)
+    """Set `not_seen_since` on all repeats of a cause, once its server got past the last of them."""
+    by_fault: defaultdict[tuple[str | None, str, str], list[Finding]] = defaultdict(list)
     for finding in findings:
         if finding.server and finding.time:
-            by_fault[server_key(finding.server), finding.cause].append(finding)
-    for (server, _), repeats in by_fault.items():
-        if since := _first_clean_pass(repeats[-1], server, attempts, events):
-            for finding in repeats:
-                finding.not_seen_since = since
+            by_fault[names.resolve(finding.server), finding.cause, finding.stage].append(finding)
+    for repeats in by_fault.values():
+        latest = repeats[-1]
+        after = max(item.time.timestamp() for item in latest.evidence if item.time)
+        if latest.stage == "server":
+            since = _first_sign_of_life(latest, after, events, names)
+        else:
+            since = _first_clean_attempt(latest, after, attempts, names)
+        for finding in repeats:
+            finding.not_seen_since = since
 
 
-def _first_clean_pass(
-    latest: Finding, server: str, attempts: Sequence[Attempt], events: Sequence[Event]
+def _first_sign_of_life(
+    finding: Finding, after: float, events: Sequence[Event], names: ServerNames
 ) -> datetime | None:
-    after = max(item.time.timestamp() for item in latest.evidence if item.time)
+    proofs = _REPLIES
+    if causes()[finding.cause].cleared_by == "clean-start":  # with this fault, it replies all the same
+        proofs, after = frozenset({SERVER_READY}), after + _SAME_START_SECONDS
     since = None
-    if latest.stage == "server":
-        # A server that prints to stdout replies all the same, so only a clean start shows that mended.
-        replies = (SERVER_READY, TOOL_RESULT, RESOURCE_RESULT)
-        proofs, wait = ((SERVER_READY,), 60) if latest.cause == "stdout-not-json" else (replies, 0)
-        for event in reversed(events):
-            if event.seconds <= after + wait:
-                break
-            if event.kind in proofs and server_key(event.server) == server:
-                since = event.time or since
-        return since
+    for event in reversed(events):
+        if event.seconds <= after:
+            break
+        if event.kind in proofs and names.same(event.server, finding.server):
+            since = event.time or since
+    return since
+
+
+def _first_clean_attempt(
+    finding: Finding, after: float, attempts: Sequence[Attempt], names: ServerNames
+) -> datetime | None:
+    since = None
     for attempt in reversed(attempts):
         if attempt.events[0].seconds <= after:
             break
-        if server_key(attempt.server) == server and _gets_past(attempt, latest):
+        if names.same(attempt.server, finding.server) and _gets_past(attempt, finding):
             since = attempt.time or since
     return since
 
 
 def _gets_past(attempt: Attempt, finding: Finding) -> bool:
-    stages = attempt.stages
-    if STAGES.index(finding.stage) >= STAGES.index("mount"):  # logs see no further than the mount
-        return attempt.verdict == "mounted"
-    # A view of the wrong type or size is read without an error, so only a later stage shows those mended.
-    shown_by_reply = finding.cause in ("call-failed", "resource-read-failed")
-    later = STAGES[STAGES.index(finding.stage if shown_by_reply else "domain") :]
-    return stages[finding.stage] != "failed" and any(stages[stage] == "passed" for stage in later)
+    """Only the witness that saw a fault can say that it is gone, and never under an experiment."""
+    witness = finding.witness or "logs"
+    stages = attempt.ladders.get(witness)
+    if stages is None or attempt.experiments:
+        return False
+    # Beyond what a witness sees, its last stage without an error must do.
+    furthest = WITNESSES[witness].sees[-1]
+    if STAGES.index(finding.stage) >= STAGES.index(furthest):
+        return stages[furthest] == "passed" and attempt.verdict != "failed"
+    # A view of the wrong type or size is read without an error, so the read proves nothing of those.
+    first_proof = STAGES.index(finding.stage)
+    if causes()[finding.cause].cleared_by == "later-stage":
+        first_proof = max(first_proof, STAGES.index("domain"))
+    return stages[finding.stage] != "failed" and any(
+        stages[each] == "passed" for each in STAGES[first_proof:]
+    )

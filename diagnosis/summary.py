@@ -51,7 +51,7 @@ def group_by_cause(findings: Iterable[Finding]) -> list[CauseGroup]:
             age > _TODAY_SECONDS,
             SEVERITIES.index(finding.severity),
             max(age, 0) // 60,
-            finding.cause == "host-error",
+            finding.is_vague,
             STAGES.index(finding.stage),
         )
 

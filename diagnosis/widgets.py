@@ -1,139 +1,182 @@
-"""Second pass of correlation: mounts and host messages, which name no tool and so are joined by time."""
+"""Join what names no call: mounts and the host's messages. Only time, and at times a name, can place them."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
-from operator import attrgetter
 
-from ..core import events as kinds
-from ..core.events import Event
+from msgspec import Struct
+
+from ..core.events import EVENT_KINDS, GATE, TOOL_CALL, WIDGET_LOG, Event, Role, kind_of
 from .attempts import APPROVAL_SECONDS, NEAR_SECONDS, Attempt
+from .calls import shows_mount
+from .names import ServerNames
 
-_FOLLOWERS = frozenset({kinds.ACTIVATION, kinds.DOMAIN_FAILURE, kinds.HOST_MESSAGE, kinds.HOST_BANNER})
-_PASSIVE = frozenset({kinds.WIDGET_LOG, kinds.UNRECOGNISED})
-_REPLIES = frozenset({kinds.TOOL_RESULT, kinds.RESOURCE_RESULT})  # `answered` and the read stand for them
+JOINED_BY_TIME: tuple[Role, ...] = ("mount", "message", "banner", "remark")
+# A reply does not make its attempt the latest: `answered` and the read stand for it.
+_ACTIVITY = frozenset(
+    name for name, kind in EVENT_KINDS.items() if kind.role in ("gate", "call", "read", "failure", "cancel")
+)
 _AS_LIKELY_SECONDS = 5
+_FIRST_LINE_SECONDS = 5
 _RECENT_LIMIT = 32
-_LINES_AHEAD = 10
 
 
-class _Recent:
-    """An attempt, as far as the sweep has seen it."""
+class Anchor(Struct, gc=False):
+    """A message that shows a widget at work, and the attempt that it joined."""
 
-    __slots__ = ("attempt", "last", "waiting")
+    event: Event
+    attempt: Attempt | None
 
-    def __init__(self, attempt: Attempt) -> None:
-        self.attempt = attempt
-        self.last = 0.0
-        self.waiting = False
+
+class _Recent(Struct, gc=False):
+    """An attempt, as far as the pass has seen it."""
+
+    attempt: Attempt
+    last: float = 0
+    waiting: bool = False
 
     def is_near(self, seconds: float) -> bool:
         return seconds - self.last <= (APPROVAL_SECONDS if self.waiting else NEAR_SECONDS)
 
 
 class Widgets:
-    def __init__(self, events: Sequence[Event], attempts: Sequence[Attempt]) -> None:
+    """One pass over all events, which places `messages` among `attempts`."""
+
+    def __init__(
+        self,
+        events: Sequence[Event],
+        messages: Sequence[Event],
+        attempts: Sequence[Attempt],
+        names: ServerNames,
+        pastes: set[str],
+    ) -> None:
         self.orphans: list[Attempt] = []
-        """Attempts formed by host messages with no call near."""
-        self._anchors: list[tuple[Event, Attempt | None]] = []
+        """Attempts formed by messages with no call near."""
+        self.unplaced: list[Event] = []
+        self.anchors: list[Anchor] = []
+        self._names = names
+        self._pastes = pastes
+        self._mount_servers = _servers_of_mounts(messages, names)
         self._recent: dict[Attempt, _Recent] = {}
         """In the order of their latest gate or call."""
+        if messages:
+            self._sweep(events, {id(event) for event in messages}, attempts)
+
+    def _sweep(self, events: Sequence[Event], messages: set[int], attempts: Sequence[Attempt]) -> None:
         owners = {
-            id(event): attempt for attempt in attempts if not attempt.built_in for event in attempt.events
+            id(event): attempt
+            for attempt in attempts
+            if not attempt.built_in
+            for event in attempt.events
+            if event.kind in _ACTIVITY
         }
         held: list[Event] = []
         for event in events:
             # A whole-second message may have come after that second's traffic, but not after a later gate.
-            if held and (event.seconds >= held[0].seconds + 1 or event.kind == kinds.GATE):
+            if held and (event.seconds >= held[0].seconds + 1 or event.kind == GATE):
                 self._place_all(held)
-            if event.kind in _FOLLOWERS or event.kind in _PASSIVE:
+            if event.kind in _ACTIVITY:
+                if attempt := owners.get(id(event)):
+                    self._touch(attempt, event)
+            elif id(event) in messages:
                 held.append(event)
-            elif event.kind not in _REPLIES and (attempt := owners.get(id(event))):
-                self._touch(attempt, event)
         self._place_all(held)
-        self._anchor_times = [event.seconds for event, _ in self._anchors]
-
-    def anchor_near(self, event: Event) -> tuple[Event, Attempt | None] | None:
-        """The MCP Apps message that `event` follows closely, or else one that follows it."""
-        at = bisect_left(self._anchor_times, event.seconds)
-        end = bisect_left(self._anchor_times, event.seconds + 0.001, at)
-        # Within one second, or in a paste with no times, the order of the lines decides.
-        at = bisect_left(self._anchors, event.offset, at, end, key=lambda anchor: anchor[0].offset)
-        neighbours = self._anchors[max(0, at - 1) : at + 1]
-        if len(neighbours) == 2 and neighbours[1][0].seconds == event.seconds != neighbours[0][0].seconds:
-            neighbours.reverse()
-        return next((each for each in neighbours if _is_close(event, *each)), None)
 
     def _touch(self, attempt: Attempt, event: Event) -> None:
         recent = self._recent.get(attempt) or _Recent(attempt)
-        if event.kind == kinds.TOOL_CALL:
+        role = kind_of(event.kind).role
+        if role == "call":
             self._recent.pop(attempt, None)
         self._recent[attempt] = recent
-        if event.kind == kinds.GATE and not recent.last:
+        if role == "gate" and not recent.last:
             recent.waiting = attempt.needs_approval
-        elif event.kind not in (kinds.GATE, kinds.RESOURCE_READ):
+        elif role not in ("gate", "read"):
             recent.waiting = False
         # A call that is answered later is in flight until then.
-        recent.last = max(
-            recent.last, event.seconds, attempt.answered if event.kind == kinds.TOOL_CALL else 0
-        )
+        until = attempt.answered if event.kind == TOOL_CALL else 0
+        recent.last = max(recent.last, event.seconds, until)
         if len(self._recent) > _RECENT_LIMIT:
             del self._recent[next(iter(self._recent))]
 
     def _place_all(self, held: list[Event]) -> None:
         for event in held:
-            attempt = self._place(event)
-            if event.kind != kinds.HOST_BANNER:
-                self._anchors.append((event, attempt))
+            kind = kind_of(event.kind)
+            attempt = self._place(event, kind.role)
+            if attempt is None:
+                self.unplaced.append(event)
+            if kind.of_widget and (attempt or kind.role != "banner"):
+                self.anchors.append(Anchor(event, attempt))
         held.clear()
 
-    def _place(self, event: Event) -> Attempt | None:
-        near = [recent for recent in reversed(self._recent.values()) if recent.is_near(event.seconds)]
-        self._recent = {recent.attempt: recent for recent in reversed(near)}
-        if event.kind == kinds.HOST_BANNER:
-            near = [recent for recent in near if _fits_banner(recent.attempt, event)]
-        named = [recent for recent in near if _is_named(recent.attempt, event)]
-        if candidates := named or near:
+    def _place(self, event: Event, role: Role) -> Attempt | None:
+        server = self._server_named_by(event)
+        if candidates := self._candidates(event, role, server):
             attempt = candidates[0].attempt
             attempt.events.append(event)
-            rivals = (each for each in candidates[1:] if candidates[0].last - each.last <= _AS_LIKELY_SECONDS)
             if not attempt.joined_by_time and event.time:
-                attempt.rival = next(
-                    (each.attempt for each in rivals if not each.attempt.joined_by_time), None
-                )
-        elif event.kind == kinds.HOST_BANNER or event.kind in _PASSIVE:
-            return None
-        else:
+                attempt.rival = _rival(candidates)
+            attempt.joined_by_time = True
+        elif role in ("mount", "message") or (role == "banner" and event.file in self._pastes):
             attempt = Attempt(events=[event])
             self.orphans.append(attempt)
-        attempt.joined_by_time = True
-        attempt.mounted = attempt.mounted or event.kind == kinds.ACTIVATION
-        if event.kind not in _PASSIVE:  # a widget that logs all day must not keep its attempt open
+        else:
+            return None
+        attempt.server = attempt.server or server
+        attempt.mounted = attempt.mounted or shows_mount(event)
+        if role != "remark":  # a widget that logs all day must not keep its attempt open
             self._touch(attempt, event)
         return attempt
 
+    def _server_named_by(self, event: Event) -> str | None:
+        if event.server:
+            return self._names.resolve(event.server)
+        if connector := event.fields.get("connector"):
+            return self._names.opening(connector)
+        return self._mount_servers.get(id(event))
 
-def _is_close(violation: Event, anchor: Event, attempt: Attempt | None) -> bool:
-    """What was blocked before the tool was even called is not the widget's."""
-    if violation.time is None:
-        return violation.seconds == anchor.seconds and violation.line >= anchor.line - _LINES_AHEAD
-    began = min(anchor.seconds - 2, attempt.events[0].seconds if attempt else anchor.seconds)
-    return violation.seconds >= began and abs(anchor.seconds - violation.seconds) <= NEAR_SECONDS
+    def _candidates(self, event: Event, role: Role, server: str | None) -> list[_Recent]:
+        """The attempts that `event` may belong to, the likeliest first."""
+        near = [recent for recent in self._recent.values() if recent.is_near(event.seconds)]
+        if len(near) < len(self._recent):
+            self._recent = {recent.attempt: recent for recent in near}
+        near.reverse()
+        if role == "banner" and event.file not in self._pastes:
+            near = [recent for recent in near if _fits_banner(recent.attempt, event, server)]
+        if event.tool and (named := [recent for recent in near if recent.attempt.tool == event.tool]):
+            near = named
+            if not any(recent.attempt.server == server for recent in near):
+                return near
+        if server is None:
+            return near
+        named = [recent for recent in near if recent.attempt.server == server]
+        return named or [recent for recent in near if recent.attempt.server is None]
 
 
-def _fits_banner(attempt: Attempt, banner: Event) -> bool:
-    """Common words count only near a gate or a mount, and not if they name something else."""
-    if not attempt.mounted and kinds.GATE not in map(attrgetter("kind"), attempt.events):
+def _rival(candidates: list[_Recent]) -> Attempt | None:
+    for other in candidates[1:]:
+        if candidates[0].last - other.last <= _AS_LIKELY_SECONDS and not other.attempt.joined_by_time:
+            return other.attempt
+    return None
+
+
+def _fits_banner(attempt: Attempt, banner: Event, server: str | None) -> bool:
+    """Common words count only near a gate or a mount, and not if they name something that is no server."""
+    if not attempt.mounted and not any(event.kind == GATE for event in attempt.events):
         return False
-    connector = banner.fields.get("connector")
-    return not (connector and attempt.server) or _resemble(connector, attempt.server)
+    return server is not None or attempt.server is None or "connector" not in banner.fields
 
 
-def _is_named(attempt: Attempt, event: Event) -> bool:
-    connector = event.fields.get("connector") or event.server
-    by_server = bool(connector and attempt.server and _resemble(connector, attempt.server))
-    return attempt.tool == event.tool if event.tool else by_server
-
-
-def _resemble(said: str, server: str) -> bool:
-    said, server = said.casefold().rstrip(". "), server.casefold()
-    return server in said or said in server
+def _servers_of_mounts(messages: Sequence[Event], names: ServerNames) -> dict[int, str | None]:
+    """A mount names no server, but a widget that starts to log right after it does."""
+    servers: dict[int, str | None] = {}
+    last_logged: dict[str | None, float] = {}
+    mount = None
+    for event in messages:
+        if kind_of(event.kind).role == "mount":
+            mount = event
+        elif event.kind == WIDGET_LOG and event.server:
+            server = names.resolve(event.server)
+            was_running = event.seconds - last_logged.get(server, float("-inf")) <= NEAR_SECONDS
+            last_logged[server] = event.seconds
+            if mount and not was_running and event.seconds - mount.seconds <= _FIRST_LINE_SECONDS:
+                servers[id(mount)] = server
+                mount = None
+    return servers

@@ -49,8 +49,8 @@ def test_a_csp_error_near_only_a_gate_is_the_pages_own(logs):
     assert raised(diagnosis_of(logs, [gate(0), blocked(1)])) == []
 
 
-def test_an_origin_that_is_also_blocked_at_other_times_is_only_a_note(logs):
-    diagnosis = diagnosis_of(logs, [gate(0), web(1, MOUNT), blocked(2), blocked(900)])
+def test_an_origin_that_was_already_blocked_with_no_widget_near_is_only_a_note(logs):
+    diagnosis = diagnosis_of(logs, [blocked(0), gate(900), web(901, MOUNT), blocked(902)])
     assert (raised(diagnosis), diagnosis.attempts[0].verdict) == ([("csp-blocked", "note")], "mounted")
 
 
