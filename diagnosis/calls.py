@@ -249,8 +249,8 @@ def _open_fault(server: _Server, fault: Fault) -> None:
     server.open_faults = [fault, *(each for each in server.open_faults if each.cause != fault.cause)]
 
 
-def _was_asked_to_stop(server: _Server, exit: Event) -> bool:
-    return server.started < server.stopped and 0 <= exit.seconds - server.stopped <= _SHUTDOWN_SECONDS
+def _was_asked_to_stop(server: _Server, failure: Event) -> bool:
+    return server.started < server.stopped and 0 <= failure.seconds - server.stopped <= _SHUTDOWN_SECONDS
 
 
 def _left_unanswered(server: _Server, failure: Event, cause: str) -> list[Attempt]:

@@ -161,7 +161,7 @@ def test_control_characters_stay_text(cli, logs):
     for form in ([], ["--json"], ["--csv"], ["--raw"]):
         output = cli("scan", logs, *form).stdout
         assert not set(output) & set("\x1b\x07\x9b\u202e")
-        assert "[bold]" in output
+        assert ("[bold]" in output) == (form in ([], ["--raw"]))  # free text is not shared
 
 
 @pytest.mark.parametrize("table", ["events", "attempts", "findings"])
