@@ -117,14 +117,14 @@ def _join_calls(diagnosis: Diagnosis, logged: Sequence[Event], tapped: Sequence[
     for fault in logs.faults + tap.faults:
         attempts: Sequence[Attempt | None] = [pairs.get(each, each) for each in fault.attempts]
         for owner in attempts or [None]:
-            finding = explain(fault.events, owner, fault.cause)
+            finding = explain(fault.cause, fault.events, owner)
             if fault.is_side_effect:
                 finding.severity = "note"
             diagnosis.findings.append(finding)
             if owner:
                 owner.findings.append(finding)
     for read in logs.stray_reads + tap.stray_reads:
-        diagnosis.findings.append(replace(explain([read]), severity="warning"))
+        diagnosis.findings.append(replace(explain(read.cause or "", [read]), severity="warning"))
     return sorted(logs.others + tap.others, key=by_time)
 
 
@@ -142,7 +142,7 @@ def _join_messages(diagnosis: Diagnosis, events: Sequence[Event]) -> tuple[list[
         if kind_of(event.kind).role == "banner":
             stray.append(event)
         elif event.cause:
-            findings.append(explain([event]))
+            findings.append(explain(event.cause, [event]))
     errors = not_part_of_a_fault(by_role["server-error"], diagnosis.findings)
     chosen = [event for event in by_role["page-error"] if event.file in pastes]
     diagnosis.findings += findings + unexplained_findings(errors + chosen, diagnosis.names)
@@ -166,8 +166,8 @@ def _explain_attempt(attempt: Attempt, diagnosis: Diagnosis) -> list[Finding]:
             known[witness, cause] += known.pop((witness, symptom), [])
     findings = [unexplained(events, attempt.server, attempt.tool) for events in unknown.values()]
     is_under_test = attempt.involves_widget or diagnosis.names.same(attempt.server, diagnosis.server)
-    for events in known.values():
-        findings.append(explain(events, attempt))
+    for (_, cause), events in known.items():
+        findings.append(explain(cause, events, attempt))
         # Ordinary tools report errors to the model all day, and that is not a widget's fault.
         if not is_under_test and all("isError" in event.fields for event in events):
             findings[-1].severity = "note"

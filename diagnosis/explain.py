@@ -22,10 +22,9 @@ _DETAILS = {
 _check_domain = lru_cache(maxsize=256)(check_domain)  # the search for a near miss takes milliseconds
 
 
-def explain(events: Sequence[Event], attempt: Attempt | None = None, cause: str | None = None) -> Finding:
-    """Return one finding for `events`, which all show the first one's cause, or else `cause`."""
+def explain(cause: str, events: Sequence[Event], attempt: Attempt | None = None) -> Finding:
+    """Return one finding for `events`, which all show `cause`."""
     first = events[0]
-    cause = cause or first.cause or ""
     finding = make_finding(
         cause,
         events,

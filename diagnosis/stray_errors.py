@@ -20,6 +20,7 @@ from .names import ServerNames
 from .widgets import Anchor
 
 UNEXPLAINED = "unexplained-error"
+_BLOCKED = "csp-blocked"
 _SHORT_PASTE_LINES = 60
 _LINES_AHEAD = 10
 _ATTEMPTS_BACK = 8
@@ -71,9 +72,9 @@ def place_violations(
         else:
             page_origins.add(origin)
             unplaced.append(event)
-    findings = [explain(events) for events in alone.values()]
+    findings = [explain(_BLOCKED, events) for events in alone.values()]
     for events in doubtful.values():
-        note = explain(events[-3:])
+        note = explain(_BLOCKED, events[-3:])
         findings.append(replace(note, severity="note", detail=f"{note.detail} {_PAGE_ORIGIN}"))
     return findings, unplaced
 

@@ -64,9 +64,8 @@ def _may_be_in_another_zone(attempt: Attempt, lone_calls: dict[str | None, list[
 
 def _never_sent(attempt: Attempt) -> Finding:
     attempt.stuck = "never-sent"
-    finding = explain(
-        [event for event in attempt.events if event.kind == GATE], attempt, "call-not-dispatched"
-    )
+    gates = [event for event in attempt.events if event.kind == GATE]
+    finding = explain("call-not-dispatched", gates, attempt)
     if attempt.needs_approval:
         finding.severity = "note"
         finding.detail = "Claude asked for approval, and nothing logs the answer."
