@@ -1,9 +1,14 @@
 """What a probe learnt about a server, in the form that the journal stores and compares."""
 
+from typing import Literal
+
 from msgspec import Struct
 
-from .findings import Finding
+from .findings import Finding, failed_stages
 from .stages import Ladder
+from .text import counted
+
+ProbeOutcome = Literal["fails", "incomplete", "passes"]
 
 
 class Snapshot(Struct, kw_only=True, omit_defaults=True):
@@ -17,6 +22,28 @@ class Snapshot(Struct, kw_only=True, omit_defaults=True):
     tool: str | None = None
     rendered: bool = False
     """The widget was run in a browser, whatever came of it."""
+    unchecked: list[str] = []
+    """The names of the checks that could not be completed."""
+
+    @property
+    def outcome(self) -> ProbeOutcome:
+        """A probe passes only if it found no error and completed every check."""
+        if failed_stages(self.findings):
+            return "fails"
+        return "incomplete" if self.unchecked else "passes"
+
+    @property
+    def verdict(self) -> str:
+        """The outcome as words that follow "The server"."""
+        errors = [each.cause for each in self.findings if each.severity == "error"]
+        if errors:
+            return f"fails: {counted(len(errors), 'error')}, first {errors[0]}"
+        warnings = sum(each.severity == "warning" for each in self.findings)
+        with_warnings = f", with {counted(warnings, 'warning')}" if warnings else ""
+        if self.unchecked:
+            return f"is not fully checked ({', '.join(self.unchecked)} unknown){with_warnings}"
+        not_run = "" if self.rendered else "; its widget was not run"
+        return f"passes these checks{with_warnings}{not_run}"
 
     @property
     def label(self) -> str:

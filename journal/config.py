@@ -23,6 +23,6 @@ class ProbeDefaults(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fie
 
 
 class Config(Struct, kw_only=True, forbid_unknown_fields=True):
-    title: str = "Why the widget does not render: the forensic record"
+    title: str = ""
     logs: list[str] | str = []
     probe: ProbeDefaults = field(default_factory=ProbeDefaults)

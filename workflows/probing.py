@@ -7,13 +7,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ..core.secrets import SECRET_WORDS, redact
-from ..core.sharing import shared_snapshot
 from ..core.snapshot import Snapshot
 from ..core.storage import to_yaml, write_whole
 from ..journal.config import ProbeDefaults
 from ..journal.entries import Entry
-from ..journal.folder import Journal, attach
-from ..journal.writing import add_entry
+from ..journal.folder import Journal
+from ..journal.writing import add_probe
 
 _PROBE_BLOCK = re.compile(rb"(?m)^probe:.*\n?(?:\s*^[ \t]+\S.*\n?)*")
 # An option, a word, a port, a file's name or a package with its version: nothing that could be a key.
@@ -23,12 +22,7 @@ _PLAIN_ARGUMENT = re.compile(r"[a-z@/_.-]{1,80}(?:(?:@|==)[\d.]+)?|\d{1,5}|127\.
 def save_probe(
     journal: Journal, snapshot: Snapshot, defaults: ProbeDefaults, screenshot: Path | None = None
 ) -> Entry:
-    stored = shared_snapshot(snapshot)
-    alarms = dict.fromkeys(finding.cause for finding in stored.findings if finding.severity != "note")
-    text = f"Probe of {stored.label}: {', '.join(alarms) or 'passes these checks'}"
-    entry_id = journal.new_id(journal.now().date(), f"probe {next(iter(alarms), 'passes')}")
-    attachments = attach(journal, entry_id, [screenshot] if screenshot else [])
-    entry = add_entry(journal, "observation", text, id=entry_id, probe=stored, attachments=attachments)
+    entry = add_probe(journal, snapshot, [screenshot] if screenshot else [])
     _remember(journal, defaults)
     return entry
 
