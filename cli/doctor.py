@@ -4,7 +4,6 @@ import time
 
 import click
 
-from ..core.errors import RenderJournalError
 from ..core.text import ago, counted
 from .options import (
     journal_option,
@@ -74,11 +73,10 @@ def _show_servers() -> bool:
     files = Machine().config_files()
     for path in files:
         echo(styled(f"  {path}", dim=True))
-        try:
-            servers = read_config(path)
-        except RenderJournalError as error:
-            echo(styled(f"    {error}", "red"))
-            continue
+        config = read_config(path)
+        servers = config.servers
+        if config.problem:
+            echo(styled(f"    {config.problem}", "red"))
         for name, server in servers.items():
             echo(
                 f"    {styled(name, bold=True)}  "

@@ -1,41 +1,281 @@
-"""The servers in `claude_desktop_config.json`."""
+"""Claude's local servers: its config and extensions, read as Claude reads them, and how it starts each."""
 
+import codecs
 import json
+import os
+import re
+import shutil
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any, Final, Literal
 
 import msgspec
 from msgspec import Struct
 
 from ...core.errors import RenderJournalError, reason
+from ...core.events import SERVER_PATH, Event
 from .locations import Machine
+
+ASSUMED_PATH: Final = ("/usr/local/bin", "/opt/homebrew/bin", "/usr/bin", "/bin", "/usr/sbin", "/sbin")
+"""What Claude has been seen to search on macOS."""
+_VARIABLE = re.compile(r"\$\{([^}]+)\}")
 
 
 class ConfiguredServer(Struct, kw_only=True):
-    """`args`, `env` and `headers` often hold secrets: never print or store them."""
+    """One entry. `args`, `env` and `headers` often hold secrets: never print or store them."""
 
     command: str | None = None
-    args: list[str | int | float] = []
-    env: dict[str, str | int | float | bool] = {}
+    args: list[str] = []
+    env: dict[str, str] = {}
     url: str | None = None
     headers: dict[str, str] = {}
+    skipped: str = ""
+    """Why Claude skips it, in our own words. Empty if it does not."""
+    built_in_node: bool = False
+    """An extension that runs on the Node.js inside Claude, whatever is on the PATH."""
 
 
-class _Config(Struct, rename="camel"):
-    mcp_servers: dict[str, ConfiguredServer] | None = None
+class ConfigFile(Struct, kw_only=True):
+    """A `claude_desktop_config.json`, or an extension's `manifest.json`."""
+
+    path: Path
+    servers: dict[str, ConfiguredServer] = {}
+    problem: str = ""
+    """Why Claude loads no server from it, in our own words."""
+    line: int = 0
+    is_extension: bool = False
+    is_disabled: bool = False
+    shadowed_by: Path | None = None
+    """The copy that a Store install reads instead."""
 
 
-def read_config(path: Path) -> dict[str, ConfiguredServer]:
-    try:
-        return msgspec.convert(json.loads(path.read_bytes()), _Config).mcp_servers or {}
-    except json.JSONDecodeError as error:
-        raise RenderJournalError(f"{path}:{error.lineno}: not valid JSON: {error.msg}") from None
-    except (OSError, ValueError, RecursionError, msgspec.ValidationError) as error:
-        raise RenderJournalError(f"Cannot read {path}: {reason(error)}") from None
+class Launch(Struct, kw_only=True):
+    """How Claude starts a server. `command` and `env` often hold secrets."""
+
+    command: list[str]
+    """The program, as an absolute path if it was found, then its arguments."""
+    env: dict[str, str]
+    """The entry's own variables, and the PATH that the server gets."""
+    cwd: str
+    found: bool
+    searched: list[str]
+    path_from: Literal["logs", "assumed", "system"]
+    """How we know where Claude searches. On Windows it has the user's own PATH."""
+
+
+# ---- Reading
+
+
+def config_files(machine: Machine | None = None) -> list[ConfigFile]:
+    """Return every config, the most recently changed first, and then every extension."""
+    machine = machine or Machine()
+    configs = [read_config(path) for path in machine.config_files()]
+    for config in configs:
+        config.shadowed_by = machine.store_copy_of(config.path)
+    return configs + [_read_extension(path, machine) for path in machine.extension_manifests()]
 
 
 def configured_servers(machine: Machine | None = None) -> dict[str, ConfiguredServer]:
-    """The servers of every config found. Where two name the same server, the newer config wins."""
+    """Return all servers by name, also those that Claude skips. Of two with one name, Claude's own wins."""
+    configs = sorted(config_files(machine), key=lambda config: config.shadowed_by is not None)
     servers: dict[str, ConfiguredServer] = {}
-    for path in reversed((machine or Machine()).config_files()):
-        servers |= read_config(path)
+    for config in reversed(configs):
+        servers |= config.servers
+    broken = [config for config in configs if config.problem and not config.is_extension]
+    if broken and not servers:
+        place = f"{broken[0].path}:{broken[0].line}" if broken[0].line else broken[0].path
+        raise RenderJournalError(f"{place}: {broken[0].problem}")
     return servers
+
+
+def read_config(path: Path) -> ConfigFile:
+    """Read one config. A fault in the file or in an entry is noted, not raised, so that it hides no other."""
+    config = ConfigFile(path=path)
+    entries = _read_object(config).get("mcpServers") or {}
+    if isinstance(entries, dict):
+        config.servers = {name: _server_from(entry) for name, entry in entries.items()}
+    else:
+        config.problem = '"mcpServers" is not an object of names and entries'
+    return config
+
+
+def _read_object(config: ConfigFile) -> dict[str, Any]:
+    try:
+        data = config.path.read_bytes()
+        if data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            config.problem = "starts with a byte order mark (BOM)"
+        content = json.loads(data, parse_constant=_refuse_constant)
+    except json.JSONDecodeError as error:
+        config.problem, config.line = f"not valid JSON: {error.msg}", error.lineno
+    except (ValueError, RecursionError):
+        config.problem = "not valid JSON in UTF-8"
+    except OSError as error:
+        config.problem = f"cannot be read: {reason(error)}"
+    else:
+        if isinstance(content, dict):
+            return content
+        config.problem = "not a JSON object"
+    return {}
+
+
+def _refuse_constant(name: str) -> None:
+    raise ValueError(name)  # Python accepts NaN and Infinity, which are not JSON
+
+
+def _server_from(entry: Any) -> ConfiguredServer:
+    if not isinstance(entry, dict):
+        return ConfiguredServer(skipped="it is not an object")
+    command, url, args = entry.get("command"), entry.get("url"), entry.get("args")
+    return ConfiguredServer(
+        command=command if isinstance(command, str) else None,
+        args=[_as_text(each) for each in args] if isinstance(args, list) else [],
+        env=_as_texts(entry.get("env")),
+        url=url if isinstance(url, str) else None,
+        headers=_as_texts(entry.get("headers")),
+        skipped=_why_skipped(entry),
+    )
+
+
+def _why_skipped(entry: Mapping[str, Any]) -> str:
+    command = entry.get("command")
+    if "url" in entry:
+        return 'it has a "url"'
+    if not command:
+        return 'it has no "command"'
+    if not isinstance(command, str):
+        return 'its "command" is not a string'
+    if not isinstance(entry.get("args", []), list):
+        return 'its "args" is not a list'
+    if not isinstance(entry.get("env", {}), dict):
+        return 'its "env" is not an object'
+    return ""
+
+
+def _as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def _as_texts(values: Any) -> dict[str, str]:
+    return {key: _as_text(value) for key, value in values.items()} if isinstance(values, dict) else {}
+
+
+# ---- Extensions
+
+
+class _ManifestServer(Struct):
+    type: str = ""
+    mcp_config: dict[str, Any] = {}
+
+
+class _Manifest(Struct):
+    name: str
+    server: _ManifestServer
+    display_name: str | None = None
+    user_config: dict[str, dict[str, Any]] = {}
+
+
+class _Settings(Struct, rename="camel"):
+    is_enabled: bool = True
+    user_config: dict[str, Any] = {}
+
+
+def _read_extension(path: Path, machine: Machine) -> ConfigFile:
+    config = ConfigFile(path=path, is_extension=True)
+    try:
+        manifest = msgspec.convert(_read_object(config), _Manifest)
+    except msgspec.ValidationError:
+        config.problem = config.problem or 'not a manifest with a "name" and a "server"'
+        return config
+    settings = _Settings()
+    with suppress(OSError, msgspec.MsgspecError):
+        saved = path.parents[2] / "Claude Extensions Settings" / f"{path.parent.name}.json"
+        settings = msgspec.json.decode(saved.read_bytes(), type=_Settings)
+    entry = manifest.server.mcp_config
+    with suppress(KeyError, TypeError):
+        entry = entry | entry["platform_overrides"][machine.platform]
+    chosen = {key: each["default"] for key, each in manifest.user_config.items() if "default" in each}
+    values = {f"user_config.{key}": value for key, value in (chosen | settings.user_config).items()}
+    values |= {"__dirname": str(path.parent), "HOME": str(machine.home), "/": os.sep, "pathSeparator": os.sep}
+    server = _with_values(_server_from(entry), values)
+    server.built_in_node = manifest.server.type == "node" and server.command == "node"
+    config.servers = {manifest.display_name or manifest.name: server}
+    config.is_disabled = not settings.is_enabled
+    return config
+
+
+def _with_values(server: ConfiguredServer, values: Mapping[str, Any]) -> ConfiguredServer:
+    """Fill in a manifest's `${variables}`. An argument that is one list becomes several."""
+
+    def fill(text: str) -> str:
+        return _VARIABLE.sub(lambda match: _as_text(values.get(match[1], match[0])), text)
+
+    args = []
+    for arg in server.args:
+        value = values.get(arg.removeprefix("${").removesuffix("}")) if _VARIABLE.fullmatch(arg) else None
+        args += [fill(_as_text(each)) for each in value] if isinstance(value, list) else [fill(arg)]
+    server.args, server.command = args, server.command and fill(server.command)
+    server.env = {key: fill(value) for key, value in server.env.items()}
+    return server
+
+
+# ---- Starting
+
+
+def launch_of(
+    name: str, server: ConfiguredServer, machine: Machine | None = None, events: Sequence[Event] | None = None
+) -> Launch:
+    """Return how Claude would start a server: with its own PATH, and not in the shell's working folder.
+
+    The PATH is taken from the launches in `events`, which by default are read from the server's own log.
+    """
+    machine = machine or Machine()
+    claudes_path, path_from = _claudes_path(
+        name, machine, _own_log(name, machine) if events is None else events
+    )
+    env = {key: value for key, value in server.env.items() if not _is_path(key, machine)}
+    own_path = [value for key, value in server.env.items() if _is_path(key, machine)]
+    env["PATH"] = own_path[0] if own_path else os.pathsep.join(claudes_path)
+    searched = list(dict.fromkeys(filter(None, [*env["PATH"].split(os.pathsep), *claudes_path])))
+    cwd, command = machine.working_folder(), server.command or ""
+    if server.built_in_node:  # the nearest thing to Claude's own Node.js
+        searched += machine.environ.get("PATH", "").split(os.pathsep)
+    wanted = os.path.join(cwd, command) if os.path.dirname(command) else command
+    program = shutil.which(wanted, path=os.pathsep.join(searched)) if "\0" not in wanted else None
+    return Launch(
+        command=[program or command, *server.args],
+        env=env,
+        cwd=cwd,
+        found=program is not None,
+        searched=searched,
+        path_from=path_from,
+    )
+
+
+def _is_path(variable: str, machine: Machine) -> bool:
+    return (variable.upper() if machine.platform == "win32" else variable) == "PATH"
+
+
+def _claudes_path(
+    name: str, machine: Machine, events: Sequence[Event]
+) -> tuple[list[str], Literal["logs", "assumed", "system"]]:
+    launches = [event for event in events if event.kind == SERVER_PATH and event.fields.get("paths")]
+    launches = [event for event in launches if event.server == name] or launches
+    if launches:
+        return list(launches[-1].fields["paths"]), "logs"
+    if machine.platform == "win32":
+        return machine.environ.get("PATH", "").split(os.pathsep), "system"
+    return list(ASSUMED_PATH), "assumed"
+
+
+def _own_log(name: str, machine: Machine) -> Sequence[Event]:
+    """The events of this server's log. One that never ran has none, and the latest other's will do."""
+    from ..scan import scan
+
+    folder = machine.log_folders()[0].path
+    with suppress(OSError, RenderJournalError):
+        logs = sorted(folder.glob("mcp-server-*.log"), key=os.path.getmtime)
+        own = [log for log in logs if log.name == f"mcp-server-{name}.log"]
+        if logs:
+            return scan([(own or logs)[-1]]).events
+    return ()

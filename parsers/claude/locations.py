@@ -30,21 +30,48 @@ class Machine(Struct, frozen=True):
     environ: Mapping[str, str] = field(default_factory=lambda: os.environ)
 
     def log_folders(self) -> list[LogFolder]:
-        """Every known place, freshest first: old installs leave their folders behind."""
+        """Return every known place, freshest first: old installs leave their folders behind."""
         folders = [_survey(path) for path in dict.fromkeys(logs for logs, _ in self._places())]
         return sorted(folders, key=lambda folder: -(folder.written or 0))
 
     def log_paths(self) -> list[str]:
-        """The folders that hold logs. With none, every place where logs may yet appear."""
+        """Return the folders that hold logs. With none, every place where logs may yet appear."""
         folders = self.log_folders()
         return [str(folder.path) for folder in [each for each in folders if each.files] or folders]
 
     def config_files(self) -> list[Path]:
-        """Those that exist, most recently changed first."""
+        """Return the configs that exist, the most recently changed first."""
         paths = dict.fromkeys(folder / _CONFIG for _, folder in self._places() if folder)
         return sorted(
             (path for path in paths if os.path.isfile(path)), key=lambda path: -path.stat().st_mtime
         )
+
+    def store_copy_of(self, config: Path) -> Path | None:
+        """Return the copy that a Store install reads, if `config` is the one that "Edit Config" opens."""
+        if self.platform != "win32" or config.parent.parent != self._roaming:
+            return None
+        copies = (cache / "Roaming" / config.parent.name / _CONFIG for cache in self._store_caches())
+        return next(filter(os.path.isfile, copies), None)
+
+    def extension_manifests(self) -> list[Path]:
+        """Return the manifest of each installed Desktop Extension."""
+        folders = dict.fromkeys(folder for _, folder in self._places() if folder)
+        return [path for each in folders for path in sorted(each.glob("Claude Extensions/*/manifest.json"))]
+
+    def working_folder(self) -> str:
+        """Return a folder like the one that Claude starts servers in. It is never the project's."""
+        return self.home.anchor or os.sep
+
+    @property
+    def _local(self) -> Path:
+        return Path(self.environ.get("LOCALAPPDATA") or self.home / "AppData/Local")
+
+    @property
+    def _roaming(self) -> Path:
+        return Path(self.environ.get("APPDATA") or self.home / "AppData/Roaming")
+
+    def _store_caches(self) -> list[Path]:
+        return [self._local / "Packages" / family / "LocalCache" for family in _STORE_FAMILIES]
 
     def _places(self) -> Iterator[tuple[Path, Path | None]]:
         """Pairs of a log folder and a config folder."""
@@ -60,12 +87,10 @@ class Machine(Struct, frozen=True):
                 yield data / "logs", data
 
     def _windows_places(self, app: str) -> Iterator[tuple[Path, Path | None]]:
-        local = Path(self.environ.get("LOCALAPPDATA") or self.home / "AppData/Local")
-        roaming = Path(self.environ.get("APPDATA") or self.home / "AppData/Roaming")
-        yield local / app / "logs", local / f"{app}-Data"
-        yield roaming / app / "logs", roaming / app
-        for family in _STORE_FAMILIES:
-            cache = local / "Packages" / family / "LocalCache"
+        yield self._local / app / "logs", self._local / f"{app}-Data"
+        yield self._local / app / "logs", self._local / app
+        yield self._roaming / app / "logs", self._roaming / app
+        for cache in self._store_caches():
             yield cache / "Local" / app / "logs", None
             yield cache / "Roaming" / app / "logs", cache / "Roaming" / app
 
