@@ -1,36 +1,67 @@
-"""`doctor`: whether we are looking at the right logs."""
+"""`doctor`: whether we read the right logs, and whether Claude can start its servers."""
 
 import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import click
 
 from ..core.text import ago, counted
-from .options import (
-    journal_option,
-    open_journal,
-    zone_option,
-)
-from .output import echo, styled
+from .options import journal_option, json_option, open_journal, raw_option, zone_option
+from .output import echo, emit_json, styled
 
-_ROTATION_BYTES = 10 * 2**20
+if TYPE_CHECKING:
+    from ..parsers.claude.config import ConfigFile
+    from ..parsers.claude.locations import LogFolder
 
 
 @click.command()
 @zone_option
+@json_option
+@raw_option
 @journal_option
-def doctor(tz: str | None, journal_path: str | None) -> None:
-    """Show log folders, servers, app version and time zone.
+def doctor(tz: str | None, as_json: bool, raw: bool, journal_path: str | None) -> None:
+    """Check Claude's config, log folders, version and time zone.
+
+    It reads the config and the extensions as Claude does, and starts nothing.
 
     \b
     renderjournal doctor
+    renderjournal doctor --json
     """
-    from ..diagnosis.launches import app_version
-    from ..parsers.claude.locations import Machine
-    from ..workflows.scanning import scan_logs
+    from ..core.sharing import screen_finding
+    from ..workflows.doctor import check_up, checkup_json
+    from .views import show_finding
 
-    machine, journal = Machine(), open_journal(journal_path)
+    journal = open_journal(journal_path)
+    checkup = check_up(journal, tz)
+    if as_json:
+        emit_json(checkup_json(checkup, raw=raw))
+        return
+    _show_log_folders(checkup.log_folders)
+    _show_configs(checkup.configs)
+    _show_fact("App version", checkup.app_version or "not in the logs")
+    _show_fact("Time zone", checkup.zone)
+    _show_fact("Journal", f"{journal.path}, {counted(len(journal.entry_files()), 'entry file')}")
+    if checkup.journal_logs:
+        _show_fact("", f"Its config.yaml reads these logs instead: {', '.join(checkup.journal_logs)}")
+    for gap in checkup.gaps:
+        _show_fact("Gap", gap)
+    for warning in checkup.warnings:
+        echo(styled(warning, "yellow"))
+    if checkup.findings:
+        echo()
+    for finding in checkup.findings:
+        shown = screen_finding(finding, raw=raw)
+        show_finding(shown, shown.server or "")
+
+
+def _show_fact(label: str, value: str) -> None:
+    echo(f"{styled(f'{label:<12}', bold=True)} {styled(value)}")
+
+
+def _show_log_folders(folders: "Sequence[LogFolder]") -> None:
     echo(styled("Log folders, freshest first", bold=True))
-    folders = machine.log_folders()
     for folder in folders:
         if folder.written:
             freshness = f"{counted(folder.files, 'file')}, last written {ago(time.time() - folder.written)}"
@@ -39,49 +70,28 @@ def doctor(tz: str | None, journal_path: str | None) -> None:
             echo(styled(f"  {folder.path}  no logs", dim=True))
     if not folders[0].files:
         echo("  None has logs. Start Claude Desktop once, or name a folder: renderjournal scan PATH")
-    echo(styled("\nLocal servers", bold=True))
-    if not _show_servers():
-        echo("  No claude_desktop_config.json was found.")
-    result = scan_logs(journal, tz=tz)
-    version = app_version(result.scan.events) or "not in the logs"
-    echo(f"\n{styled('App version', bold=True)}  {styled(version)}")
-    echo(f"{styled('Time zone', bold=True)}    {result.scan.describe_zone()}")
-    echo(
-        f"{styled('Journal', bold=True)}      {styled(str(journal.path))}, "
-        f"{counted(len(journal.entry_files()), 'entry file')}"
-    )
-    if journal.config().logs:
-        echo(styled(f"             Its config.yaml reads these logs instead: {', '.join(result.paths)}"))
-    for name, size in result.scan.files.items():
-        if machine.platform == "win32" and name.endswith(("main.log", "web.log")) and size >= _ROTATION_BYTES:
-            echo(
-                styled(
-                    f"{name} has reached 10 MiB, where Windows builds have been reported to stop logging.",
-                    "yellow",
-                )
-            )
-    for message in result.scan.unreadable:
-        echo(styled(message, "yellow"))
+    echo()
 
 
-def _show_servers() -> bool:
+def _show_configs(configs: "Sequence[ConfigFile]") -> None:
     """Names and programs only: arguments and `env` often hold secrets."""
-    from ..core.secrets import redact
-    from ..parsers.claude.config import read_config
-    from ..parsers.claude.locations import Machine
+    from ..core.sharing import shared_connector_url, shared_name, shared_program
 
-    files = Machine().config_files()
-    for path in files:
-        echo(styled(f"  {path}", dim=True))
-        config = read_config(path)
-        servers = config.servers
-        if config.problem:
-            echo(styled(f"    {config.problem}", "red"))
-        for name, server in servers.items():
-            echo(
-                f"    {styled(name, bold=True)}  "
-                f"{styled(redact(server.url or server.command or 'no command'))}"
-            )
-        if not servers:
+    echo(styled("Local servers", bold=True))
+    if all(config.is_extension for config in configs):
+        echo("  No claude_desktop_config.json was found.")
+    for config in configs:
+        echo(styled(f"  {config.path}", dim=True))
+        if config.shadowed_by:
+            echo(styled("    Claude does not read this copy.", "yellow"))
+        elif config.is_disabled:
+            echo("    This extension is turned off.")
+        elif config.problem:
+            echo(styled(f"    Claude loads nothing from it: {config.problem}.", "red"))
+        elif not config.servers:
             echo("    It names none. Remote connectors are not listed in this file.")
-    return bool(files)
+        for name, server in config.servers.items():
+            what = shared_connector_url(server.url or "") or shared_program(server.command or "") or ""
+            skipped = styled(f"  skipped: {server.skipped}", "red") if server.skipped else ""
+            echo(f"    {styled(shared_name(name) or '', bold=True)}  {styled(what)}{skipped}")
+    echo()

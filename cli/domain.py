@@ -35,7 +35,7 @@ def domain(url: str, declared: str | None, as_json: bool) -> None:
         if check.matches:
             echo("The declared value matches.")
         elif declared is not None:
-            echo(styled(f"The declared value does not match. {check.explain()}"))
+            echo(styled(f"The declared value does not match. {check.explain()} {check.private()}".rstrip()))
             echo("Declare the value above, or remove ui.domain: it is optional.")
     if check.matches is False:
         sys.exit(1)

@@ -4,13 +4,18 @@ import csv
 import io
 import re
 import sys
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from itertools import islice
+from pathlib import PureWindowsPath
 from typing import Any
 
+from ..core.sharing import shared_name
 from ..core.text import printable
+from ..core.witnesses import Gap
 from ..diagnosis.launches import app_version
 from ..workflows.export import COLUMNS, attempt_json, event_json, finding_json, flat
+from ..workflows.overview import overview_of
 from ..workflows.scanning import ScanResult
 from .output import encode_json
 
@@ -27,14 +32,36 @@ def _rows(result: ScanResult, table: str, raw: bool) -> Iterator[dict[str, Any]]
     return (finding_json(finding, raw=raw) for finding in result.diagnosis.findings)
 
 
+def _file_name(path: str) -> str:
+    return shared_name(PureWindowsPath(path).name) or ""
+
+
+def _gap_json(gap: Gap, raw: bool) -> dict[str, str]:
+    return {"reason": gap.reason, "file": gap.file if raw else _file_name(gap.file), "text": gap.describe()}
+
+
+def _without_folders(files: Mapping[str, int]) -> dict[str, int]:
+    """Files of one name in several folders are numbered, so that each keeps its size."""
+    sizes = {}
+    seen: Counter[str] = Counter()
+    for path, size in files.items():
+        name = _file_name(path)
+        seen[name] += 1
+        sizes[name if seen[name] == 1 else f"{name} ({seen[name]})"] = size
+    return sizes
+
+
 def write_json(result: ScanResult, *, raw: bool) -> None:
-    """In batches, so that memory never holds a second copy of everything."""
+    """Print one object. It is written in batches, so that memory never holds a second copy of everything."""
     write, scan = sys.stdout.buffer.write, result.scan
+    overview = overview_of(result.diagnosis)
     head = {
+        "headline": overview.headline,
+        "gaps": [_gap_json(gap, raw) for gap in result.diagnosis.gaps],
         "zone": str(scan.zone),
         "zone_from": scan.zone_from,
         "app_version": app_version(scan.events),
-        "files": scan.files,
+        "files": scan.files if raw else _without_folders(scan.files),
     }
     write(encode_json(head)[:-1])
     for table in COLUMNS:
@@ -49,6 +76,7 @@ def write_json(result: ScanResult, *, raw: bool) -> None:
 
 
 def write_csv(result: ScanResult, table: str, *, raw: bool) -> None:
+    """Print one table."""
     # Excel reads UTF-8 only after a BOM.
     stream = io.TextIOWrapper(sys.stdout.buffer, encoding="utf-8-sig", errors="replace", newline="")
     writer = csv.writer(stream)

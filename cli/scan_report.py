@@ -1,134 +1,146 @@
-"""A scan for a person: each cause once, the latest attempts, then the next step."""
+"""A scan for a person: the headline, each cause once, the latest attempts, then the next step."""
 
+from collections.abc import Sequence
 from datetime import tzinfo
 
-from ..core.events import UNRECOGNISED, Evidence, by_time
-from ..core.secrets import redact
-from ..core.sharing import screen_finding
+from ..core.events import Event, Evidence
+from ..core.findings import Finding
+from ..core.sharing import full_text, screen_finding, screen_text, shared_name
 from ..core.text import counted, one_line
-from ..diagnosis.attempts import VERDICT_MEANINGS, Attempt
-from ..diagnosis.diagnose import Diagnosis
-from ..diagnosis.summary import CauseGroup, current_groups, group_by_cause
+from ..diagnosis.attempts import Attempt
+from ..diagnosis.summary import CauseGroup
 from ..journal.folder import Journal
 from ..workflows.next_step import next_step_after
+from ..workflows.overview import Overview, overview_of
 from ..workflows.scanning import ScanResult
 from .output import echo, styled
-from .views import (
-    COLOURS,
-    ladder_line,
-    show_advice,
-    show_evidence,
-    show_finding,
-    when,
-    wrapped,
-)
+from .views import COLOURS, ladder_line, show_advice, show_evidence, show_finding, when, wrapped
 
-_ATTEMPTS_SHOWN = 5
+_OTHERS_SHOWN = 8
 _EARLIER_WITH_FIX = 3
+_LINES_SHOWN = 5
+_LEGEND = "✓ passed  ✗ failed  … waiting  · unknown: no log speaks for it, and the probe can find out."
 
 
 def show_report(result: ScanResult, journal: Journal, *, raw: bool = False) -> None:
-    scan, diagnosis = result.scan, result.diagnosis
-    if not scan.files:
-        echo("No logs were found. Looked in:")
-        for path in result.paths:
-            echo(f"  {styled(path)}")
-        echo("Name a log folder or a saved DevTools console, or try `renderjournal demo`.")
+    """Print the overview of a scan."""
+    if not result.scan.files:
+        _show_places(result.paths)
         return
+    overview, zone = overview_of(result.diagnosis), result.scan.zone
+    echo(styled(_totals(result), dim=True) + "\n")
+    echo(styled(wrapped(overview.headline, ""), COLOURS.get(overview.tone), bold=True) + "\n")
+    for group in overview.current:
+        _show_cause(group, zone, raw)
+    _show_earlier(overview.earlier, zone, raw)
+    _show_lines("Errors near the latest attempts, which may not be theirs", overview.unplaced, raw)
+    _show_lines("Unrecognised messages from the widget host", overview.unknown_messages, raw)
+    _show_attempts(overview, zone)
+    show_advice("Next", next_step_after(journal, overview.latest_attempt, overview.leading), "")
+
+
+def _show_places(paths: Sequence[str]) -> None:
+    echo("No logs were found. Looked in:")
+    for path in paths:
+        echo(f"  {styled(path)}")
+    echo("Name a log folder or a saved DevTools console, or try `renderjournal demo`.")
+
+
+def _totals(result: ScanResult) -> str:
+    scan, diagnosis = result.scan, result.diagnosis
     size = sum(scan.files.values())
     amount = f"{size / 1e6:,.1f} MB" if size >= 100_000 else counted(size, "byte")
     totals = f"{counted(len(diagnosis.events), 'event')}, {counted(len(diagnosis.attempts), 'attempt')}"
-    echo(
-        styled(
-            (
-                f"Read {counted(len(scan.files), 'file')} ({amount}): "
-                f"{totals}. Time zone: {scan.describe_zone()}."
-            ),
-            dim=True,
-        )
-    )
-    echo()
-    groups = group_by_cause(diagnosis.findings)
-    if not groups:
-        echo("No failure is logged. That does not show a render: many faults log nothing.\n")
-    current = current_groups(groups, diagnosis.widget_attempts())
-    for group in current:
-        _show_group(group, scan.zone, raw)
-    if earlier := [group for group in groups if group not in current]:
-        echo(styled("Earlier causes, older or not seen since", bold=True))
-        for number, group in enumerate(earlier):
-            echo(f"  {styled(group.latest.cause, 'yellow')}  {styled(_context(group, scan.zone), dim=True)}")
-            if number < _EARLIER_WITH_FIX:
-                finding = screen_finding(group.latest, raw=raw)
-                show_evidence(finding.evidence[0])
-                show_advice("Fix", finding.fix, "    ")
-        echo()
-    _show_unrecognised(diagnosis)
-    attempts = _show_attempts(diagnosis, scan.zone)
-    leading = current[0].latest if current else None
-    show_advice("Next", next_step_after(journal, attempts[-1] if attempts else None, leading), "")
+    return f"Read {counted(len(scan.files), 'file')} ({amount}): {totals}. Time zone: {scan.describe_zone()}."
+
+
+def _name(name: str | None) -> str:
+    return one_line(shared_name(name) or "", 80)
 
 
 def _context(group: CauseGroup, zone: tzinfo) -> str:
-    latest, last = group.latest, group.findings[-1]
-    parts = [counted(len(group.findings), "time")]
-    parts += [f"last at {when(last.time, zone)}"] if last.time else []
-    parts += [one_line(redact(", ".join(group.servers)), 80)] if group.servers else []
-    parts += [f"not seen since {when(latest.not_seen_since, zone)}"] if latest.not_seen_since else []
-    return " · ".join(parts)
+    parts = [counted(group.times, "time")]
+    if group.last_time:
+        parts.append(f"last at {when(group.last_time, zone)}")
+    if group.others:  # each of those names its own server
+        parts.append(_name(group.latest.server))
+    else:
+        parts.append(one_line(", ".join(map(_name, group.servers)), 80))
+    if group.latest.not_seen_since:
+        parts.append(f"not seen since {when(group.latest.not_seen_since, zone)}")
+    return " · ".join(filter(None, parts))
 
 
-def _show_group(group: CauseGroup, zone: tzinfo, raw: bool) -> None:
+def _show_cause(group: CauseGroup, zone: tzinfo, raw: bool) -> None:
     latest = screen_finding(group.latest, raw=raw)
     show_finding(latest, _context(group, zone))
-    for other in (screen_finding(finding, raw=raw) for finding in group.on_other_servers()[:3]):
-        echo(styled(f"  Also on {one_line(other.server or 'another server', 60)}:", bold=True))
-        show_evidence(other.evidence[0])
-        if other.fix != latest.fix:
-            show_advice("Fix", other.fix)
-        echo()
+    for other in group.others[:_OTHERS_SHOWN]:
+        _show_other(screen_finding(other, raw=raw), latest, zone)
+    if hidden := group.others[_OTHERS_SHOWN:]:
+        echo(f"  And {len(hidden):,} more. Choose a server with --server, or list all with --json.\n")
 
 
-def _show_attempts(diagnosis: Diagnosis, zone: tzinfo) -> list[Attempt]:
-    with_widget = diagnosis.widget_attempts()
-    attempts = with_widget or diagnosis.live_attempts()
-    if not attempts:
-        return []
-    shown = attempts[-_ATTEMPTS_SHOWN:]
-    what = "attempts with a widget" if with_widget else "tool calls, none with a sign of a widget"
-    echo(
-        styled(f"Latest {what}", bold=True)
-        + styled(f"  {len(shown)} of {len(attempts):,}, newest last", dim=True)
-    )
-    for attempt in shown:
-        verdict = styled(attempt.verdict, COLOURS[attempt.verdict], bold=True)
-        why = ", ".join(each.cause for each in attempt.findings) or VERDICT_MEANINGS[attempt.verdict]
-        echo(
-            f"  {when(attempt.time, zone)}  {styled(one_line(redact(attempt.name), 80), bold=True)} "
-            f" {verdict}: {why}"
-        )
-        echo("    " + ladder_line(attempt.stages, waiting=attempt.awaiting_approval))
-        if attempt.rival:
-            echo(wrapped(redact(attempt.join_note()), "    "))
-    legend = "✓ passed  ✗ failed  … waiting  · unknown: no log speaks for it, and the probe can find out."
-    joined = " Mounts and host errors name no tool, so they are joined by time." if with_widget else ""
-    echo(styled(wrapped(legend + joined), dim=True))
-    last = diagnosis.live_attempts()[-1]
-    if last is not attempts[-1]:
-        call = f"{one_line(redact(last.name), 80)} at {when(last.time, zone)}"
-        echo(
-            wrapped(
-                f"The last call, {call}, shows no sign of a widget. If it should have one, add --server NAME."
-            )
-        )
+def _show_other(other: Finding, latest: Finding, zone: tzinfo) -> None:
+    heading = f"Also on {_name(other.server)}:" if other.server else "Also:"
+    echo(f"  {styled(heading, bold=True)}  {styled(when(other.time, zone), dim=True)}")
+    if other.detail and other.detail != latest.detail:
+        echo(wrapped(other.detail))
+    show_evidence(other.evidence[0])
+    if other.fix != latest.fix:
+        show_advice("Fix", other.fix)
     echo()
-    return attempts
 
 
-def _show_unrecognised(diagnosis: Diagnosis) -> None:
-    latest = {event.text: event for event in diagnosis.events if event.kind == UNRECOGNISED}
-    if latest:
-        echo(styled("Unrecognised messages from the widget host", bold=True) + f"  {len(latest):,} distinct")
-        for event in sorted(latest.values(), key=by_time)[-5:]:
-            show_evidence(Evidence(text=redact(event.text), file=event.file, line=event.line))
-        echo()
+def _show_earlier(groups: Sequence[CauseGroup], zone: tzinfo, raw: bool) -> None:
+    if not groups:
+        return
+    echo(styled("Earlier causes, older or not seen since", bold=True))
+    for number, group in enumerate(groups):
+        echo(f"  {styled(group.latest.cause, 'yellow')}  {styled(_context(group, zone), dim=True)}")
+        finding = screen_finding(group.latest, raw=raw)
+        if number < _EARLIER_WITH_FIX or finding.is_vague:  # a vague cause's id says nothing
+            show_evidence(finding.evidence[0])
+        if number < _EARLIER_WITH_FIX:
+            show_advice("Fix", finding.fix, "    ")
+    echo()
+
+
+def _show_lines(heading: str, events: Sequence[Event], raw: bool) -> None:
+    if not events:
+        return
+    echo(styled(heading, bold=True) + f"  {len(events):,} distinct")
+    for event in events[-_LINES_SHOWN:]:
+        text = full_text(event) if raw else screen_text(event)
+        show_evidence(Evidence(text=text.partition("\n")[0], file=event.file, line=event.line))
+    echo()
+
+
+def _show_attempts(overview: Overview, zone: tzinfo) -> None:
+    if not overview.attempts:
+        return
+    what = "attempts with a widget" if overview.have_widgets else "tool calls, none with a sign of a widget"
+    share = f"  {len(overview.attempts)} of {overview.attempt_count:,}, newest last"
+    echo(styled(f"Latest {what}", bold=True) + styled(share, dim=True))
+    for attempt in overview.attempts:
+        _show_attempt(attempt, zone)
+    legend = _LEGEND
+    if any(attempt.joined_by_time for attempt in overview.attempts):
+        legend += " Mounts and host errors name no tool, so they are joined by time."
+    echo(styled(wrapped(legend), dim=True))
+    if last := overview.later_call:
+        call = f"{_name(last.name)} at {when(last.time, zone)}"
+        echo(wrapped(f"The last call, {call}, shows no sign of a widget. If it should, add --server NAME."))
+    echo()
+
+
+def _show_attempt(attempt: Attempt, zone: tzinfo) -> None:
+    verdict = styled(attempt.verdict, COLOURS.get(attempt.verdict), bold=True)
+    echo(
+        f"  {when(attempt.time, zone)}  {styled(_name(attempt.name), bold=True)}  {verdict}: {attempt.meaning}"
+    )
+    ladders = attempt.ladders
+    for witness, stages in ladders.items():
+        label = "" if list(ladders) == ["logs"] else styled(f"{witness:<5}", dim=True)
+        echo(f"    {label}{ladder_line(stages, waiting=attempt.awaiting_approval)}")
+    if attempt.rival:
+        echo(wrapped(attempt.join_note(), "    "))

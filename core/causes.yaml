@@ -25,6 +25,36 @@
     connector.
   sources: ['aaronsb/obsidian-mcp-plugin#124']
 
+- id: config-shadowed
+  stage: server
+  severity: warning
+  title: Claude reads another copy of its config
+  explanation: >-
+    The Store install of Claude reads the claude_desktop_config.json under LocalCache, while "Edit Config"
+    opens the one in %APPDATA%.
+  fix: |-
+    Make your changes in this copy, then quit and reopen Claude:
+    %LOCALAPPDATA%\Packages\FAMILY\LocalCache\Roaming\Claude\claude_desktop_config.json
+  sources: ['anthropics/claude-code#26073']
+
+- id: config-path-relative
+  stage: server
+  severity: warning
+  title: An entry's arguments hold a relative path
+  explanation: >-
+    Claude does not start a server in your project's folder. Its working folder may be /, where the path
+    leads nowhere.
+  fix: Give each path in "args" as an absolute path, then quit and reopen Claude.
+  sources: [MCP debugging guide]
+
+- id: extension-unreadable
+  stage: server
+  severity: warning
+  title: An extension's manifest cannot be read
+  explanation: Its manifest.json does not say how to start a server.
+  fix: Remove the extension in Claude's settings, and install it again.
+  sources: [MCP Bundles specification]
+
 - id: command-not-on-path
   stage: server
   effect: never-started
@@ -69,6 +99,19 @@
     and see whether the server waits for a login or for input.
   sources: [published Claude Desktop logs]
 
+- id: server-connect-failed
+  stage: server
+  vague: true
+  effect: exited
+  cleared_by: reply
+  title: Claude could not connect to the server
+  explanation: Claude shows this for any server that does not start or exits at once. The server's log says why.
+  fix: |-
+    Check the config, then read the logs:
+    renderjournal doctor
+    renderjournal scan
+  sources: ['mims-harvard/ToolUniverse#36', 'modelcontextprotocol/mcpb#200']
+
 - id: second-copy-failed
   stage: server
   severity: warning
@@ -105,9 +148,10 @@
 - id: auth-required
   stage: server
   title: The server wants a login
-  explanation: The probe does not sign in through OAuth, so it could not ask this server. That is no fault of the widget.
+  explanation: The server refused the probe's request. That is not a fault of the widget.
   fix: |-
-    Pass an access token, or probe your local build and name the connector's URL for the domain check:
+    Sign in with your browser, or pass an access token, or probe your local build and name the connector's URL:
+    renderjournal probe URL --login
     RENDERJOURNAL_TOKEN=TOKEN renderjournal probe URL
     renderjournal probe --connector-url URL -- COMMAND
   sources: [MCP specification]
@@ -232,10 +276,11 @@
 
 - id: structured-content-invalid
   stage: call
-  title: The result's structuredContent is not an object
-  explanation: Hosts and the widget SDK expect a JSON object, and reject a list, a string or a number.
+  title: The result's structuredContent is rejected
+  explanation: >-
+    It must fit the tool's outputSchema, and before protocol 2026-07-28 it must be a JSON object.
   fix: |-
-    Wrap the value in an object:
+    Make it fit the outputSchema, and wrap a list, a string or a number in an object:
     "structuredContent": {"items": [1, 2, 3]}
   sources: [MCP specification]
 

@@ -6,7 +6,8 @@ from typing import Final, Literal
 from msgspec import Struct
 
 from ..core.events import EVENT_KINDS, GATE, Event
-from ..core.findings import Finding, failed_stages
+from ..core.findings import Finding, Severity, failed_stages
+from ..core.sharing import shared_name
 from ..core.stages import Ladder, Stage, ladder
 from ..core.text import counted
 from ..core.witnesses import WITNESSES, Witness
@@ -96,16 +97,21 @@ class Attempt(Struct, kw_only=True, eq=False):
         clauses = [self._verdict_words()]
         if self.stuck:
             clauses.append(STUCK_MEANINGS[self.stuck])
-        if warnings := sum(finding.severity == "warning" for finding in self.findings):
-            clauses.append(f"it has {counted(warnings, 'warning')}")
+        if warnings := self._causes("warning"):
+            clauses.append(f"it has a warning ({warnings})")
         if self.unplaced_errors:
             clauses.append(f"{counted(len(self.unplaced_errors), 'error')} near it could not be placed")
         if self.experiments:
             clauses.append(f"it ran under the experiment {', '.join(self.experiments)}")
         return "; ".join(clauses)
 
+    def _causes(self, severity: Severity) -> str:
+        return ", ".join(dict.fromkeys(each.cause for each in self.findings if each.severity == severity))
+
     def _verdict_words(self) -> str:
         verdict = self.verdict
+        if verdict == "failed":
+            return f"{VERDICT_MEANINGS[verdict]} ({self._causes('error')})"
         if verdict == "no-mount-seen" and "tap" in self.ladders:
             return "no widget frame was logged or reported, which does not show that there was none"
         if verdict == "no-mount-seen" and self.web_log_missing:
@@ -136,7 +142,7 @@ class Attempt(Struct, kw_only=True, eq=False):
         if not self.joined_by_time or not (self.server or self.tool):
             return ""
         how = "time" if self.time else "order"
-        doubt = f" They could as well belong to {self.rival.name}." if self.rival else ""
+        doubt = f" They could as well belong to {shared_name(self.rival.name)}." if self.rival else ""
         return f"Mounts and host errors name no tool, so they are joined by {how}.{doubt}"
 
 

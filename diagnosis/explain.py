@@ -12,7 +12,7 @@ from .csp import Blocked, csp_fix, describe_blocked
 from .domain import check_domain, domain_fix, is_hashable
 
 _DETAILS = {
-    "command": "The command {!r} was not found.",
+    "command": "The command is {!r}.",
     "uri": "The view is {}.",
     "mime": "The view has the MIME type {!r}.",
     "characters": "The result has {} characters.",

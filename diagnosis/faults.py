@@ -47,8 +47,12 @@ class Fault(Struct, eq=False):
 
     def is_explained_by(self, cause: str, seconds: float) -> bool:
         """Return whether a later failure says why this exit happened."""
-        is_soon = seconds - self.events[-1].seconds <= SAME_FAULT_SECONDS
-        return is_soon and self.effect == "exited" and effect_of(cause) == "never-started"
+        if self.effect != "exited" or cause == self.cause:
+            return False
+        is_more_exact = effect_of(cause) == "never-started" or (
+            causes()[self.cause].vague and effect_of(cause)
+        )
+        return bool(is_more_exact) and seconds - self.events[-1].seconds <= SAME_FAULT_SECONDS
 
 
 def effect_of(cause: str) -> Effect | None:

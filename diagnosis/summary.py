@@ -1,49 +1,72 @@
-"""What a person needs first: each cause once, and today's before the rest."""
+"""Findings grouped by cause, in the order that a person needs them: today's first, and fixed ones last."""
 
-from collections.abc import Iterable, Sequence
-
-from msgspec import Struct
+from collections.abc import Hashable, Iterable, Sequence
+from datetime import datetime
+from functools import cached_property
 
 from ..core.events import NO_TIME
 from ..core.findings import SEVERITIES, Finding
 from ..core.stages import STAGES
 from .attempts import Attempt
+from .stray_errors import UNEXPLAINED
 
 _TODAY_SECONDS = 24 * 3600
 
 
-class CauseGroup(Struct, eq=False):
-    findings: list[Finding]
-    """In time order."""
+class CauseGroup:
+    """All findings of one cause, in time order."""
 
-    @property
+    def __init__(self, findings: list[Finding]) -> None:
+        self.findings = findings
+
+    @cached_property
     def latest(self) -> Finding:
         """The one to show: the last of the gravest that may still hold."""
         current = [each for each in self.findings if not each.not_seen_since] or self.findings
         return min(reversed(current), key=lambda each: SEVERITIES.index(each.severity))
 
+    @cached_property
+    def others(self) -> list[Finding]:
+        """The latest finding of each other server where it may still hold, and of each other wording."""
+        current = (each for each in self.findings if not each.not_seen_since)
+        distinct = {_identity(each): each for each in current}
+        distinct.pop(_identity(self.latest), None)
+        return sorted(distinct.values(), key=lambda each: (SEVERITIES.index(each.severity), -_seconds(each)))
+
     @property
     def servers(self) -> list[str]:
+        """The servers that it was seen on, the latest first."""
         return list(dict.fromkeys(each.server for each in reversed(self.findings) if each.server))
 
-    def on_other_servers(self) -> list[Finding]:
-        """Where this cause may still hold elsewhere, with another fix or with a stderr of its own."""
-        latest = self.latest
-        by_server = {each.server: each for each in self.findings if not each.not_seen_since}
-        others = (each for each in by_server.values() if each.server != latest.server)
-        return [each for each in others if each.fix != latest.fix or each.stage == "server"]
+    @property
+    def times(self) -> int:
+        """How often it happened. An unexplained error's finding stands for all its repeats."""
+        if self.latest.cause == UNEXPLAINED:
+            return sum(len(each.evidence) for each in self.findings)
+        return len({(each.server, each.time or id(each)) for each in self.findings})
+
+    @property
+    def last_time(self) -> datetime | None:
+        return self.findings[-1].time
+
+
+def _identity(finding: Finding) -> Hashable:
+    if finding.cause == UNEXPLAINED:
+        return finding.server, finding.evidence[0].text
+    # With no server's name, a different fix is all that tells two connectors apart.
+    return finding.server or finding.fix
 
 
 def group_by_cause(findings: Iterable[Finding]) -> list[CauseGroup]:
-    """The last day's causes first, so that months of history do not bury them. Mended ones last."""
-    groups: dict[str, CauseGroup] = {}
+    """Return the last day's causes first, so that months of history do not bury them."""
+    by_cause: dict[str, list[Finding]] = {}
     for finding in findings:
-        groups.setdefault(finding.cause, CauseGroup([])).findings.append(finding)
-    shown = [(group.latest, group) for group in groups.values()]
-    newest = max((_seconds(finding) for finding, _ in shown if finding.time), default=0)
+        by_cause.setdefault(finding.cause, []).append(finding)
+    groups = [CauseGroup(each) for each in by_cause.values()]
+    newest = max((_seconds(group.latest) for group in groups if group.latest.time), default=0)
 
-    def rank(pair: tuple[Finding, CauseGroup]) -> tuple[float, ...]:
-        finding = pair[0]
+    def rank(group: CauseGroup) -> tuple[float, ...]:
+        finding = group.latest
         age = newest - _seconds(finding)
         return (
             finding.not_seen_since is not None,
@@ -55,11 +78,11 @@ def group_by_cause(findings: Iterable[Finding]) -> list[CauseGroup]:
             STAGES.index(finding.stage),
         )
 
-    return [group for _, group in sorted(shown, key=rank)]
+    return sorted(groups, key=rank)
 
 
 def current_groups(groups: Iterable[CauseGroup], attempts: Sequence[Attempt]) -> list[CauseGroup]:
-    """Those that may still hold, and were seen within a day of the last of `attempts`."""
+    """Return those that may still hold, and were seen within a day of the last of `attempts`."""
     last = max((attempt.time.timestamp() for attempt in attempts[-50:] if attempt.time), default=0)
     return [
         group

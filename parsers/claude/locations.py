@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 from msgspec import Struct, field
@@ -20,6 +21,10 @@ class LogFolder(Struct, frozen=True):
     files: int
     written: float | None
     """When its newest log last changed. None if it has no logs."""
+
+    @property
+    def last_written(self) -> datetime | None:
+        return datetime.fromtimestamp(self.written, UTC) if self.written else None
 
 
 class Machine(Struct, frozen=True):

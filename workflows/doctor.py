@@ -1,0 +1,100 @@
+"""A check-up: whether we read the right logs, and whether Claude can start what its config names."""
+
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from ..core.findings import Finding, first_broken_first
+from ..core.sharing import shared_connector_url, shared_name, shared_program
+from ..diagnosis.config_checks import check_configs
+from ..diagnosis.launches import app_version
+from ..journal.folder import Journal
+from ..parsers.claude.config import ConfigFile, ConfiguredServer, config_files
+from ..parsers.claude.locations import LogFolder, Machine
+from .export import finding_json
+from .scanning import scan_logs
+
+_ROTATION_BYTES = 10 * 2**20
+
+
+class Checkup(Struct, kw_only=True):
+    """What `doctor` found on this computer."""
+
+    log_folders: list[LogFolder]
+    """The freshest first."""
+    configs: list[ConfigFile]
+    findings: list[Finding]
+    app_version: str | None
+    zone: str
+    journal_logs: list[str]
+    """The logs that the journal's config reads in place of Claude's folders."""
+    warnings: list[str]
+    """About the logs themselves. They name folders, so they are for the person."""
+    gaps: list[str]
+
+
+def check_up(journal: Journal, tz: str | None = None, machine: Machine | None = None) -> Checkup:
+    """Read the logs and every config, and check each server's entry. Nothing is started."""
+    machine = machine or Machine()
+    result = scan_logs(journal, tz=tz)
+    scan, configs = result.scan, config_files(machine)
+    warnings = list(scan.unreadable)
+    if machine.platform == "win32":
+        warnings += [
+            f"{name} has reached 10 MiB, where Windows builds have been reported to stop logging."
+            for name, size in scan.files.items()
+            if name.endswith(("main.log", "web.log")) and size >= _ROTATION_BYTES
+        ]
+    return Checkup(
+        log_folders=machine.log_folders(),
+        configs=configs,
+        findings=first_broken_first(check_configs(configs, machine, scan.events)),
+        app_version=app_version(scan.events),
+        zone=scan.describe_zone(),
+        journal_logs=result.paths if journal.config().logs else [],
+        warnings=warnings,
+        gaps=[gap.describe() for gap in result.diagnosis.gaps],
+    )
+
+
+def checkup_json(checkup: Checkup, *, raw: bool = False) -> dict[str, Any]:
+    """Return a check-up as plain data. It never holds an entry's arguments or variables."""
+    place = str if raw else _shared_place
+    return {
+        "findings": [finding_json(finding, raw=raw) for finding in checkup.findings],
+        "log_folders": [
+            {"path": place(folder.path), "files": folder.files, "written": folder.last_written}
+            for folder in checkup.log_folders
+        ],
+        "configs": [
+            {
+                "path": place(config.path),
+                "extension": config.is_extension,
+                "loaded": not (config.problem or config.shadowed_by or config.is_disabled),
+                "servers": [_server_json(name, server) for name, server in config.servers.items()],
+            }
+            for config in checkup.configs
+        ],
+        "app_version": checkup.app_version,
+        "zone": checkup.zone,
+        "gaps": checkup.gaps,
+    }
+
+
+def _server_json(name: str, server: ConfiguredServer) -> dict[str, Any]:
+    return {
+        "name": shared_name(name),
+        "program": shared_program(server.command or ""),
+        "url": shared_connector_url(server.url or ""),
+        "skipped": bool(server.skipped),
+    }
+
+
+def _shared_place(path: Path) -> str:
+    """One of Claude's places, without the user's name. Of a place that the user chose, only the last part."""
+    home = Path.home()
+    for usual in ("Library", "AppData", ".config"):
+        if path.is_relative_to(home / usual):
+            return f"~/{path.relative_to(home).as_posix()}"
+    return f"…/{path.name}"
