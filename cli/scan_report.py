@@ -135,9 +135,8 @@ def _show_attempts(overview: Overview, zone: tzinfo) -> None:
 
 def _show_attempt(attempt: Attempt, zone: tzinfo) -> None:
     verdict = styled(attempt.verdict, COLOURS.get(attempt.verdict), bold=True)
-    echo(
-        f"  {when(attempt.time, zone)}  {styled(_name(attempt.name), bold=True)}  {verdict}: {attempt.meaning}"
-    )
+    name = styled(_name(attempt.name), bold=True)
+    echo(f"  {when(attempt.time, zone)}  {name}  {verdict}: {attempt.meaning}")
     ladders = attempt.ladders
     for witness, stages in ladders.items():
         label = "" if list(ladders) == ["logs"] else styled(f"{witness:<5}", dim=True)

@@ -11,7 +11,6 @@ from pathlib import PurePosixPath, PureWindowsPath
 from ..core.events import Event, Evidence
 from ..core.findings import Finding, make_finding
 from ..core.sharing import shared_program
-from ..core.text import counted
 from ..parsers.claude.config import ConfigFile, ConfiguredServer, Launch, launch_of
 from ..parsers.claude.locations import Machine
 
@@ -22,6 +21,7 @@ _INTERPRETER = re.compile(rb"#! ?\S*/env (?:-S )?([\w.-]+)")
 _SETS_FOLDER = ("--directory", "--cwd", "--dir", "--prefix", "-C")
 _RUNS_ELSEWHERE = ("docker", "podman", "ssh", "wsl")
 _RUNS_PACKAGES = ("npx", "bunx", "uvx", "pipx")
+_OWN_PATH = '"env": {"PATH": "FOLDER:/usr/bin:/bin"}'
 _SEARCHED = {
     "logs": "that Claude's log says it searches",
     "assumed": "that Claude is assumed to search, since it has logged none",
@@ -86,7 +86,7 @@ def command_finding(
     finding = make_finding(
         "command-not-on-path",
         evidence,
-        detail=f"It is in none of the {counted(len(launch.searched), 'folder')} {_SEARCHED[launch.path_from]}.",
+        detail=f"It is in none of the folders {_SEARCHED[launch.path_from]}.",
         severity="error" if launch.path_from == "logs" else "warning",
         server=name,
     )
@@ -123,7 +123,7 @@ def _missing_interpreter(name: str, launch: Launch, machine: Machine, file: str)
         "command-not-on-path",
         [Evidence.in_our_words(f"the command needs {interpreter}, which was not found", file)],
         detail=f"{interpreter} is in none of the folders {_SEARCHED[launch.path_from]}.",
-        fix=f'Put the folder that holds {interpreter} on the entry\'s own PATH:\n"env": {{"PATH": "FOLDER:/usr/bin:/bin"}}',
+        fix=f"Put the folder that holds {interpreter} on the entry's own PATH:\n{_OWN_PATH}",
         severity="error" if launch.path_from == "logs" else "warning",
         server=name,
     )
