@@ -119,12 +119,15 @@ def demo(keep: Path | None) -> None:
 
             TourApp(sample).run()
             return
-        from ..journal.record.documents import full_record
+        from ..workflows.record.documents import full_record
         from ..workflows.scanning import scan_logs
         from .scan_report import show_report
 
         echo(f"{SAMPLE_NOTICE}\n")
         echo("The scan, as it was on the day of the third test:\n")
-        show_report(scan_logs(sample.journal, tz="UTC", until=sample.THIRD_TEST_DAY), sample.journal)
+        show_report(
+            scan_logs(sample.journal, [str(sample.logs)], tz="UTC", until=sample.THIRD_TEST_DAY),
+            sample.journal,
+        )
         echo("\nThe record, at the end:\n")
         echo(full_record(sample.journal.read(), sample.journal.config().title))

@@ -23,8 +23,10 @@ COMMANDS = {
     "add": "writing:add",
     "supersede": "writing:supersede",
     "suspect": "writing:suspect",
+    "conclude": "writing:conclude",
     "link": "writing:link",
     "retract": "writing:retract",
+    "publish": "writing:publish",
     "test": "render_test:test",
     "list": "reading:list_entries",
     "show": "reading:show",
@@ -107,6 +109,9 @@ def run() -> None:
         program(prog_name="renderjournal", windows_expand_args=sys.argv[1:2] in (["scan"], ["watch"]))
     except RenderJournalError as error:
         echo_err(str(error))
+        sys.exit(2)
+    except MemoryError:
+        echo_err("Out of memory. Read fewer files at a time, or a shorter span with --since.")
         sys.exit(2)
     except OSError as error:
         echo_err(f"{error.filename}: {reason(error)}." if error.filename else f"{reason(error)}.")

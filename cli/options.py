@@ -36,7 +36,7 @@ journal_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 raw_option = click.option(
-    "--raw", is_flag=True, help="Do not remove secrets and conversation from the output."
+    "--raw", is_flag=True, help="Keep free text, secrets and conversation. Not for sharing."
 )
 paths_argument = click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(readable=False))
 logs_option = click.option(
@@ -57,4 +57,7 @@ date_option = click.option(
     "--date", "day", metavar="DAY", callback=as_day, help="The day that it speaks of. Default: today."
 )
 because_option = click.option("--because", default="", metavar="TEXT", help="The reason.")
+notes_option = click.option(
+    "--notes", "notes_file", metavar="FILE", help="A body in Markdown: a file, or - for standard input."
+)
 id_argument = click.argument("entry_id", metavar="ID", shell_complete=complete_id)

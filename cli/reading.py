@@ -15,6 +15,7 @@ from .options import (
     journal_option,
     json_option,
     open_journal,
+    raw_option,
 )
 from .output import echo, echo_err, emit_json
 
@@ -56,7 +57,7 @@ def list_entries(
     renderjournal list trailing slash
     """
     from ..journal.ledger import select
-    from .listing import entry_lines
+    from .entry_view import entry_lines
 
     journal = open_journal(journal_path)
     ledger = journal.read()
@@ -71,7 +72,7 @@ def list_entries(
     if as_json:
         emit_json([ledger.as_row(entry) for entry in entries])
     elif entries:
-        echo("\n".join(line for entry in entries for line in entry_lines(entry, ledger)))
+        echo("\n".join(line for entry in entries for line in entry_lines(ledger, entry)))
     else:
         echo_err(
             "No entry matches."
@@ -84,42 +85,52 @@ def list_entries(
 @click.command()
 @id_argument
 @json_option
+@raw_option
 @journal_option
-def show(entry_id: str, as_json: bool, journal_path: str | None) -> None:
+def show(entry_id: str, as_json: bool, raw: bool, journal_path: str | None) -> None:
     """Show one entry with its links and evidence.
+
+    The text includes what was withheld from git, if this computer stored it. JSON does only with --raw.
 
     \b
     renderjournal show trailing-slash
     """
-    import msgspec
-
+    from ..workflows.journal_data import entry_json
+    from ..workflows.views import entry_view
     from .entry_view import show_entry
 
-    ledger = open_journal(journal_path).read()
+    journal = open_journal(journal_path)
+    ledger = journal.read()
     entry = ledger.find(entry_id)
     if as_json:
-        emit_json(msgspec.to_builtins(entry) | ledger.as_row(entry))
+        emit_json(entry_json(ledger, entry) | ({"pieces": journal.pieces(entry)} if raw else {}))
     else:
-        show_entry(entry, ledger)
+        show_entry(entry_view(ledger, entry, journal.pieces(entry)))
     _report_problems(ledger)
 
 
 @click.command()
+@json_option
 @journal_option
-def status(journal_path: str | None) -> None:
+def status(as_json: bool, journal_path: str | None) -> None:
     """Say where the investigation stands.
 
     \b
     renderjournal status
     """
+    from ..workflows.journal_data import status_json
     from ..workflows.open_test import current_test
-    from .listing import show_standing
+    from .entry_view import show_standing
 
     journal = open_journal(journal_path)
     ledger = journal.read()
-    if test := current_test(journal):
-        echo(printable(f"The test {test.plan.title!r} is open, since {test.started:%Y-%m-%d %H:%M}."))
-    show_standing(ledger)
+    test = current_test(journal)
+    if as_json:
+        emit_json(status_json(ledger, test))
+    else:
+        if test:
+            echo(printable(f"The test {test.plan.title!r} is open, since {test.started:%Y-%m-%d %H:%M}.\n"))
+        show_standing(ledger)
     _report_problems(ledger)
 
 
@@ -137,13 +148,14 @@ def compare(left: str, right: str, as_json: bool, journal_path: str | None) -> N
     from ..journal import compare as comparing
     from .entry_view import show_differences
 
-    ledger = open_journal(journal_path).read()
+    journal = open_journal(journal_path)
+    ledger = journal.read()
     one, two = ledger.find(left), ledger.find(right)
-    differences = comparing.compare(one, two)
+    differences = comparing.compare(one, two, journal.path)
     if as_json:
         emit_json(differences)
     else:
-        show_differences(one, two, differences)
+        show_differences(printable(ledger.describe(one)), printable(ledger.describe(two)), differences)
     _report_problems(ledger)
 
 

@@ -18,7 +18,9 @@ from .output import echo_err
 @click.option("--brief", is_flag=True, help="Only where it stands, for a CLAUDE.md or AGENTS.md.")
 @click.option("--issue", metavar="ID", shell_complete=complete_id, help="One test or probe as a bug report.")
 @click.option(
-    "--check", is_flag=True, help="Exit 1 if the file is out of date. Default: the journal's RECORD.md."
+    "--check",
+    is_flag=True,
+    help="Exit 1 if the file is out of date. Default: the one last written, or RECORD.md.",
 )
 @journal_option
 def record(
@@ -31,7 +33,7 @@ def record(
     renderjournal record -o RECORD.md --check
     renderjournal record --issue second-try
     """
-    from ..journal.record import documents, files
+    from ..workflows.record import documents, files
 
     if brief and issue:
         raise click.UsageError("Choose --brief or --issue, not both.")
@@ -42,16 +44,18 @@ def record(
     else:
         document = (documents.brief if brief else documents.full_record)(ledger, journal.config().title)
     if check:
-        path = output or journal.path / files.DEFAULT_NAME
-        if not files.is_current(path, document):
-            echo_err(
-                f"{path} is {'out of date' if path.exists() else 'missing'}. "
-                f"Write it with `renderjournal record -o`."
-            )
+        paths = [output] if output else files.find_records(journal) or [Path(files.DEFAULT_NAME)]
+        stale = [path for path in paths if not files.is_current(path, document)]
+        for path in stale:
+            state = "out of date" if path.exists() else "missing"
+            echo_err(f"{path} is {state}. Write it with `renderjournal record -o`.")
+        if stale:
             sys.exit(1)
-        echo_err(f"{path} is up to date.")
+        echo_err(f"{', '.join(map(str, paths))} is up to date.")
     elif output:
-        files.save_document(output, document)
+        files.save_document(journal, output, document)
+        if not (brief or issue):
+            files.remember_record(journal, output)
         echo_err(f"Wrote {output}.")
     else:
         sys.stdout.buffer.write(document.encode())  # as bytes, so that Windows adds no carriage returns

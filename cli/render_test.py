@@ -10,21 +10,26 @@ import click
 
 from ..core.errors import RenderJournalError
 from ..core.text import counted
-from ..journal.vocabulary import SIGHTS, Saw
+from ..journal.vocabulary import SIGHTS, Saw, host_name
+from .long_text import read_notes
 from .options import (
     complete_id,
     date_option,
     journal_option,
+    json_option,
     logs_option,
+    notes_option,
     open_journal,
     server_option,
     since_option,
     until_option,
     zone_option,
 )
-from .output import echo, echo_err, has_terminal
+from .output import echo, echo_err, emit_json, has_terminal
 
 if TYPE_CHECKING:
+    from ..journal.entries import Entry
+    from ..journal.folder import Journal
     from ..workflows.open_test import Plan
     from ..workflows.render_tests import Result
 
@@ -33,6 +38,7 @@ def _plan_options(command: Callable[..., None]) -> Callable[..., None]:
     """Named as the fields of `Plan`."""
     options = (
         logs_option,
+        click.option("--no-logs", is_flag=True, help="Take none of Claude's logs."),
         click.option(
             "--hypothesis",
             "hypotheses",
@@ -42,7 +48,11 @@ def _plan_options(command: Callable[..., None]) -> Callable[..., None]:
             help="Check its predictions. Repeatable.",
         ),
         click.option("--changed", metavar="TEXT", help="What is different this time."),
-        click.option("--host", metavar="HOST", help="Default: claude. Others take logs only from --logs."),
+        click.option(
+            "--host",
+            metavar="HOST",
+            help="desktop (default), claude.ai, ios, android or any other. Only desktop takes Claude's logs.",
+        ),
         server_option,
         zone_option,
     )
@@ -50,7 +60,7 @@ def _plan_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _result_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Named as the fields of `Result`."""
+    """Named as the fields of `Result`, but for --notes and --json."""
     options = (
         click.option("--saw", type=click.Choice(SIGHTS), help="What you saw."),
         click.option(
@@ -68,6 +78,8 @@ def _result_options(command: Callable[..., None]) -> Callable[..., None]:
             help="Kept out of git. Repeatable.",
         ),
         click.option("--probe", metavar="ID", shell_complete=complete_id, help="A saved probe to carry."),
+        notes_option,
+        json_option,
     )
     return reduce(lambda decorated, option: option(decorated), reversed(options), command)
 
@@ -94,10 +106,14 @@ def start(again: bool, watch: bool, journal_path: str | None, **given: Any) -> N
 
     journal = open_journal(journal_path)
     test = start_test(journal, _planned(last_plan(journal) if again else Plan(title=""), given))
-    echo_err(
-        f"Started {test.plan.title!r}, with {counted(len(test.checkpoints), 'log file')} "
-        f"marked. Send your prompt, then run:"
-    )
+    files = counted(len(test.checkpoints), "log file")
+    echo_err(f"Started {test.plan.title!r} in {host_name(test.plan.host)}, following {files}.")
+    if test.plan.hypotheses:
+        ledger = journal.read()
+        echo_err(
+            f"It tests {' and '.join(ledger.describe(ledger.find(each)) for each in test.plan.hypotheses)}."
+        )
+    echo_err("Send your prompt, then run:")
     echo_err("  renderjournal test stop --saw rendered|blank|text-only|error")
     if watch:
         from .stream import watch_test
@@ -120,14 +136,12 @@ def stop(logs: tuple[str, ...], journal_path: str | None, **given: Any) -> None:
     """
     from ..workflows.open_test import current_test, no_open_test
     from ..workflows.render_tests import stop_test
-    from .entry_view import show_test_result
 
     journal = open_journal(journal_path)
-    if current_test(journal) is None:
+    running = current_test(journal)
+    if running is None:
         raise no_open_test()
-    entry = stop_test(journal, _result(given), logs)
-    show_test_result(entry, journal)
-    echo(entry.id)
+    _report(journal, stop_test(journal, _result(given), logs, test_id=running.id), given["as_json"])
 
 
 @test.command()
@@ -141,22 +155,21 @@ def stop(logs: tuple[str, ...], journal_path: str | None, **given: Any) -> None:
 def record(
     since: str | None, until: str | None, day: dt.date | None, journal_path: str | None, **given: Any
 ) -> None:
-    """Record a test afterwards, from a time span or a pasted console.
+    """Record a test afterwards, from a time span, a pasted console or only what you saw.
 
     \b
     renderjournal test record "After lunch" --since 13:00 --until 13:05 --saw blank
-    pbpaste | renderjournal test record "On claude.ai" --logs - --saw error
+    pbpaste | renderjournal test record "In the browser" --host claude.ai --logs - --saw error
+    renderjournal test record "On the phone" --host ios --saw blank
     """
     from ..workflows.open_test import Plan
     from ..workflows.render_tests import record_test
-    from .entry_view import show_test_result
 
     journal = open_journal(journal_path)
     entry = record_test(
         journal, _planned(Plan(title=""), given), _result(given), since=since, until=until, day=day
     )
-    show_test_result(entry, journal)
-    echo(entry.id)
+    _report(journal, entry, given["as_json"])
 
 
 @test.command()
@@ -169,6 +182,17 @@ def cancel(journal_path: str | None) -> None:
     echo_err("The test was dropped.")
 
 
+def _report(journal: "Journal", entry: "Entry", as_json: bool) -> None:
+    from ..workflows.journal_data import stored_test_json
+    from .entry_view import show_test_result
+
+    if as_json:
+        emit_json(stored_test_json(journal, entry))
+    else:
+        show_test_result(entry, journal)
+        echo(entry.id)
+
+
 def _planned(base: "Plan", given: dict[str, Any]) -> "Plan":
     from msgspec.structs import replace
 
@@ -178,6 +202,7 @@ def _planned(base: "Plan", given: dict[str, Any]) -> "Plan":
 def _result(given: dict[str, Any]) -> "Result":
     from ..workflows.render_tests import Result
 
+    given = given | {"notes": read_notes(given["notes_file"])}
     result = Result(**{name: given[name] for name in Result.__struct_fields__})
     if given["saw"] is None:
         if not has_terminal():

@@ -2,25 +2,19 @@
 
 import shutil
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime, tzinfo
 
 from ..core.events import Evidence
 from ..core.findings import Finding
-from ..core.stages import MARKS, STAGES, Stage, State
+from ..core.stages import Stage, State
 from ..core.text import one_line, printable
+from ..workflows.views import TONES, Rung, rungs
 from .output import echo, styled
 
-COLOURS = {
-    "error": "red",
-    "failed": "red",
-    "warning": "yellow",
-    "waiting": "yellow",
-    "no-mount-seen": "yellow",
-    "passed": "green",
-    "mounted": "cyan",
-    "note": "blue",
-}
+_TONE_COLOURS = {"good": "green", "bad": "red", "warn": "yellow", "info": "cyan", "past": "magenta"}
+COLOURS = {word: _TONE_COLOURS[tone] for word, tone in TONES.items()} | _TONE_COLOURS
+"""By tone, and by each word that has one, such as a verdict."""
 _EVIDENCE_SHOWN = 3
 
 
@@ -49,11 +43,16 @@ def show_advice(label: str, advice: str, indent: str = "  ") -> None:
 
 
 def ladder_line(stages: Mapping[Stage, State], *, waiting: bool = False) -> str:
-    rungs = []
-    for stage in STAGES:
-        state = "waiting" if waiting and stage == "approval" else stages.get(stage, "unknown")
-        rungs.append(styled(f"{MARKS[state]} {stage}", COLOURS.get(state), dim=state == "unknown"))
-    return "  ".join(rungs)
+    """A ladder on one line."""
+    return rungs_line(rungs(stages, waiting=waiting))
+
+
+def rungs_line(ladder: Sequence[Rung]) -> str:
+    """The same, from its view."""
+    return "  ".join(
+        styled(f"{each.mark} {each.stage}", COLOURS.get(each.tone), dim=each.tone == "muted")
+        for each in ladder
+    )
 
 
 def show_evidence(item: Evidence) -> None:
@@ -65,7 +64,7 @@ def show_evidence(item: Evidence) -> None:
 
 def show_finding(finding: Finding, context: str = "") -> None:
     """`context` says how often, when and where."""
-    heading = styled(f"{finding.severity.upper()} {finding.cause}", COLOURS[finding.severity], bold=True)
+    heading = styled(f"{finding.severity.upper()} {finding.cause}", COLOURS.get(finding.severity), bold=True)
     echo(f"{heading}  {styled(finding.title, bold=True)}")
     if context:
         echo("  " + styled(context, dim=True))

@@ -2,12 +2,14 @@
 
 import datetime as dt
 from functools import partial
+from typing import TYPE_CHECKING
 
 import click
 
 from ..core.errors import RenderJournalError
+from ..core.text import counted
 from ..journal.vocabulary import RELATIONS, TYPED_KINDS, Kind, Relation
-from .long_text import long_text
+from .long_text import read_notes, text_and_notes
 from .options import (
     because_option,
     complete_id,
@@ -15,13 +17,18 @@ from .options import (
     id_argument,
     journal_option,
     logs_option,
+    notes_option,
     open_journal,
     server_option,
     since_option,
     until_option,
     zone_option,
 )
-from .output import echo, echo_err
+from .output import echo, echo_err, has_terminal
+
+if TYPE_CHECKING:
+    from ..journal.entries import Entry
+    from ..journal.folder import Journal
 
 _text_argument = click.argument("text", required=False)
 _predicts_option = click.option(
@@ -33,9 +40,22 @@ _predicts_option = click.option(
 _link_option = partial(click.option, multiple=True, metavar="ID", shell_complete=complete_id)
 
 
+def _report(journal: "Journal", entry: "Entry") -> None:
+    """The id goes to stdout. Which entries the person's words selected goes to stderr."""
+    if entry.links or entry.retracts:
+        ledger = journal.read()
+        source = ledger.describe(ledger.by_id[entry.source]) if entry.source else ledger.label(entry)
+        for each in entry.links:
+            echo_err(f"{source} {each.relation} {ledger.describe(ledger.by_id[each.target])}.")
+        if entry.retracts:
+            echo_err(f"Retracted {ledger.describe(ledger.by_id[entry.retracts])}.")
+    echo(entry.id)
+
+
 @click.command()
 @click.argument("kind", type=click.Choice(TYPED_KINDS), metavar="KIND")
 @_text_argument
+@notes_option
 @date_option
 @_predicts_option
 @_link_option("--supersedes", help="An entry that this replaces. Repeatable.")
@@ -53,6 +73,7 @@ _link_option = partial(click.option, multiple=True, metavar="ID", shell_complete
 def add(
     kind: Kind,
     text: str | None,
+    notes_file: str | None,
     day: dt.date | None,
     predicts: tuple[str, ...],
     because: str,
@@ -66,8 +87,9 @@ def add(
 ) -> None:
     """Add an entry to the journal.
 
-    KIND is hypothesis, observation, decision, lesson or next-step. Leave TEXT out for $EDITOR, or give - for
-    standard input. With --since, --until or --logs, those events are stored as redacted evidence.
+    KIND is hypothesis, observation, decision, lesson or next-step. Give - as TEXT for standard input, or
+    leave it out for $EDITOR, where the lines after the first are its notes. With --since, --until or --logs,
+    those events are stored as evidence.
 
     \b
     renderjournal add hypothesis "The hash lacks the trailing slash" --predicts no:domain-rejected
@@ -87,24 +109,26 @@ def add(
             "--because is the reason for a link, and no link was given", "Put it in the text."
         )
     if since or until or logs:
-        from ..journal.capture import capture
+        from ..journal.capture import EvidenceCopy
         from ..workflows.scanning import scan_logs
 
         result = scan_logs(journal, logs, tz=tz, since=since, until=until, server=server).require_whole(
             journal
         )
-        evidence = capture(result.diagnosis, result.scan.zone)
-        echo_err(
-            f"Events stored as evidence: {len(evidence.events):,} of "
-            f"{len(result.diagnosis.events):,} in that span."
+        evidence = EvidenceCopy(result.scan.zone).add_diagnosis(result.diagnosis)
+        stored = len(evidence.capture.events) if evidence.capture else 0
+        echo_err(f"Events stored as evidence: {stored:,} of {len(result.diagnosis.events):,} in that span.")
+    with text_and_notes(text, notes_file) as (words, notes):
+        entry = add_entry(
+            journal, kind, words, notes=notes, day=day, predicts=predicts, links=links, evidence=evidence
         )
-    with long_text(text) as words:
-        echo(add_entry(journal, kind, words, day=day, predicts=predicts, links=links, capture=evidence).id)
+    _report(journal, entry)
 
 
 @click.command()
 @id_argument
 @_text_argument
+@notes_option
 @click.option("--in-part", is_flag=True, help="The rest of the old entry still stands.")
 @because_option
 @_predicts_option
@@ -113,6 +137,7 @@ def add(
 def supersede(
     entry_id: str,
     text: str | None,
+    notes_file: str | None,
     in_part: bool,
     because: str,
     predicts: tuple[str, ...],
@@ -127,12 +152,61 @@ def supersede(
     from ..journal import writing
 
     journal = open_journal(journal_path)
-    with long_text(text) as words:
-        echo(
-            writing.supersede(
-                journal, entry_id, words, in_part=in_part, because=because, day=day, predicts=predicts
-            ).id
+    with text_and_notes(text, notes_file) as (words, notes):
+        entry = writing.supersede(
+            journal,
+            entry_id,
+            words,
+            in_part=in_part,
+            because=because,
+            notes=notes,
+            day=day,
+            predicts=predicts,
         )
+    _report(journal, entry)
+
+
+@click.command()
+@id_argument
+@click.option("--fix", required=True, metavar="TEXT", help="What you changed.")
+@click.option(
+    "--verified-by",
+    "proof",
+    required=True,
+    metavar="TEST",
+    shell_complete=complete_id,
+    help="The test in which the widget rendered.",
+)
+@click.option("--text", default="", metavar="TEXT", help="The cause, if not in the words of the hypothesis.")
+@notes_option
+@_link_option("--supersedes", help="An earlier conclusion that this replaces. Repeatable.")
+@date_option
+@journal_option
+def conclude(
+    entry_id: str,
+    fix: str,
+    proof: str,
+    text: str,
+    notes_file: str | None,
+    supersedes: tuple[str, ...],
+    day: dt.date | None,
+    journal_path: str | None,
+) -> None:
+    """Say that a hypothesis was the cause. The record then opens with cause, fix and proof.
+
+    \b
+    renderjournal conclude H2 --fix "Send appInfo in ui/initialize" --verified-by T3
+    """
+    from ..journal import writing
+
+    journal = open_journal(journal_path)
+    notes = read_notes(notes_file)
+    entry = writing.conclude(
+        journal, entry_id, fix, proof, text=text, notes=notes, supersedes=supersedes, day=day
+    )
+    ledger = journal.read()
+    echo_err(f"The proof is {ledger.describe(ledger.find(proof))}.")
+    _report(journal, entry)
 
 
 @click.command()
@@ -173,8 +247,12 @@ def suspect(
 
     journal = open_journal(journal_path)
     if source:
-        entry = journal.read().find(source)
-        finding = hypotheses.pick_finding(entry.findings, cause, entry.id)
+        ledger = journal.read()
+        entry = ledger.find(source)
+        finding = hypotheses.pick_finding(
+            hypotheses.findings_of(journal, entry), cause, ledger.describe(entry)
+        )
+        echo_err(f"From {ledger.describe(entry)}:")
     else:
         result = scan_logs(journal, logs, tz=tz, since=since, server=server).require_whole(journal)
         finding = hypotheses.pick_finding(result.diagnosis.findings, cause, "the logs")
@@ -200,7 +278,8 @@ def link(
     """
     from ..journal.writing import link_entries
 
-    echo(link_entries(open_journal(journal_path), source, relation, target, because, day).id)
+    journal = open_journal(journal_path)
+    _report(journal, link_entries(journal, source, relation, target, because, day))
 
 
 @click.command()
@@ -208,11 +287,49 @@ def link(
 @because_option
 @journal_option
 def retract(entry_id: str, because: str, journal_path: str | None) -> None:
-    """Void an entry or a link that was made by mistake. Its file stays.
+    """Void an entry, a link or a publication that was made by mistake. Its file stays.
 
     \b
     renderjournal retract trailing-slash --because "Wrong journal"
     """
     from ..journal import writing
 
-    echo(writing.retract(open_journal(journal_path), entry_id, because).id)
+    journal = open_journal(journal_path)
+    _report(journal, writing.retract(journal, entry_id, because))
+
+
+@click.command()
+@id_argument
+@click.argument("numbers", nargs=-1, type=int, metavar="[PIECE]...")
+@journal_option
+def publish(entry_id: str, numbers: tuple[int, ...], journal_path: str | None) -> None:
+    """Share withheld text that you have read, such as the stderr of a crash.
+
+    It goes into git and the record. `show` gives the number of each PIECE. With none, a terminal shows each
+    piece and asks.
+
+    \b
+    renderjournal publish T2 1
+    """
+    from ..journal import writing
+
+    journal = open_journal(journal_path)
+    ledger = journal.read()
+    entry = ledger.find(entry_id)
+    published = ledger.published.get(entry.id, {})
+    pieces = {number: text for number, text in journal.pieces(entry).items() if number not in published}
+    if not numbers and not pieces:
+        raise RenderJournalError(f"This computer has no withheld text of {ledger.describe(entry)}")
+    if not numbers and not has_terminal():
+        advice = f"Read them with `renderjournal show {ledger.label(entry)}`, then give their numbers."
+        raise RenderJournalError("Say which pieces to publish", advice)
+    chosen = numbers or [number for number, text in pieces.items() if _is_approved(number, text)]
+    if chosen:
+        publication = writing.publish(journal, entry.id, chosen)
+        echo_err(f"Published {counted(len(set(chosen)), 'piece')} of {ledger.describe(entry)}.")
+        echo(publication.id)
+
+
+def _is_approved(number: int, text: str) -> bool:
+    echo_err(f"\nPiece {number}:\n{text}\n")
+    return click.confirm("Put this into git and the record?", err=True)

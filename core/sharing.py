@@ -189,7 +189,10 @@ def shared_text(item: Evidence) -> str:
 
 def _declared_part(item: Evidence) -> str:
     """Whoever made the evidence said which of it is safe. If they did not, none of it is."""
-    shared = redact(item.shared or "")
+    shared = item.shared or ""
+    if WITHHELD in shared:  # it has been through here before
+        return shared
+    shared = redact(shared)
     if item.shared == item.text:
         return shared
     return f"{shared} {withheld(item.text)}".lstrip()

@@ -1,10 +1,17 @@
-"""Keep other people's text from acting on a terminal."""
+"""Small helpers for text, such as keeping other people's text from acting on a terminal."""
 
 import re
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}m")
 # C0 and C1 controls, line separators, the overrides that reorder text, and lone surrogates.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def decode_text(data: bytes) -> str:
+    """Text as editors and shells save it: UTF-8, or UTF-16 as PowerShell writes it, with or without a BOM."""
+    from json import detect_encoding
+
+    return data.decode(detect_encoding(data))
 
 
 def without_colours(text: str) -> str:

@@ -5,6 +5,7 @@ Every scalar stays text until the target type asks for something else, so `no`, 
 """
 
 import re
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,12 +13,14 @@ import msgspec
 import yaml
 
 from .errors import RenderJournalError, reason
+from .text import decode_text
 
 T = TypeVar("T")
 
 MAX_BYTES = 32 * 2**20
 MAX_DEPTH = 32
 MAX_VALUES = 2_000_000
+_PROSE_KEYS = frozenset({"text", "notes", "because", "note", "changed", "fix", "title"})
 _EMPTY = frozenset({"", "~", "null"})
 
 
@@ -80,6 +83,8 @@ def _build(data: bytes) -> Any:
         values += 1
         if kind is yaml.ScalarEvent:
             value = None if event.value in _EMPTY and not event.style else event.value
+            if key in _PROSE_KEYS and not event.style:
+                value = _whole_prose(event, data) or value
             if event.anchor:
                 anchors[event.anchor] = (value, 1 + len(event.value) // 16)
         elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
@@ -107,7 +112,7 @@ def _build(data: bytes) -> Any:
                 current.append(value)
         elif key is None:
             if type(value) is not str or value in current:
-                raise _refusal(event, f"the key {value!r:.60} is repeated, or is no text")
+                raise _refusal(event, f"the key {value!r:.60} is repeated, or is not text")
             key = value
         else:
             if value is not None:
@@ -116,6 +121,23 @@ def _build(data: bytes) -> Any:
     if len(documents) > 1:
         raise yaml.MarkedYAMLError(problem="more than one document in the file")
     return documents[0] if documents else {}
+
+
+def _whole_prose(event: Any, data: bytes) -> str | None:
+    """YAML takes ` #80012, so wait` for a comment and `!important` for a tag. In prose they are words."""
+    if not event.tag and b"#" not in data:
+        return None
+    lines = _lines(data)
+    before = f"{event.tag} " if event.tag else ""
+    after = lines[event.end_mark.line][event.end_mark.column :] if event.end_mark.line < len(lines) else ""
+    if not re.match(r"\s+#" if event.value else r"\s*#\S", after):
+        after = ""
+    return f"{before}{event.value}{after}".strip() if before or after else None
+
+
+@lru_cache(maxsize=1)
+def _lines(data: bytes) -> list[str]:
+    return re.split("\r\n|[\r\n\x85\u2028\u2029]", decode_text(data))
 
 
 def _refusal(event: Any, problem: str) -> yaml.MarkedYAMLError:

@@ -2,18 +2,21 @@
 
 import datetime as dt
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
 
 from ..core import yamlfile
 from ..core.snapshot import Snapshot
 from ..journal.entries import Entry, Link
 from ..journal.folder import SUFFIX_LENGTH, Journal, make_id
-from ..journal.hypotheses import suspect
+from ..journal.hypotheses import findings_of, suspect
 from ..journal.vocabulary import Kind, Relation, Saw
 from ..journal.writing import add_entry, add_probe, link_entries
 from ..workflows.open_test import Plan
 from ..workflows.render_tests import Result, record_test
 from .history import moment
+
+LOGS_FOLDER = "sample-logs"
 
 
 class _Storyteller(Journal):
@@ -27,6 +30,12 @@ class _Storyteller(Journal):
 
     def new_id(self, day: dt.date, text: str) -> str:
         return make_id(day, text, hashlib.sha256(self.clock.isoformat().encode()).digest()[:SUFFIX_LENGTH])
+
+    def log_paths(self, given: Sequence[str] | None = None) -> list[str]:
+        return list(given or [str(self.path.parent / LOGS_FOLDER)])  # and never the person's own tap
+
+    def revision(self) -> None:
+        return None
 
     def turn_to(self, day: int) -> None:
         self.clock = moment(day, 14, 5)
@@ -74,7 +83,9 @@ def write_story(path: Path) -> None:
     hosted = journal.test(
         "The hosted connector", "Deployed to tides.example.com, and declared that as ui.domain", "error"
     )
-    domain = suspect(journal, hosted.findings[0], "The widget fails only because its ui.domain is wrong.")
+    domain = suspect(
+        journal, findings_of(journal, hosted)[0], "The widget fails only because its ui.domain is wrong."
+    )
     recipe = journal.add(
         "observation",
         (
@@ -120,7 +131,7 @@ def write_story(path: Path) -> None:
     broken = journal.probe("broken")
     handshake = suspect(
         journal,
-        broken.findings[0],
+        findings_of(journal, broken)[0],
         "The frame stays hidden because the widget's handshake is wrong and unfinished.",
     )
 

@@ -9,9 +9,9 @@ from tempfile import TemporaryDirectory
 from renderjournal.core.findings import causes
 from renderjournal.core.stages import STAGES
 from renderjournal.demo.sample import make_sample
-from renderjournal.journal.record import markdown as md
-from renderjournal.journal.record.documents import full_record
 from renderjournal.parsers.claude.signatures import built_in
+from renderjournal.workflows.record import markdown as md
+from renderjournal.workflows.record.documents import full_record
 
 DOCS = Path(__file__).parent
 _CAUSES_INTRO = """\

@@ -4,7 +4,7 @@ import datetime as dt
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,9 +12,11 @@ from ..core import yamlfile
 from ..core.errors import RenderJournalError, reason
 from ..core.findings import causes
 from ..core.storage import to_yaml, write_whole
+from ..core.user_folder import tap_folder
 from .config import TEMPLATE, Config
 from .entries import FORMAT, Entry
 from .ledger import Ledger
+from .migrations import MIGRATIONS
 
 SUFFIX_LENGTH = 5
 _SUFFIX_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"
@@ -22,6 +24,7 @@ _FILLER = frozenset({"a", "an", "the", "is", "are", "of", "to", "in", "it", "its
 
 
 def make_id(day: dt.date, text: str, random_bytes: bytes) -> str:
+    """An entry's day, a few of its words, and a random suffix so that two branches merge cleanly."""
     plain = unicodedata.normalize("NFKD", text[:200]).encode("ascii", "ignore").decode().lower()
     words = [word for word in re.findall(r"[a-z0-9]+", plain.replace("'", "")) if word not in _FILLER]
     slug = "-".join(words[:5])[:40].rstrip("-") or "entry"
@@ -31,11 +34,15 @@ def make_id(day: dt.date, text: str, random_bytes: bytes) -> str:
 
 if TYPE_CHECKING:
     from ..parsers.claude.signatures import Signatures
+    from .revisions import Revision
 
 FOLDER_NAME = "render-journal"
+WITHHELD_FOLDER = "withheld"
+MAX_ATTACHMENT_BYTES = 50 * 2**20
 _GITIGNORE = b"""\
-# Screenshots cannot be redacted, and the state of a test names paths on this machine.
+# These stay on this computer: screenshots, the free text of logs, and the state of tests and probes.
 attachments/
+withheld/
 .state/
 .*.tmp
 """
@@ -45,7 +52,7 @@ class Journal:
     def __init__(self, path: Path, notify: Callable[[str], None] = lambda message: None) -> None:
         self.path = path
         self.notify = notify
-        """Hears what a person should know of a write, such as a token being removed."""
+        """Called with what a person should know about a write, such as a token being removed."""
         self.entries_path = path / "entries"
         self.config_path = path / "config.yaml"
         self.state_path = path / ".state"
@@ -79,16 +86,15 @@ class Journal:
         return yamlfile.load(self.config_path, Config) if os.path.exists(self.config_path) else Config()
 
     def log_paths(self, given: Sequence[str] | None = None) -> list[str]:
-        """Those given, else those in `config.yaml`, else Claude's own."""
+        """Those given, else those in `config.yaml`, else Claude's own. The last two add the tap's."""
         from ..parsers.claude.locations import Machine
 
         if given:
             return [os.path.expanduser(path) for path in given]
         logs = self.config().logs
         configured = [logs] if isinstance(logs, str) else logs
-        return [
-            str(self.path.parent / os.path.expanduser(path)) for path in configured
-        ] or Machine().log_paths()
+        logs = [str(self.path.parent / os.path.expanduser(path)) for path in configured]
+        return [*(logs or Machine().log_paths()), str(tap_folder())]
 
     def signatures(self) -> "Signatures":
         from ..parsers.claude.signatures import Signatures, load_own
@@ -131,7 +137,8 @@ class Journal:
                 )
         return Ledger(entries.values(), problems, files)
 
-    def write(self, entry: Entry) -> Entry:
+    def write(self, entry: Entry, pieces: Mapping[int, str] | None = None) -> Entry:
+        """Store a new entry, and on this computer only, the free text that it withholds."""
         data = to_yaml(entry)
         path = self.entries_path / f"{entry.id}.yaml"
         if len(data) > yamlfile.MAX_BYTES:
@@ -141,8 +148,38 @@ class Journal:
         if os.path.lexists(path):
             raise RenderJournalError(f"The entry {entry.id} exists already")
         self.create()
+        if pieces:
+            write_whole(self.local_folder(WITHHELD_FOLDER) / f"{entry.id}.yaml", to_yaml(pieces))
         write_whole(path, data)
         return entry
+
+    def pieces(self, entry: Entry) -> dict[int, str]:
+        """The free text that an entry withholds. Empty on any computer but the one that stored it."""
+        path = self.path / WITHHELD_FOLDER / f"{entry.id}.yaml"
+        return yamlfile.load(path, dict[int, str]) if os.path.exists(path) else {}
+
+    def local_folder(self, name: str) -> Path:
+        """A folder that git ignores, whatever the journal's own `.gitignore` says."""
+        self.create()
+        if not os.path.lexists(self.path / name / ".gitignore"):
+            write_whole(self.path / name / ".gitignore", b"*\n")
+        return self.path / name
+
+    def attach(self, entry_id: str, files: Sequence[Path]) -> list[str]:
+        """Copy screenshots in, and return their paths within the journal. They stay out of git."""
+        contents = [_read_attachment(file) for file in files]
+        names = []
+        for number, (file, content) in enumerate(zip(files, contents, strict=True), 1):
+            name = f"{entry_id}-{number}{re.sub(r'[^a-z0-9.]', '', file.suffix.lower())}"
+            write_whole(self.local_folder("attachments") / name, content)
+            names.append(f"attachments/{name}")
+        return names
+
+    def revision(self) -> "Revision | None":
+        """The commit that the project is at, if it is in git."""
+        from .revisions import current_revision
+
+        return current_revision(self.path)
 
 
 def _read_entry(path: Path) -> Entry:
@@ -150,32 +187,28 @@ def _read_entry(path: Path) -> Entry:
     if isinstance(fields, dict):
         version = fields.get("format")
         if isinstance(version, str) and version != str(FORMAT):
-            problem = f"it has format {version:.20}, and this renderjournal reads format {FORMAT}"
-            raise yamlfile.YamlError(path, 1, problem, "If a newer version wrote it, upgrade renderjournal.")
+            if version not in MIGRATIONS:
+                problem = f"it has format {version:.20}, and this renderjournal reads formats 1 to {FORMAT}"
+                raise yamlfile.YamlError(
+                    path, 1, problem, "If a newer version wrote it, upgrade renderjournal."
+                )
+            MIGRATIONS[version](fields)
         fields.setdefault("id", path.stem)
         if isinstance(fields.get("predicts"), str):
             fields["predicts"] = [fields["predicts"]]
     return yamlfile.convert(fields, Entry, path)
 
 
-MAX_BYTES = 50 * 2**20
-
-
-def attach(journal: Journal, entry_id: str, files: Sequence[Path]) -> list[str]:
-    """Copy `files` in, and return their paths within the journal."""
-    contents = [_read(file) for file in files]
-    names = []
-    for number, (file, content) in enumerate(zip(files, contents, strict=True), 1):
-        journal.create()
-        names.append(f"attachments/{entry_id}-{number}{re.sub(r'[^a-z0-9.]', '', file.suffix.lower())}")
-        write_whole(journal.path / names[-1], content)
-    return names
-
-
-def _read(file: Path) -> bytes:
+def _read_attachment(file: Path) -> bytes:
     try:
-        if file.stat().st_size > MAX_BYTES or not file.is_file():
-            raise RenderJournalError(f"Cannot attach {file}: it is no file of at most {MAX_BYTES >> 20} MB")
+        if not file.exists():
+            raise RenderJournalError(f"{file} does not exist")
+        if not file.is_file():
+            raise RenderJournalError(f"{file} is not a file")
+        if (size := file.stat().st_size) > MAX_ATTACHMENT_BYTES:
+            raise RenderJournalError(
+                f"{file} is {size >> 20} MB; the limit is {MAX_ATTACHMENT_BYTES >> 20} MB"
+            )
         return file.read_bytes()
     except OSError as error:
         raise RenderJournalError(f"Cannot attach {file}: {reason(error)}") from None

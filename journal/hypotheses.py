@@ -4,11 +4,17 @@ from collections.abc import Sequence
 
 from ..core.errors import RenderJournalError
 from ..core.findings import Finding
-from ..core.sharing import shared_finding
 from ..diagnosis.summary import group_by_cause
-from .entries import Capture, Entry
+from .capture import EvidenceCopy, live_finding
+from .entries import Entry
 from .folder import Journal
 from .writing import add_entry
+
+
+def findings_of(journal: Journal, entry: Entry) -> list[Finding]:
+    """The findings of a test or a saved probe, with the free text that this computer has kept."""
+    pieces = journal.pieces(entry)
+    return [live_finding(each, pieces) for each in entry.findings]
 
 
 def pick_finding(findings: Sequence[Finding], cause: str | None, where: str) -> Finding:
@@ -22,6 +28,7 @@ def pick_finding(findings: Sequence[Finding], cause: str | None, where: str) -> 
 
 
 def claim_for(finding: Finding) -> str:
+    """The words of the hypothesis, unless the person gives their own."""
     return f"{finding.title}, and that is why the widget fails."
 
 
@@ -30,8 +37,13 @@ def predictions_for(finding: Finding) -> list[str]:
     return [f"no:{finding.cause}", *(["rendered"] if finding.severity == "error" else [])]
 
 
-def suspect(journal: Journal, finding: Finding, text: str | None = None) -> Entry:
-    evidence = Capture(findings=[shared_finding(finding)])
+def suspect(journal: Journal, finding: Finding, text: str | None = None, notes: str = "") -> Entry:
+    """Write the hypothesis that this finding is why the widget fails."""
     return add_entry(
-        journal, "hypothesis", text or claim_for(finding), predicts=predictions_for(finding), capture=evidence
+        journal,
+        "hypothesis",
+        text or claim_for(finding),
+        notes=notes,
+        predicts=predictions_for(finding),
+        evidence=EvidenceCopy().add(findings=[finding]),
     )

@@ -1,8 +1,10 @@
 """A journal as read: its entries in order, the status that their links give them, and searching them."""
 
 import datetime as dt
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -11,8 +13,9 @@ import msgspec
 from msgspec import Struct
 
 from ..core.errors import RenderJournalError
+from ..core.text import one_line
 from .entries import Entry
-from .vocabulary import TYPED_KINDS, Relation
+from .vocabulary import LISTED_KINDS, Relation
 
 Status = Literal["open", "confirmed", "partly-superseded", "superseded", "refuted", "retracted"]
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -25,6 +28,9 @@ PASSIVE: dict[Relation, str] = {
     "confirms": "Confirmed",
     "corrects": "Corrected",
 }
+
+
+_LABEL = re.compile(r"[HOTDLNPC]\d{1,3}")
 
 
 class Edge(Struct, gc=False):
@@ -47,8 +53,8 @@ class Ledger:
         self, entries: Iterable[Entry], problems: Iterable[str] = (), files: Mapping[str, Path] | None = None
     ) -> None:
         self.by_id = {entry.id: entry for entry in sorted(entries, key=lambda entry: entry.order)}
-        self.entries = [entry for entry in self.by_id.values() if entry.kind not in ("link", "retraction")]
-        """Links and retractions show in place, so they are not among these."""
+        self.entries = [entry for entry in self.by_id.values() if entry.kind in LISTED_KINDS]
+        """Links, retractions and publications show in place, so they are not among these."""
         self.problems = list(problems)
         """What could not be read or placed. A record made now would leave it out."""
         self.retractions: dict[str, Entry] = {}
@@ -57,29 +63,61 @@ class Ledger:
         self.outgoing: defaultdict[str, list[Edge]] = defaultdict(list)
         self.withdrawn: defaultdict[str, list[Edge]] = defaultdict(list)
         """By target: the links whose own `link` entry was retracted."""
+        self.published: defaultdict[str, dict[int, str]] = defaultdict(dict)
+        """By entry: the withheld pieces that a person has published."""
         self._files = files or {}
         self._status: dict[str, Status] = {}
         self._apply_retractions()
         self._apply_links()
+        self._apply_publications()
+        for entry in self.entries:
+            if entry.conclusion:
+                self._named(entry, entry.conclusion.verified_by)
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """By id: each entry's short name, such as H2 for the second hypothesis."""
+        labels = {}
+        counts: Counter[str] = Counter()
+        for entry in self.entries:
+            letter = entry.kind_name[0].upper()
+            counts[letter] += 1
+            labels[entry.id] = f"{letter}{counts[letter]}"
+        return labels
+
+    def label(self, entry: Entry) -> str:
+        """The name that the record and the commands use. A link or a retraction has only its id."""
+        return self.labels.get(entry.id, entry.id)
+
+    def describe(self, entry: Entry) -> str:
+        """Enough to see that it is the entry that was meant."""
+        if not entry.headline:
+            return self.label(entry)
+        return f"{self.label(entry)} ({one_line(entry.headline, 80)})"
 
     def status(self, entry: Entry) -> Status:
+        """What the links and retractions so far make of an entry."""
         return "retracted" if entry.id in self.retractions else self._status.get(entry.id, "open")
 
     def stands(self, entry: Entry) -> bool:
+        """Whether it is neither overturned nor retracted."""
         return self.status(entry) in ("open", "confirmed", "partly-superseded")
 
     def amendments(self, entry: Entry) -> list[Edge]:
-        """To be shown wherever the entry is."""
+        """The links that narrow or correct an entry. They are shown wherever it is."""
         return [edge for edge in self.incoming.get(entry.id, ()) if edge.relation in ("narrows", "corrects")]
 
     def overturned_by(self, entry: Entry) -> Edge | None:
+        """The link that superseded or refuted an entry, unless a later one confirmed it."""
         if self.status(entry) not in OVERTURNED:
             return None
         return next(e for e in reversed(self.incoming[entry.id]) if e.relation in ("supersedes", "refutes"))
 
     def as_row(self, entry: Entry) -> dict[str, Any]:
+        """An entry without its evidence, for JSON and DataFrames."""
         return {
             "id": entry.id,
+            "label": self.label(entry),
             "kind": entry.kind,
             "date": entry.date.isoformat(),
             "text": entry.text,
@@ -96,21 +134,37 @@ class Ledger:
             ],
         }
 
-    def find(self, part: str) -> Entry:
-        """The entry whose id is `part`, or alone holds it."""
-        if entry := self.by_id.get(part):
+    def find(self, name: str) -> Entry:
+        """The entry with this id or label, else the only one with it in its id or in its headline."""
+        if entry := self.by_id.get(name):
             return entry
-        wanted = part.strip().lower()
-        matches = [entry for entry in self.by_id.values() if wanted and wanted in entry.id.lower()]
+        wanted = name.strip().casefold()
+        for entry in self.entries:
+            if self.labels[entry.id].casefold() == wanted:
+                return entry
+        # A label that no entry has is a typo, and must not select whichever id happens to hold it.
+        matches = self._matching(wanted) if wanted and not _LABEL.fullmatch(wanted.upper()) else []
         if len(matches) == 1:
             return matches[0]
         if matches:
-            listing = "".join(f"\n  {entry.id}" for entry in matches[-20:])
-            raise RenderJournalError(f"{part!r} is part of {len(matches)} ids", f"Give more of one:{listing}")
+            listing = "".join(f"\n  {self.describe(entry)}  {entry.id}" for entry in matches[-20:])
+            raise RenderJournalError(
+                f"{name!r} matches {len(matches)} entries", f"Give the label of one:{listing}"
+            )
         unread = "".join(f"\n{problem}" for problem in self.problems)
         raise RenderJournalError(
-            f"No entry has {part!r} in its id", f"`renderjournal list` shows the ids.{unread}"
+            f"No entry matches {name!r}", f"`renderjournal list` shows them all.{unread}"
         )
+
+    def _matching(self, wanted: str) -> list[Entry]:
+        if by_id := [entry for entry in self.by_id.values() if wanted in entry.id.casefold()]:
+            return by_id
+        words = wanted.split()
+        matches = [each for each in self.entries if all(word in each.headline.casefold() for word in words)]
+        # A conclusion repeats the words of its hypothesis, and a retracted entry is seldom the one meant.
+        return [
+            each for each in matches if not each.conclusion and each.id not in self.retractions
+        ] or matches
 
     def cycle(self, *extra: tuple[str, str]) -> list[str]:
         """The ids around a cycle of links, if there is one, or would be with `extra`."""
@@ -160,15 +214,25 @@ class Ledger:
                 self.outgoing[source.id].append(edge)
                 self._status[target.id] = _after(self.status(target), link.relation)
 
+    def _apply_publications(self) -> None:
+        for holder in self.by_id.values():
+            if (
+                holder.publishes
+                and holder.id not in self.retractions
+                and self._named(holder, holder.publishes.entry)
+            ):
+                self.published[holder.publishes.entry] |= holder.publishes.pieces
+
     def _named(self, holder: Entry, entry_id: str) -> Entry | None:
         entry = self.by_id.get(entry_id)
         if entry is None and holder.id not in self.retractions:
             self.problems.append(
-                f"{self.place(holder, entry_id)}: it names {entry_id!r}, which is no entry's id."
+                f"{self.place(holder, entry_id)}: it names {entry_id!r}, which is not the id of any entry."
             )
         return entry
 
     def place(self, entry: Entry, words: str) -> str:
+        """The file and line where an entry last says `words`."""
         path = self._files.get(entry.id)
         if path is None:
             return entry.id
@@ -200,7 +264,7 @@ def select(
     words: str = "",
 ) -> list[Entry]:
     """Each of `words` must be somewhere in the entry, its evidence included."""
-    for given, known in ((kinds, (*TYPED_KINDS, "test")), (statuses, STATUSES)):
+    for given, known in ((kinds, LISTED_KINDS), (statuses, STATUSES)):
         if unknown := [word for word in given if word not in known]:
             raise RenderJournalError(f"{unknown[0]!r} is none of: {', '.join(known)}")
     wanted = words.casefold().split()
@@ -220,6 +284,6 @@ def _text_in(value: object) -> str:
         value = [
             inner
             for key, inner in value.items()
-            if key not in ("stages", "target", "hypothesis", "hypotheses")
+            if key not in ("stages", "ladders", "witness", "target", "hypothesis", "hypotheses")
         ]
     return "\n".join(map(_text_in, value)) if isinstance(value, list | tuple) else str(value)

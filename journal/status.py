@@ -2,65 +2,125 @@
 
 from msgspec import Struct
 
-from .entries import Entry
+from .entries import Entry, RenderTest
 from .ledger import OVERTURNED, Ledger
+from .vocabulary import SIGHT_WORDS, Kind, host_id
 
-SIGHT_WORDS = {
-    "rendered": "the widget rendered",
-    "blank": "the frame stayed blank",
-    "text-only": "only text appeared",
-    "error": "an error appeared",
-}
+SECTIONS = ("Claims that hold", "Open questions", "Ruled out", "Decisions", "Lessons")
+
+
+class Answer(Struct):
+    """A conclusion that still stands, with the entries that it names."""
+
+    conclusion: Entry
+    hypothesis: Entry
+    fix: str
+    proof: Entry
+
+
+class HostResult(Struct):
+    """The latest render test in one host. A render in one host says nothing about another."""
+
+    entry: Entry
+    test: RenderTest
+    later_change: Entry | None
+    """A test that notes a change which this host has not been tested with."""
+
+    @property
+    def words(self) -> str:
+        """What was seen, as a clause."""
+        words = describe_sight(self.test)
+        return f"{words}, before the last change" if self.later_change else words
 
 
 class Standing(Struct):
+    answers: list[Answer]
+    hosts: list[HostResult]
+    """In the order in which the hosts were first tested."""
+    next_step: Entry | None
     sections: dict[str, list[Entry]]
-    """By heading, in the order to show them. None is empty."""
+    """By heading, in the order to show them. None is empty, and no entry is in two."""
     last_test: Entry | None
-    last_change: Entry | None
-    render_since_change: Entry | None
 
-    def render_sentence(self) -> tuple[str, Entry | None]:
-        """Whether a render has been seen since the last change, and the test to cite for it."""
-        last = self.last_test
-        if last is None or last.test is None:
-            return "No render test has been recorded, so no render has been seen.", None
-        since = " since the last change" if self.last_change else ""
-        seen = self.render_since_change
-        if seen is None or seen.test is None:
-            return f"No render has been seen{since}. In the last test, {SIGHT_WORDS[last.test.saw]}.", last
-        if last.test.saw == "rendered":
-            return f"A render has been seen{since}, in {last.test.host_name}.", last
-        words = f"{SIGHT_WORDS[last.test.saw]} in {last.test.host_name}"
-        return f"A render has been seen{since} in {seen.test.host_name}, but in the last test {words}.", last
+
+def describe_sight(test: RenderTest) -> str:
+    """What the person saw, and never without the experiment that it was seen under."""
+    words = SIGHT_WORDS[test.saw]
+    if not test.experiments:
+        return words
+    words += f" under the tap's experiment {' and '.join(test.experiments)}"
+    return f"{words}, which does not count as a render" if test.saw == "rendered" else words
 
 
 def standing(ledger: Ledger) -> Standing:
-    def having(kinds: tuple[str, ...], *statuses: str) -> list[Entry]:
-        return [entry for entry in ledger.entries if entry.kind in kinds and ledger.status(entry) in statuses]
-
-    stands = ("open", "confirmed", "partly-superseded")
-    claims = ("hypothesis",)
-    narrowed = having(claims, "partly-superseded")
-    # A narrowed claim holds only if something also confirmed it.
-    upheld = {e.id for e in narrowed if any(edge.relation == "confirms" for edge in ledger.incoming[e.id])}
-    holding = {entry.id for entry in having((*claims, "observation"), "confirmed")} | upheld
-    sections = {
-        "Claims that hold": [entry for entry in ledger.entries if entry.id in holding],
-        "Open questions": [
-            entry for entry in having(claims, "open", "partly-superseded") if entry.id not in upheld
-        ],
-        "Ruled out": having(claims, *OVERTURNED),
-        "Decisions": having(("decision",), *stands),
-        "Lessons": having(("lesson",), *stands),
-        "Next step": list(filter(ledger.stands, having(("next-step",), *stands, *OVERTURNED)[-1:])),
-    }
-    tests = [(entry, entry.test) for entry in having(("test",), *stands) if entry.test]
-    changed = max((at for at, (_, test) in enumerate(tests) if test.changed), default=None)
-    renders = [entry for entry, test in tests[changed or 0 :] if test.saw == "rendered"]
-    return Standing(
-        {heading: entries for heading, entries in sections.items() if entries},
-        tests[-1][0] if tests else None,
-        None if changed is None else tests[changed][0],
-        renders[-1] if renders else None,
+    """The answer if there is one, the latest result in each host, and the entries that still matter."""
+    answers = _answers(ledger)
+    concluded = {answer.hypothesis.id for answer in answers}
+    claims = [each for each in _of_kind(ledger, "hypothesis") if each.id not in concluded]
+    observations = _of_kind(ledger, "observation")
+    lists = (
+        [each for each in (*claims, *observations) if _holds(ledger, each)],
+        [each for each in claims if ledger.stands(each) and not _holds(ledger, each)],
+        [each for each in claims if ledger.status(each) in OVERTURNED],
+        list(filter(ledger.stands, _of_kind(ledger, "decision"))),
+        list(filter(ledger.stands, _of_kind(ledger, "lesson"))),
     )
+    tests = list(filter(ledger.stands, _of_kind(ledger, "test")))
+    return Standing(
+        answers=answers,
+        hosts=_host_results(tests),
+        next_step=_next_step(ledger, answers),
+        sections={heading: entries for heading, entries in zip(SECTIONS, lists, strict=True) if entries},
+        last_test=tests[-1] if tests else None,
+    )
+
+
+def _of_kind(ledger: Ledger, kind: Kind) -> list[Entry]:
+    return [each for each in ledger.entries if each.kind == kind and each.id not in ledger.retractions]
+
+
+def _holds(ledger: Ledger, entry: Entry) -> bool:
+    """A narrowed hypothesis holds only if something also confirmed it."""
+    status = ledger.status(entry)
+    if status == "partly-superseded" and entry.kind == "hypothesis":
+        return any(edge.relation == "confirms" for edge in ledger.incoming[entry.id])
+    return status == "confirmed"
+
+
+def _answers(ledger: Ledger) -> list[Answer]:
+    """A conclusion falls with its hypothesis, and with the test that proves it."""
+    answers = {}
+    for entry in _of_kind(ledger, "conclusion"):
+        if not entry.conclusion:
+            continue
+        hypothesis = ledger.by_id.get(entry.conclusion.hypothesis)
+        proof = ledger.by_id.get(entry.conclusion.verified_by)
+        if hypothesis and proof and proof.test and all(map(ledger.stands, (entry, hypothesis, proof))):
+            answers[hypothesis.id] = Answer(entry, hypothesis, entry.conclusion.fix, proof)
+    return list(answers.values())
+
+
+def _host_results(entries: list[Entry]) -> list[HostResult]:
+    results: dict[tuple[str, bool], HostResult] = {}
+    for entry in entries:
+        if not entry.test:
+            continue
+        host, is_experiment = host_id(entry.test.host), bool(entry.test.experiments)
+        if not is_experiment:
+            # An experiment's result stands beside the host's own, until the next plain test there.
+            results.pop((host, True), None)
+            if entry.test.changed:
+                for earlier in results.values():
+                    earlier.later_change = entry
+        results[host, is_experiment] = HostResult(entry, entry.test, None)
+    return list(results.values())
+
+
+def _next_step(ledger: Ledger, answers: list[Answer]) -> Entry | None:
+    """The latest one, unless it was overturned or a conclusion came after it."""
+    steps = _of_kind(ledger, "next-step")
+    if not steps or not ledger.stands(steps[-1]):
+        return None
+    if any(answer.proof.order > steps[-1].order for answer in answers):
+        return None
+    return steps[-1]

@@ -10,10 +10,9 @@ from ..core.errors import RenderJournalError
 from ..core.events import NO_TIME, Evidence
 from ..core.secrets import without_tokens
 from ..core.times import parse_day
-from ..diagnosis.diagnose import Diagnosis
 from ..journal import writing
-from ..journal.capture import capture, capture_records
-from ..journal.entries import Capture, Link
+from ..journal.capture import EvidenceCopy
+from ..journal.entries import Link
 from ..journal.vocabulary import RELATIONS, TYPED_KINDS, Kind
 from .columns import require
 from .data import Data
@@ -53,7 +52,7 @@ def add_entry(
         raise RenderJournalError("The entries shown are the demo's, so yours cannot link to them")
     ledger = journal.read()
     parts: dict[str, Any] = {
-        "capture": None if evidence is None else _capture(data, evidence),
+        "evidence": None if evidence is None else _capture(data, evidence),
         "predicts": [predicts] if isinstance(predicts, str) else list(predicts),
         "links": [
             Link(relation=relation, target=find_entry(ledger, links[relation]).id, because=because.strip())
@@ -68,7 +67,7 @@ def add_entry(
             without_tokens(text).strip(),
             day or entry.date,
         )
-        if is_same and ledger.stands(entry) and all(getattr(entry, key) == parts[key] for key in parts):
+        if is_same:
             notify("The journal has this entry already.")
             return entry.id
     entry = writing.add_entry(journal, kind, text, day=day, **parts)
@@ -80,7 +79,7 @@ def add_entry(
     return entry.id
 
 
-def _capture(data: Data, rows: pd.DataFrame) -> Capture:
+def _capture(data: Data, rows: pd.DataFrame) -> EvidenceCopy:
     require(rows, ("file", "line"), "Evidence")
     if rows.empty:
         raise RenderJournalError("No row is selected as evidence", "Nothing was written.")
@@ -89,22 +88,17 @@ def _capture(data: Data, rows: pd.DataFrame) -> Capture:
         attempts = _selected(data, rows, ((each.events[0], each) for each in diagnosis.attempts))
         findings = [finding for attempt in attempts for finding in attempt.findings]
         events = _in_order(event for attempt in attempts for event in attempt.events)
-        chosen = capture(Diagnosis(events, [], findings), zone)
-        # One by one, or those without a widget would give way to those with one.
-        chosen.attempts = [
-            summary for each in attempts for summary in capture(Diagnosis([], [each], []), zone).attempts
-        ]
-        return chosen
+        return EvidenceCopy(zone).add(events, attempts, findings)
     if "severity" in rows:
         findings = _selected(data, rows, ((each.evidence[0], each) for each in diagnosis.findings))
         events = _in_order(item for finding in findings for item in finding.evidence)
-        return capture(Diagnosis(events, [], findings), zone)
+        return EvidenceCopy(zone).add(events, findings=findings)
     pool: Iterable[Evidence] = diagnosis.events
     if "kind" not in rows:  # records, or rows that no longer say what they are
         shown = data.records_shown.values()
         places = {(record.file, record.line) for record in shown}
         pool = [*shown, *(event for event in pool if (event.file, event.line) not in places)]
-    return capture_records(_in_order(_selected(data, rows, ((item, item) for item in pool))), zone)
+    return EvidenceCopy(zone).add(_in_order(_selected(data, rows, ((item, item) for item in pool))))
 
 
 def _selected(data: Data, rows: pd.DataFrame, candidates: Iterable[tuple[Evidence, Any]]) -> list[Any]:

@@ -7,13 +7,12 @@ from msgspec.structs import asdict
 
 from ..journal.entries import Entry
 from ..journal.ledger import PASSIVE, STATUSES, Edge, Ledger
-from ..journal.record.citing import Citer
-from ..journal.vocabulary import RELATIONS, SIGHTS, TYPED_KINDS, Outcome
+from ..journal.vocabulary import LISTED_KINDS, RELATIONS, SIGHTS, Outcome
 from ..workflows.export import flat
 from .columns import LADDER, TEXT, TIME, VERDICTS, Schema, from_rows, one_of
 from .data import Book, of_journal
 
-_KIND, _STATUS = one_of((*TYPED_KINDS, "test")), one_of(STATUSES)
+_KIND, _STATUS = one_of(LISTED_KINDS), one_of(STATUSES)
 _ENTRIES: Schema = {
     "label": TEXT,
     "date": TIME,
@@ -64,14 +63,14 @@ _PREDICTIONS: Schema = {
 def entries(source: Book = None) -> pd.DataFrame:
     """A row for each entry, oldest first, with the status that its links give it."""
     data = of_journal(source)
-    citer = Citer(data.ledger())
-    return from_rows(_ENTRIES, (_row(entry, citer) for entry in citer.ledger.entries), data.journal_zone)
+    ledger = data.ledger()
+    return from_rows(_ENTRIES, (_row(entry, ledger) for entry in ledger.entries), data.journal_zone)
 
 
 def links(source: Book = None) -> pd.DataFrame:
     """A row for each link that counts. `source` and `target` are ids of `entries`."""
     data = of_journal(source)
-    citer = Citer(data.ledger())
+    ledger = data.ledger()
     rows = (
         {"date": edge.date, "relation": edge.relation, "because": edge.because}
         | {
@@ -79,11 +78,11 @@ def links(source: Book = None) -> pd.DataFrame:
             for end, entry in (("source", edge.source), ("target", edge.target))
             for suffix, value in (
                 ("", entry.id),
-                ("_label", citer.labels.get(entry.id)),
+                ("_label", ledger.labels.get(entry.id)),
                 ("_kind", entry.kind),
             )
         }
-        for edge in citer.ledger.edges
+        for edge in ledger.edges
     )
     return from_rows(_LINKS, rows, data.journal_zone)
 
@@ -91,13 +90,17 @@ def links(source: Book = None) -> pd.DataFrame:
 def tests(source: Book = None) -> pd.DataFrame:  # noqa: PT028
     """A row for each render test. The verdict and the stages are those of its last attempt."""
     data = of_journal(source)
-    citer = Citer(data.ledger())
+    ledger = data.ledger()
     rows = (
-        _row(entry, citer)
+        _row(entry, ledger)
         | asdict(entry.test)
-        | (flat(asdict(entry.attempt)) if entry.attempt else dict.fromkeys(LADDER, "unknown"))
+        | (
+            flat({"verdict": entry.attempt.verdict, "stages": entry.stages_in_host})
+            if entry.attempt
+            else dict.fromkeys(LADDER, "unknown")
+        )
         | {"title": entry.text, "note": entry.test.note}
-        for entry in citer.ledger.entries
+        for entry in ledger.entries
         if entry.test
     )
     return from_rows(_TESTS, rows, data.journal_zone)
@@ -107,7 +110,7 @@ def predictions(source: Book = None) -> pd.DataFrame:
     """A row for each prediction that a test checked. Retracted tests are left out."""
     data = of_journal(source)
     ledger = data.ledger()
-    labels = Citer(ledger).labels
+    labels = ledger.labels
     rows = (
         asdict(result)
         | {
@@ -124,27 +127,26 @@ def predictions(source: Book = None) -> pd.DataFrame:
 
 def find_entry(ledger: Ledger, name: str) -> Entry:
     """By its label in the record, such as T2, or by any unique part of its id."""
-    ids = {label: entry_id for entry_id, label in Citer(ledger).labels.items()}
+    ids = {label: entry_id for entry_id, label in ledger.labels.items()}
     return ledger.find(ids.get(name, name))
 
 
-def _row(entry: Entry, citer: Citer) -> dict[str, Any]:
-    ledger = citer.ledger
+def _row(entry: Entry, ledger: Ledger) -> dict[str, Any]:
     fall = ledger.overturned_by(entry)
     return ledger.as_row(entry) | {
-        "label": citer.labels[entry.id],
+        "label": ledger.labels[entry.id],
         "date": entry.date,
         "written": entry.written,
         "predicts": " ".join(entry.predicts),
-        "amendments": "\n".join(_note(edge, citer) for edge in ledger.amendments(entry)),
-        "overturned": _note(fall, citer) if fall else "",
+        "amendments": "\n".join(_note(edge, ledger) for edge in ledger.amendments(entry)),
+        "overturned": _note(fall, ledger) if fall else "",
         "causes": " ".join(dict.fromkeys(finding.cause for finding in entry.findings)),
         "probe": entry.probe is not None,
         "evidence_records": len(entry.capture.events) if entry.capture else 0,
     }
 
 
-def _note(edge: Edge, citer: Citer) -> str:
-    by = citer.labels.get(edge.source.id, edge.source.id)
+def _note(edge: Edge, ledger: Ledger) -> str:
+    by = ledger.labels.get(edge.source.id, edge.source.id)
     because = f" ({edge.because})" if edge.because else ""
     return " ".join(f"{PASSIVE[edge.relation]} on {edge.date} by {by}: {edge.source.text}{because}".split())

@@ -11,8 +11,8 @@ from ..core.stages import MARKS, STAGES
 from ..core.text import printable
 from ..diagnosis.attempts import VERDICT_MEANINGS
 from ..journal.ledger import STATUS_MARKS
-from ..journal.record import documents
-from ..journal.record.evidence import LEGEND
+from ..workflows.record import documents
+from ..workflows.views import LADDER_LEGEND
 from .colours import COLOURS
 from .columns import LADDER, plain_rows, require
 from .data import Book, of_journal
@@ -73,7 +73,7 @@ def _templates() -> Environment:
     )
     templates.globals |= {
         "COLOURS": COLOURS,
-        "LEGEND": LEGEND,
+        "LEGEND": LADDER_LEGEND,
         "MARKS": MARKS,
         "STAGES": STAGES,
         "STATUS_MARKS": STATUS_MARKS,

@@ -41,7 +41,8 @@ class Comparison(ModalScreen[None]):
         yield Footer(show_command_palette=False)
 
     async def on_select_changed(self) -> None:
-        differences = compare(*(self._entries[str(side.value)] for side in self._sides))
+        left, right = (self._entries[str(side.value)] for side in self._sides)
+        differences = compare(left, right)
         rows: list[Widget] = [] if differences else [Label("Nothing differs.")]
         for section, group in groupby(differences[:_ROWS_SHOWN], key=lambda difference: difference.section):
             rows.append(Label(words(section, "strong"), classes="section"))

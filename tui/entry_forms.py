@@ -10,7 +10,7 @@ from ..core.sharing import shared_text
 from ..core.text import one_line
 from ..core.times import parse_day
 from ..journal import hypotheses, writing
-from ..journal.capture import capture_records
+from ..journal.capture import EvidenceCopy
 from ..journal.entries import Entry, Link
 from ..journal.vocabulary import RELATIONS, TYPED_KINDS, Kind, Relation
 from .form import Field, Form, Values
@@ -107,8 +107,8 @@ def retract_form(app: "RenderJournalApp", entry: Entry) -> Form:
 
 def pin_form(app: "RenderJournalApp", item: Evidence) -> Form:
     def save(values: Values) -> Entry:
-        evidence = capture_records([item], app.session.zone)
-        return writing.add_entry(app.session.journal, "observation", values["text"], capture=evidence)
+        evidence = EvidenceCopy(app.session.zone).add([item])
+        return writing.add_entry(app.session.journal, "observation", values["text"], evidence=evidence)
 
     intro = f"Stored as: {one_line(shared_text(item), 300)}"
     return Form(

@@ -12,6 +12,7 @@ from ..core.text import counted
 from ..journal.entries import Entry
 from ..journal.ledger import STATUS_MARKS, select
 from ..journal.vocabulary import Relation
+from ..workflows.views import entry_view
 from . import prose
 from .cells import entry_cells
 from .entry_forms import entry_form, link_form, retract_form
@@ -67,7 +68,9 @@ class JournalPage(Page):
     def on_rows_changed(self) -> None:
         ledger, entry = app_of(self).feed.ledger, self.rows.current
         problems = prose.words("\n".join(ledger.problems[:5]), "bad")
-        self.detail.show(prose.sections(problems, prose.entry_text(entry, ledger) if entry else None))
+        self.detail.show(
+            prose.sections(problems, prose.entry_text(entry_view(ledger, entry)) if entry else None)
+        )
 
     def on_rows_opened(self) -> None:
         self.app.push_screen(TextDialog("Entry", self.detail.text.shown))

@@ -8,11 +8,10 @@ from textual.content import Content
 from ..core.events import Evidence
 from ..core.findings import Finding
 from ..core.sharing import full_text
-from ..core.stages import HOW_TO_FIND_OUT, MARKS, STAGES, Stage, State
+from ..core.stages import HOW_TO_FIND_OUT, Stage, State
 from ..core.text import one_line, printable, shorten
 from ..diagnosis.attempts import VERDICT_MEANINGS, Attempt
-from ..journal.entries import Entry
-from ..journal.ledger import PASSIVE, STATUS_MARKS, Ledger
+from ..workflows.views import EntryView, Rung, rungs
 from .cells import clock, tone
 
 _STYLES = {
@@ -41,12 +40,11 @@ def sections(*parts: Content | None) -> Content:
 
 
 def ladder(stages: Mapping[Stage, State], *, waiting: bool = False) -> Content:
-    states = [
-        "waiting" if waiting and stage == "approval" else stages.get(stage, "unknown") for stage in STAGES
-    ]
-    return Content(" ").join(
-        words(f"{MARKS[state]} {stage}", tone(state)) for stage, state in zip(STAGES, states, strict=True)
-    )
+    return _rungs(rungs(stages, waiting=waiting))
+
+
+def _rungs(ladder: Iterable[Rung]) -> Content:
+    return Content(" ").join(words(f"{each.mark} {each.stage}", each.tone) for each in ladder)
 
 
 def advice(label: str, text: str) -> Content:
@@ -123,48 +121,40 @@ def attempt_text(attempt: Attempt, zone: tzinfo) -> Content:
     )
 
 
-def entry_text(entry: Entry, ledger: Ledger) -> Content:
-    status, test, capture = ledger.status(entry), entry.test, entry.capture
-    heading = words(f"{entry.kind} · {entry.date} · ", "strong") + words(
-        f"{STATUS_MARKS[status]} {status}", tone(status)
+def entry_text(view: EntryView) -> Content:
+    entry = view.entry
+    heading = words(f"{view.label} · {entry.kind_name} · {entry.date}", "strong")
+    if view.status:
+        heading += words(f" · {view.mark} {view.status}", tone(view.status))
+    predictions = (
+        words(f"Prediction {each.prediction}: ") + words(each.outcome, tone(each.outcome))
+        for each in view.predictions
     )
-    facts = {"Predicts": ", ".join(entry.predicts), "Attached": ", ".join(entry.attachments)}
-    if test:
-        facts |= {
-            "Changed": test.changed,
-            "Saw": f"{test.saw} in {test.host_name} {test.app_version or ''}",
-            "Note": test.note,
-        }
-    if retraction := ledger.retractions.get(entry.id):
-        facts["Retracted"] = f"{retraction.date} {retraction.text}"
-    links = [(edge.relation.capitalize(), edge.target, edge) for edge in ledger.outgoing.get(entry.id, ())]
-    links += [
-        (f"{PASSIVE[edge.relation]} on {edge.date} by", edge.source, edge)
-        for edge in ledger.incoming.get(entry.id, ())
+    links = (
+        lines(
+            advice(f"{link.words} {link.label} on {link.date}", one_line(link.headline, 400)),
+            words(f"Reason: {link.because}", "muted") if link.because else None,
+        )
+        for link in (*view.links_out, *view.links_in)
+    )
+    attempts = (
+        lines(
+            words(one_line(attempt.name), "strong"),
+            *(words(f"{each.witness:<7}", "muted") + _rungs(each.rungs) for each in attempt.ladders),
+        )
+        for attempt in view.attempts
+    )
+    evidence = [
+        words(f"{item.excerpt.place}  ", "muted") + words(shorten(item.text, 1500))
+        for item in view.evidence[-_EVIDENCE_SHOWN:]
     ]
-    ladders = [(each.name, each.stages) for each in capture.attempts[-3:]] if capture else []
-    ladders += [("Probe", entry.probe.stages)] if entry.probe else []
     return sections(
         lines(heading, words(entry.id, "muted")),
         words(shorten(entry.text, _SHOWN_CHARACTERS)),
-        lines(*(advice(name, one_line(value, 2000)) for name, value in facts.items() if value)),
-        lines(
-            *(
-                words(f"Prediction {each.prediction}: ")
-                + words(each.outcome.replace("-", " "), tone(each.outcome))
-                for each in (test.predictions if test else ())
-            )
-        ),
-        *(
-            lines(
-                advice(deed, one_line(other.text, 400)),
-                words(f"Reason: {edge.because}", "muted") if edge.because else None,
-            )
-            for deed, other, edge in links
-        ),
-        *(lines(words(one_line(name), "strong"), ladder(stages)) for name, stages in ladders),
-        *(finding_text(each, with_evidence=not (capture and capture.events)) for each in entry.findings),
-        lines(words("Evidence", "strong"), evidence_list(capture.events[-_EVIDENCE_SHOWN:]))
-        if capture and capture.events
-        else None,
+        lines(*(advice(name, one_line(value, 2000)) for name, value in view.facts.items())),
+        lines(*predictions),
+        *links,
+        *attempts,
+        *map(finding_text, view.findings),
+        lines(words("Evidence", "strong"), *evidence) if evidence else None,
     )

@@ -20,7 +20,7 @@ from textual.widget import Widget
 
 from ..core.errors import RenderJournalError
 from ..core.text import printable
-from ..journal.record import documents, files
+from ..workflows.record import documents, files
 from .form import Field, Form, Values
 from .page import Page, app_of
 from .session import Session
@@ -114,7 +114,7 @@ class RecordPage(Page):
     def action_export(self) -> None:
         def save(values: Values) -> None:
             path = Path(os.path.expanduser(values["path"].strip()))
-            files.save_document(path, self._document())
+            files.save_document(self.session.journal, path, self._document())
             self.notify(f"Wrote {printable(str(path))}", markup=False)
 
         default = app_of(self).session.journal.path / ("BRIEF.md" if self.brief else files.DEFAULT_NAME)

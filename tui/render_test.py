@@ -16,6 +16,7 @@ from ..journal.writing import link_entries
 from ..workflows.next_step import next_step_after_test
 from ..workflows.open_test import Plan, close_test, start_test
 from ..workflows.render_tests import Result, stop_test
+from ..workflows.views import entry_view
 from . import prose
 from .entry_forms import entry_options
 from .form import Choice, Field, Form, Values
@@ -108,7 +109,7 @@ class StopForm(Form):
             probe=values["probe"] or None,
         )
         entry = stop_test(self._journal, result)
-        return entry, next_step_after_test(self._journal, entry)
+        return entry, next_step_after_test(self._journal, self._journal.read(), entry)
 
 
 class TestResultDialog(TextDialog):
@@ -130,7 +131,7 @@ class TestResultDialog(TextDialog):
     def _text(self) -> Content:
         question = None
         if self._undecided and self._entry.test:
-            offer = offered_links(self._entry.test.predictions).get(self._undecided[0])
+            offer = offered_links(self._entry.test).get(self._undecided[0])
             hint = (
                 f"The results suggest that this test {offer} it."
                 if offer
@@ -141,7 +142,7 @@ class TestResultDialog(TextDialog):
                 claim, prose.words(f"{hint} c confirms, r refutes, n narrows, Esc leaves it open.", "warn")
             )
         step = prose.advice("Next", self._next_step) if self._next_step else None
-        return prose.sections(question, prose.entry_text(self._entry, self._ledger), step)
+        return prose.sections(question, prose.entry_text(entry_view(self._ledger, self._entry)), step)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "decide" or bool(self._undecided)

@@ -1,4 +1,4 @@
-"""Events, attempts and findings as plain rows, redacted, for JSON, CSV and DataFrames."""
+"""Events, attempts and findings as plain rows for JSON, CSV and DataFrames. Without `raw`, safe to share."""
 
 from datetime import datetime
 from typing import Any
@@ -6,13 +6,13 @@ from typing import Any
 from ..core import events as kinds
 from ..core.events import Event
 from ..core.findings import Finding
-from ..core.secrets import redact
 from ..core.sharing import full_text, shared_fields, shared_file, shared_finding, shared_name, shared_text
 from ..core.stages import STAGES
 from ..diagnosis.attempts import Attempt
+from ..journal.capture import shared_attempt_name
 
 COLUMNS = {
-    "events": ("time", "kind", "server", "tool", "cause", "file", "line", "text"),
+    "events": ("time", "kind", "server", "tool", "cause", "file", "line", "text", "witness"),
     "attempts": (
         "time",
         "server",
@@ -24,6 +24,9 @@ COLUMNS = {
         "awaiting_approval",
         "joined_by_time",
         "as_likely",
+        "stuck",
+        "unplaced_errors",
+        "experiments",
     ),
     "findings": (
         "time",
@@ -38,6 +41,7 @@ COLUMNS = {
         "expected_domain",
         "not_seen_since",
         "evidence",
+        "witness",
     ),
 }
 """Of each table, once its rows are `flat`."""
@@ -52,14 +56,16 @@ def summary(event: Event) -> str:
     return shared_text(event)
 
 
-def iso(time: datetime | None) -> str | None:
+def _iso(time: datetime | None) -> str | None:
     return time.isoformat() if time else None
 
 
 def event_json(event: Event, *, raw: bool = False) -> dict[str, Any]:
+    """An event as a row."""
     row: dict[str, Any] = {
         "kind": event.kind,
-        "time": iso(event.time),
+        "witness": event.witness,
+        "time": _iso(event.time),
         "file": event.file if raw else shared_file(event),
         "line": event.line,
         "server": event.server if raw else shared_name(event.server),
@@ -75,27 +81,35 @@ def event_json(event: Event, *, raw: bool = False) -> dict[str, Any]:
 
 
 def attempt_json(attempt: Attempt) -> dict[str, Any]:
+    """An attempt as a row. It holds no free text."""
     return {
-        "time": iso(attempt.time),
+        "time": _iso(attempt.time),
         "server": shared_name(attempt.server),
         "tool": shared_name(attempt.tool),
         "verdict": attempt.verdict,
+        "meaning": attempt.meaning,
         "stages": attempt.stages,
+        "ladders": attempt.ladders,
         "causes": [finding.cause for finding in attempt.findings],
         "widget": attempt.involves_widget,
         "awaiting_approval": attempt.awaiting_approval,
         "joined_by_time": attempt.joined_by_time,
-        "as_likely": redact(attempt.rival.name) if attempt.rival else None,
+        "as_likely": shared_attempt_name(attempt.rival) if attempt.rival else None,
+        "stuck": attempt.stuck,
+        "unplaced_errors": len(attempt.unplaced_errors),
+        "experiments": attempt.experiments,
     }
 
 
 def finding_json(finding: Finding, *, raw: bool = False) -> dict[str, Any]:
+    """A finding as a row."""
     shown = finding if raw else shared_finding(finding)
     return {
         "cause": shown.cause,
         "severity": shown.severity,
         "stage": shown.stage,
-        "time": iso(shown.time),
+        "witness": shown.witness,
+        "time": _iso(shown.time),
         "server": shown.server,
         "tool": shown.tool,
         "title": shown.title,
@@ -103,12 +117,12 @@ def finding_json(finding: Finding, *, raw: bool = False) -> dict[str, Any]:
         "detail": f"{shown.detail} {shown.private}".strip(),
         "fix": shown.fix,
         "expected_domain": shown.expected_domain,
-        "not_seen_since": iso(shown.not_seen_since),
+        "not_seen_since": _iso(shown.not_seen_since),
         "evidence": [
             {
                 "file": item.file,
                 "line": item.line,
-                "time": iso(item.time),
+                "time": _iso(item.time),
                 "text": full_text(item),
             }
             for item in shown.evidence

@@ -10,25 +10,28 @@ from msgspec import Struct, field
 
 from ..core.errors import RenderJournalError
 from ..core.storage import write_whole
+from ..core.user_folder import tap_folder
 from ..journal.folder import Journal
+from ..journal.revisions import Revision
+from ..journal.vocabulary import DESKTOP, host_id
 from ..journal.writing import own_words
 from ..parsers.checkpoints import Checkpoint
 from ..parsers.listing import ARCHIVES
 from ..parsers.watched import checkpoint_ends
 
 T = TypeVar("T")
-DEFAULT_HOST = "claude"
 
 
 class Plan(Struct, kw_only=True):
     """What a person says before a test."""
 
     title: str
-    host: str = DEFAULT_HOST
+    host: str = DESKTOP
     changed: str = ""
     server: str | None = None
     hypotheses: list[str] = []
     logs: list[str] = []
+    no_logs: bool = False
     tz: str | None = None
 
 
@@ -39,9 +42,11 @@ class OpenTest(Struct, kw_only=True):
     started: dt.datetime
     paths: list[str]
     checkpoints: list[Checkpoint] = field(name="marks")
+    revision: Revision | None = None
 
 
 def checked_plan(journal: Journal, plan: Plan) -> Plan:
+    """The plan with whole ids, absolute paths and the host's one name."""
     title = own_words(journal, plan.title)
     if not title:
         raise RenderJournalError("A test needs a title")
@@ -54,22 +59,27 @@ def checked_plan(journal: Journal, plan: Plan) -> Plan:
     for entry in hypotheses:
         if entry.kind != "hypothesis":
             raise RenderJournalError(f"{entry.id} is of the kind {entry.kind}, not a hypothesis")
+    if plan.no_logs and plan.logs:
+        raise RenderJournalError("Choose --logs or --no-logs, not both")
     return msgspec.structs.replace(
         plan,
         title=title,
-        host=own_words(journal, plan.host).lower(),
+        host=host_id(own_words(journal, plan.host)),
         changed=own_words(journal, plan.changed),
         hypotheses=list(dict.fromkeys(entry.id for entry in hypotheses)),
         logs=[path if path == "-" else os.path.abspath(os.path.expanduser(path)) for path in plan.logs],
     )
 
 
-def logs_for(journal: Journal, plan: Plan) -> list[str]:
-    """Claude's logs say nothing about a test in another host."""
-    return journal.log_paths(plan.logs) if plan.host == DEFAULT_HOST else plan.logs
+def paths_for(journal: Journal, plan: Plan) -> list[str]:
+    """Where a test looks besides the logs that it names. Only Claude Desktop writes Claude's logs."""
+    if plan.host == DESKTOP and not (plan.logs or plan.no_logs):
+        return journal.log_paths()
+    return [str(tap_folder())]
 
 
 def start_test(journal: Journal, plan: Plan) -> OpenTest:
+    """Note where each log ends, and which commit the project is at."""
     if running := current_test(journal):
         raise RenderJournalError(
             f"The test {running.plan.title!r} is still open, since {running.started:%Y-%m-%d %H:%M}",
@@ -83,25 +93,30 @@ def start_test(journal: Journal, plan: Plan) -> OpenTest:
             )
     if plan.logs and not any(map(os.path.exists, plan.logs)):
         journal.notify(f"{plan.logs[0]} does not exist yet. It is read at the stop, if it does by then.")
-    paths, started = logs_for(journal, plan), journal.now()
+    paths, started = list(dict.fromkeys([*plan.logs, *paths_for(journal, plan)])), journal.now()
     test = OpenTest(
         id=journal.new_id(started.date(), plan.title),
         plan=plan,
         started=started,
         paths=paths,
         checkpoints=checkpoint_ends(paths),
+        revision=journal.revision(),
     )
-    journal.create()
+    journal.local_folder(journal.state_path.name)
     write_whole(_open_path(journal), msgspec.json.encode(test))
     return test
 
 
-def current_test(journal: Journal) -> OpenTest | None:
-    return _read_state(_open_path(journal), OpenTest)
+def current_test(journal: Journal, expected_id: str | None = None) -> OpenTest | None:
+    """The open test. With `expected_id` it must be that one, so that no answer lands in another test."""
+    test = _read_state(_open_path(journal), OpenTest)
+    if expected_id and (test is None or test.id != expected_id):
+        raise RenderJournalError("This test was stopped elsewhere", "Your answer was not stored.")
+    return test
 
 
 def close_test(journal: Journal) -> None:
-    """Its settings stay behind for `--again`."""
+    """End the open test. Its settings stay behind for `--again`."""
     try:
         os.replace(_open_path(journal), journal.state_path / "last-test.json")
     except FileNotFoundError:
@@ -109,6 +124,7 @@ def close_test(journal: Journal) -> None:
 
 
 def no_open_test() -> RenderJournalError:
+    """The error for a stop without a start."""
     return RenderJournalError("No test is open", "Start one with `renderjournal test start TITLE`.")
 
 

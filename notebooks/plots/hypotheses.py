@@ -8,7 +8,6 @@ from matplotlib.axes import Axes
 
 from ...journal.entries import Entry
 from ...journal.ledger import OVERTURNED, STATUSES, Edge, Ledger, Status
-from ...journal.record.citing import Citer
 from ..colours import COLOURS, PALE
 from ..data import Book, of_journal
 from .canvas import (
@@ -34,7 +33,7 @@ def plot_hypotheses(source: Book = None) -> Plot:
     claims = of_kind(ledger, "hypothesis")
     if not claims:
         return empty_plot(_TITLE, NO_HYPOTHESIS)
-    drawn, citer = claims[-_DRAWN:], Citer(ledger)
+    drawn, ledger = claims[-_DRAWN:], ledger
     plot, (axes,) = new_plot(
         _TITLE + latest_of(len(drawn), len(claims), "hypotheses"), 1.3 + 0.85 * len(drawn)
     )
@@ -44,13 +43,13 @@ def plot_hypotheses(source: Book = None) -> Plot:
     rows = {claim.id: row for row, claim in enumerate(drawn)}
     for claim in drawn:
         _draw_life(axes, rows[claim.id], claim, ledger.incoming[claim.id], places, end)
-        _name_links(axes, rows[claim.id], ledger.incoming[claim.id], places, citer, end - first)
+        _name_links(axes, rows[claim.id], ledger.incoming[claim.id], places, ledger, end - first)
         for edge in ledger.incoming[claim.id]:
             if edge.source.id in rows:
                 x = places[edge.holder.id]
                 arrow = {"arrowstyle": "->", "color": COLOURS[edge.relation], "shrinkB": 6}
                 axes.annotate("", (x, rows[claim.id]), (x, rows[edge.source.id]), arrowprops=arrow)
-    name_rows(axes, [claim_label(claim, citer) for claim in drawn])
+    name_rows(axes, [claim_label(claim, ledger) for claim in drawn])
     margin = (end - first) * 0.07
     axes.set_xlim(first - margin, end + margin)
     name_days(axes, drawn[0].date, last_day)
@@ -63,12 +62,11 @@ def of_kind(ledger: Ledger, kind: str) -> list[Entry]:
     return [entry for entry in ledger.entries if entry.kind == kind and ledger.status(entry) != "retracted"]
 
 
-def claim_label(claim: Entry, citer: Citer) -> str:
+def claim_label(claim: Entry, ledger: Ledger) -> str:
     """An amended claim is never shown without saying so."""
-    ledger = citer.ledger
-    by = dict.fromkeys(citer.labels.get(edge.source.id, "") for edge in ledger.amendments(claim))
+    by = dict.fromkeys(ledger.labels.get(edge.source.id, "") for edge in ledger.amendments(claim))
     amended = label(f", amended by {' '.join(by)}", 24) if by else ""
-    return f"{citer.labels[claim.id]} ({ledger.status(claim)}{amended})\n{label(claim.text, 48, 3)}"
+    return f"{ledger.labels[claim.id]} ({ledger.status(claim)}{amended})\n{label(claim.text, 48, 3)}"
 
 
 def _places(ledger: Ledger) -> dict[str, float]:
@@ -100,7 +98,7 @@ def _status_after(claim: Entry, edges: Sequence[Edge]) -> Status:
 
 
 def _name_links(
-    axes: Axes, row: int, edges: Sequence[Edge], places: dict[str, float], citer: Citer, days: float
+    axes: Axes, row: int, edges: Sequence[Edge], places: dict[str, float], ledger: Ledger, days: float
 ) -> None:
     """Above the line, or else below it. With no room on either side, a link keeps only its mark."""
     free = {9: float("inf"), -15: float("inf")}
@@ -108,7 +106,7 @@ def _name_links(
         x = places[edge.holder.id]
         if lift := next((lift for lift, limit in free.items() if x <= limit), None):
             free[lift] = x - days / _LABELS_ACROSS
-            words = f"{citer.labels.get(edge.source.id, '')} {edge.relation}"
+            words = f"{ledger.labels.get(edge.source.id, '')} {edge.relation}"
             colour = COLOURS[edge.relation]
             axes.annotate(
                 words, (x, row), (0, lift), textcoords="offset points", ha="center", size=8, color=colour

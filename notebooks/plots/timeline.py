@@ -10,8 +10,7 @@ from ...core import events as kinds
 from ...core.errors import RenderJournalError
 from ...core.stages import MARKS, STAGES, Ladder
 from ...journal.entries import Entry, Excerpt, RenderTest
-from ...journal.record.citing import Citer
-from ...journal.status import SIGHT_WORDS, standing
+from ...journal.status import describe_sight, standing
 from ..colours import BLUE, COLOURS, GREY, INK, PALE
 from ..data import Book, of_journal
 from ..journal_frames import find_entry
@@ -47,14 +46,12 @@ def plot_test(source: Book = None, test: str | None = None) -> Plot:
     places, unit = _places(events)
     marks = _marks(entry, events, places)
     rows = [*STAGES, *([_OTHER] if _OTHER in marks else [])]
-    title = f"{Citer(ledger).labels[entry.id]}, {entry.date}: {label(entry.text, 70)}"
+    title = f"{ledger.labels[entry.id]}, {entry.date}: {label(entry.text, 70)}"
     plot, (axes,) = new_plot(title, 1.3 + 0.36 * len(rows))
     changed = f"Changed: {label(entry.test.changed, 95)}" if entry.test.changed else "No change was noted."
     tries = len(entry.capture.attempts) if entry.capture else 0
     last = f" The marks under “logs” are for the last of {tries:,} attempts." if tries > 1 else ""
-    axes.set_title(
-        f"{changed}\nSeen: {SIGHT_WORDS[entry.test.saw]}.{last}", loc="left", fontsize=9, color=INK
-    )
+    axes.set_title(f"{changed}\nSeen: {describe_sight(entry.test)}.{last}", loc="left", fontsize=9, color=INK)
     name_rows(axes, rows)
     axes.grid(axis="y", color=PALE, linewidth=0.6)
     reach = max(places, default=0) or 1

@@ -6,9 +6,6 @@ import sys
 
 import pytest
 
-from renderjournal.core.snapshot import Snapshot
-from renderjournal.journal.config import ProbeDefaults
-from renderjournal.workflows.probing import save_probe
 from tests.lines import MOUNT, REJECTED, append, gate, web
 
 
@@ -102,24 +99,18 @@ def test_completion_offers_ids(cli):
     assert "_RENDERJOURNAL_COMPLETE" in cli("completion", "powershell").stdout
 
 
-def test_a_saved_probe_keeps_the_configs_comments_and_no_secret(journal):
-    journal.create()
-    journal.config_path.write_text("probe:\n  url: https://old.example.com\n# mine\ntitle: Kept")
-    snapshot = Snapshot(target="node", host="claude", stages={})
-    save_probe(journal, snapshot, ProbeDefaults(command=["node", "dist/index.js", "--stdio"], tool="draw"))
-    assert (journal.config().title, journal.config().probe.command) == (
-        "Kept",
-        ["node", "dist/index.js", "--stdio"],
+def test_the_editor_gives_a_headline_and_notes(cli, tmp_path):
+    (tmp_path / "editor.py").write_text(r"import sys; open(sys.argv[1], 'w').write('Head\n\n- *one*\n')")
+    entry = cli.json(
+        "show", cli.id("add", "lesson", env={**os.environ, "EDITOR": f'"{sys.executable}" editor.py'})
     )
-    for unsafe in (
-        ProbeDefaults(command=["node", "--token", "planted"]),
-        ProbeDefaults(url="https://example.com/?k=planted"),
-    ):
-        save_probe(journal, snapshot, unsafe)
-        assert (
-            "# mine" in journal.config_path.read_text(),
-            "planted" in journal.config_path.read_text(),
-        ) == (True, False)
+    assert (entry["text"], entry["notes"]) == ("Head", "- *one*")
+
+
+def test_running_out_of_memory_is_a_message(home):
+    code = "import renderjournal.cli.main as main; main.program = lambda **_: bytes(2**62); main.run()"
+    run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (run.returncode, run.stderr.startswith("Out of memory.")) == (2, True)
 
 
 @pytest.mark.parametrize("words", [["--help"], ["scan", "."], ["add", "lesson", "x"], ["record"]])

@@ -4,8 +4,8 @@ import pytest
 
 from renderjournal.core.errors import RenderJournalError
 from renderjournal.journal.entries import Link
-from renderjournal.journal.record.documents import brief, full_record
 from renderjournal.journal.writing import add_entry, link_entries, retract, supersede
+from renderjournal.workflows.record.documents import brief, full_record
 
 
 def note(journal, relation, target, day=None, text="A later note"):
@@ -50,7 +50,7 @@ def test_overturning_the_overturner_revives_nothing_but_is_pointed_out(journal):
     second = supersede(journal, first.id, "Second")
     note(journal, "refutes", second)
     assert (second.kind, status(journal, first)) == ("decision", "superseded")
-    assert "That entry was itself refuted" in full_record(journal.read(), "T")
+    assert "That entry was later refuted" in full_record(journal.read(), "T")
 
 
 def test_a_retraction_voids_an_entry_with_its_links_and_can_itself_be_undone(journal):
@@ -77,7 +77,7 @@ def test_bad_links_are_refused_before_anything_is_written(journal):
     before = journal.entry_files()
     for source, target, complaint in [
         (one.id, "nothing", "No entry"),
-        (one.id, "claim", f"(?s)part of 3 ids.*{old.id}"),
+        (one.id, "claim", f"(?s)matches 3 entries.*{old.id}"),
         (one.id, one.id, "itself"),
         (old.id, one.id, "later than"),
         (one.id, two.id, "cycle"),
@@ -93,3 +93,26 @@ def test_amendments_go_wherever_the_claim_is_shown(journal, cli):
     assert "With the slash" in brief(journal.read(), "T")
     for command in (["list", "--kind", "hypothesis"], ["status"], ["show", claim.id]):
         assert "With the slash" in cli(*command).stdout
+
+
+def test_a_label_wins_over_part_of_an_id_and_the_command_says_what_it_took(journal, cli):
+    claim = add_entry(journal, "hypothesis", "A claim", id="2026-09-17-claim-6n26x")
+    add_entry(journal, "next-step", "Ask the server")
+    second = add_entry(journal, "next-step", "Run the probe in CI")
+    assert "Retracted N2 (Run the probe in CI)" in cli("retract", "N2").stderr
+    assert (status(journal, second), status(journal, claim)) == ("retracted", "open")
+    assert "No entry matches 'n26'" in cli("retract", "n26", status=2).stderr
+    assert "H2 supersedes H1 (A claim)" in cli("supersede", "h1", "Another").stderr
+
+
+def test_an_entry_is_found_by_any_words_of_its_headline(journal):
+    wanted = add_entry(journal, "hypothesis", "Claude wants one two three four five, and a Skybridge twin")
+    add_entry(journal, "hypothesis", "Claude wants a domain\nNot a skybridge twin")
+    assert journal.read().find("TWIN skybridge").id == wanted.id
+
+
+@pytest.mark.parametrize("kind", ["link", "retraction"])
+def test_superseding_a_link_or_a_retraction_is_a_clear_error(journal, cli, kind):
+    claim, later = add_entry(journal, "hypothesis", "A claim"), add_entry(journal, "observation", "Later")
+    entry = link_entries(journal, later.id, "refutes", claim.id) if kind == "link" else retract(journal, "H1")
+    assert f"is a {kind}" in cli("supersede", entry.id, "New", status=2).stderr

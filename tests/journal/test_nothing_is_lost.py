@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 
 from renderjournal.core.errors import RenderJournalError
 from renderjournal.journal.folder import Journal
-from renderjournal.journal.record.documents import full_record
 from renderjournal.journal.writing import add_entry
+from renderjournal.workflows.record.documents import full_record
+from tests.conftest import COMMAND
 
 WRITER = """
 import sys
@@ -163,6 +164,9 @@ def test_an_entry_edited_by_hand(journal, content):
     ]
 
 
+FINDING = (
+    "capture:\n  findings:\n  - cause: c\n    severity: note\n    stage: view\n    title: t\n    fix: f\n"
+)
 BOMB = "a: &a [x,x,x,x,x,x,x,x,x]\n" + "".join(
     f"{new}: &{new} [{','.join([f'*{old}'] * 9)}]\n"
     for old, new in zip("abcdefghi", "bcdefghij", strict=True)
@@ -177,13 +181,19 @@ BOMB = "a: &a [x,x,x,x,x,x,x,x,x]\n" + "".join(
         (BY_HAND.replace("no", "a: b"), ":4: not valid YAML"),
         (BY_HAND + "supercedes: x\n", ":5: .*unknown field `supercedes`"),
         (BY_HAND + "links:\n- relation: refutes\n  target: gone\n", ":7: it names 'gone'"),
-        (BY_HAND.replace("1", "2", 1), ":1: it has format 2.*upgrade"),
+        (BY_HAND.replace("1", "3", 1), ":1: it has format 3.*upgrade"),
+        (BY_HAND + FINDING + "    detial: x\n", ":12: .*unknown field `detial`"),
+        (
+            BY_HAND + FINDING + "    evidence:\n    - {text: a, file: b, lien: 3}\n",
+            ":13: .*unknown field `lien`",
+        ),
+        (BY_HAND + "capture:\n  attempts: [oops]\n", ":6: .*Expected `object`"),
         (BY_HAND.encode() + b"predicts: caf\xe9\n", ":5: .*UTF-8"),
         ("", ":1: .*missing required field"),
         ("[" * 100_000, "nest"),
         (BOMB, "aliases included"),
     ],
-    ids=range(10),
+    ids=range(13),
 )
 def test_a_broken_entry_is_named_hides_no_other_and_stops_the_record(journal, content, complaint):
     good = add_entry(journal, "lesson", "Good")
@@ -212,6 +222,39 @@ def test_a_frozen_journal_of_format_1_opens_whole(journal, project):
         "passed",
     )
     assert "ui.domain validation failed" in full_record(ledger, journal.config().title)
+
+
+def test_format_1_gives_the_persons_answer_back_and_no_file_changes(journal, project):
+    shutil.copytree(project / "tests/data/format-1", journal.path)
+    (path,) = journal.entries_path.glob("*cag6a.yaml")
+    path.write_bytes(
+        path.read_bytes().replace(b"      visible: unknown\nprobe", b"      visible: passed\nprobe")
+    )
+    before = {file: file.read_bytes() for file in journal.entry_files()}
+    ladders = journal.read().find("cag6a").ladders
+    assert (ladders["logs"]["mount"], ladders["logs"]["visible"]) == ("passed", "unknown")
+    assert ladders["person"] == {"visible": "passed"}
+    add_entry(journal, "lesson", "Both formats in one journal")
+    assert journal.read().faults() == []
+    assert {file: file.read_bytes() for file in before} == before
+
+
+@pytest.mark.parametrize(
+    "text", ["Same as issue #80012, so wait", "#80012 is the same", "Señal ✓ # 3 fails", "!important wins"]
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_words_that_yaml_would_drop_stay_in_the_text(journal, text, encoding):
+    by_hand(journal, "mine", BY_HAND.replace("no", text).replace("\n", "\r\n").encode(encoding))
+    assert [entry.text for entry in journal.read().entries] == [text]
+
+
+def test_standard_input_is_read_in_utf_16_and_never_stored_as_garbage(journal):
+    def add(data):
+        return subprocess.run([*COMMAND, "add", "lesson", "-"], input=data, capture_output=True)
+
+    assert add("Café ✓\r\n".encode("utf-16")).returncode == 0
+    assert b"not UTF-8" in add("Café au lait".encode("cp1252")).stderr
+    assert [entry.text for entry in journal.read().entries] == ["Café ✓"]
 
 
 def test_check_reports_a_mistyped_prediction(journal, cli):

@@ -1,45 +1,119 @@
 import os
 import re
 from html import unescape
+from urllib.parse import unquote
 
+import cmarkgfm
 import pytest
-from hypothesis import given, settings
+from cmarkgfm.cmark import Options
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from markdown_it import MarkdownIt
 
 from renderjournal.demo.sample import make_sample
-from renderjournal.journal.record import markdown as md
-from renderjournal.journal.record.documents import brief, full_record
+from renderjournal.workflows.record import markdown as md
+from renderjournal.workflows.record.documents import brief, full_record
+from renderjournal.workflows.record.notes import safe_markdown
 from tests.lines import MOUNT, append, gate, web
 
-HTML = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 HOSTILE = '``` | </details><script>alert(1)</script> ![x](http://x) "] --> X $a$ \x1b[2J'
 
 
-@settings(max_examples=400)
-@given(
-    st.lists(st.sampled_from([*"*_`[]()<>|~#-+=!&\\:. a1", "&amp;", "1.", "http://a"]), min_size=1).map(
-        "".join
+PIECES = [
+    *"*_`[]()<>|~#-+=!&\\:.^$\"' a1",
+    *(
+        "&amp;",
+        "1.",
+        "http://a",
+        "https://a.example/",
+        "www.a.example/",
+        "me@a.example",
+        "<img src=x>",
+        "```",
+    ),
+]
+STRUCTURE = {"p", "h3", "ul", "li", "table", "thead", "tbody", "tr", "th", "td"}
+
+
+def on_github(markdown):
+    """GitHub's own parser, with raw HTML let through so that any tag shows."""
+    options = Options.CMARK_OPT_UNSAFE | Options.CMARK_OPT_FOOTNOTES
+    return cmarkgfm.markdown_to_html_with_extensions(
+        markdown, options, ["table", "autolink", "strikethrough"]
     )
-)
+
+
+def tags(html):
+    return set(re.findall(r"<([!?\w]+)", html))
+
+
+@settings(max_examples=600)
+@given(st.lists(st.sampled_from(PIECES), min_size=1).map("".join))
+@example("https://a.example/<img src=x onerror=alert(1)>")
 def test_any_line_renders_as_itself(text):
     words = " ".join(text.split())
     for template in ("{}", "### {}", "- {}", "| a |\n| - |\n| {} |"):
-        html = HTML.render(template.format(md.text(text)))
-        assert set(re.findall(r"<(\w+)", html)) <= {
-            "p",
-            "h3",
-            "ul",
-            "li",
-            "table",
-            "thead",
-            "tbody",
-            "tr",
-            "th",
-            "td",
-        }
+        html = on_github(template.format(md.text(text)))
+        assert tags(html) <= STRUCTURE | {"a"}
         assert html.count("<li") <= 1
-        assert words in unescape(html)
+        assert words in unescape(re.sub(r"</?a\b[^>]*>", "", html))
+
+
+@pytest.mark.parametrize(
+    "url", ["https://a.example/~me/x", "https://a.example/?list[]=1&b_=2", "http://a/*b*c"]
+)
+def test_a_url_links_to_exactly_itself(url):
+    (target,) = re.findall(r'href="(.*?)"', on_github(md.text(f"See {url}.")))
+    assert unquote(unescape(target)) == url
+
+
+def test_notes_keep_their_lists_code_links_and_emphasis():
+    notes = (
+        "It is *not* the **domain**, see [this](https://a.example/x?a=1&b=2) and `ui.domain`.\n\n"
+        "1. one\n   - inner\n2. two\n\n> quoted\n\n```js\nif (a < b) {}\n```\n\n"
+        "| a | b |\n| - | - |\n| `x\\|y` | ~~z~~ |"
+    )
+    assert on_github(safe_markdown(notes)) == on_github(notes)
+
+
+NOTE_PIECES = [
+    *PIECES,
+    *(
+        "\n",
+        "\n",
+        "\n\n",
+        "    ",
+        "\t",
+        "- ",
+        "> ",
+        "# ",
+        "===",
+        "~~~",
+        "| - |",
+        "![a](x)",
+        "[a](javascript:x)",
+    ),
+    *(
+        "[a]: javascript:x",
+        "[a]",
+        "<javascript:x>",
+        "</details>",
+        "<!--",
+        "&lt;b&gt;",
+        "&#10;",
+        "[^a]: ",
+        "](x)",
+    ),
+]
+
+
+@settings(max_examples=600)
+@given(st.lists(st.sampled_from(NOTE_PIECES), min_size=1, max_size=30).map("".join))
+def test_no_notes_run_anything_or_reach_past_their_end(notes):
+    html = on_github(safe_markdown(notes) + "\n\n### After")
+    assert html.endswith("<h3>After</h3>\n")
+    allowed = STRUCTURE - {"h3"} | {"a", "ol", "em", "strong", "del", "code", "pre", "blockquote", "hr", "br"}
+    assert tags(html.removesuffix("<h3>After</h3>\n")) <= allowed
+    assert 'href="javascript' not in html
 
 
 def test_hostile_text_in_every_place_breaks_nothing(cli, logs):
@@ -50,7 +124,7 @@ def test_hostile_text_in_every_place_breaks_nothing(cli, logs):
     )
     cli("link", test, "narrows", claim, "--because", HOSTILE)
     record = cli("record").stdout
-    html = HTML.render(record)
+    html = on_github(record)
     assert not re.search("<script|<img|\x1b", html)
     assert (html.count("<h1"), html.count("<details>"), html.count("</details>")) == (1, 1, 1)
     assert "<h2>Where this stands</h2>" in html
@@ -91,3 +165,39 @@ def test_a_persons_file_is_never_replaced(cli, tmp_path, template):
     (tmp_path / "CLAUDE.md").write_text(content, "utf-8")
     assert "not generated" in cli("record", "--brief", "-o", "CLAUDE.md", status=2).stderr
     assert (tmp_path / "CLAUDE.md").read_text("utf-8") == content
+
+
+def test_a_paragraph_added_inside_the_record_is_not_overwritten(cli, tmp_path):
+    cli("add", "lesson", "One")
+    out = tmp_path / "RECORD.md"
+    cli("record", "-o", out)
+    edited = out.read_text("utf-8").replace("### Lessons", "My own thought.\n\n### Lessons")
+    out.write_text(edited, "utf-8")
+    assert "--notes" in cli("record", "-o", out, status=2).stderr
+    assert out.read_text("utf-8") == edited
+
+
+def test_a_record_without_a_checksum_is_copied_before_it_is_replaced(cli, journal, tmp_path):
+    out = tmp_path / "RECORD.md"
+    old = re.sub(r" Checksum: \w+\.", "", cli("record").stdout).replace("## Where", "Mine.\n\n## Where")
+    out.write_text(old, "utf-8")
+    assert "A copy" in cli("record", "-o", out).stderr
+    assert [path.read_text("utf-8") for path in journal.path.glob("withheld/*.md")] == [old]
+
+
+@pytest.mark.parametrize("name", ["RECORD.md", "docs/why.md"])
+def test_check_finds_the_file_that_was_written(cli, name):
+    cli("add", "lesson", "One")
+    cli("record", "--check", status=1)
+    cli("record", "-o", name)
+    cli("record", "--check")
+    cli("add", "lesson", "Two")
+    assert os.path.normpath(name) in cli("record", "--check", status=1).stderr
+
+
+def test_notes_show_in_their_day_and_summaries_show_a_first_line(cli):
+    cli("add", "hypothesis", "Headline\nsecond line", "--notes", "-", input="# Why\n\n- *because*")
+    standing, _, days = cli("record").stdout.partition("## How it got there")
+    assert ("Headline" in standing, "second line" in standing, "because" in standing) == (True, False, False)
+    assert "**Why**\n\n- *because*" in days
+    assert re.search(r"(?m)^## \d+ \w+ \d+: Hypothesis: Headline$", days)

@@ -1,6 +1,9 @@
+import subprocess
+
 import pytest
 
-from renderjournal.journal.status import standing
+from renderjournal.core.errors import RenderJournalError
+from renderjournal.journal.capture import MAX_EVENTS
 from renderjournal.journal.writing import add_entry
 from renderjournal.workflows.open_test import Plan, start_test
 from renderjournal.workflows.render_tests import Result, stop_test
@@ -56,14 +59,20 @@ def test_a_test_takes_what_was_written_since_its_start_and_outlives_the_logs(cli
         path.unlink()
     record = cli("record", "--issue", test).stdout
     assert all(
-        part in record for part in ("s:during", "claude.ai-web1.log:2", "domain-rejected", "Claude 1.2.3")
+        part in record
+        for part in ("s:during", "claude.ai-web1.log:2", "domain-rejected", "Claude Desktop 1.2.3")
     )
     assert "s:before" not in record
-    assert cli.json("show", test)["capture"]["attempts"][0]["stages"]["visible"] == "failed"
+    shown = cli.json("show", test)
+    assert shown["capture"]["attempts"][0]["stages"]["visible"] == "failed"
+    assert (shown["ladders"]["logs"]["visible"], shown["ladders"]["person"]) == (
+        "unknown",
+        {"visible": "failed"},
+    )
 
 
 def test_start_cancel_and_again(cli, logs):
-    claim = cli.id("add", "hypothesis", "A claim", "--predicts", "runtime_activation")
+    cli("add", "hypothesis", "A claim", "--predicts", "runtime_activation")
     assert "No test is open" in cli("test", "stop", "--saw", "blank", status=2).stderr
     cli("test", "start", "First", "--logs", logs, "--hypothesis", "claim", "--changed", "Once")
     assert "'First' is still open" in cli("test", "start", "Second", status=2).stderr
@@ -77,7 +86,7 @@ def test_start_cancel_and_again(cli, logs):
     append(logs / "web.log", *MOUNTS)
     stop = cli("test", "stop", "--saw", "blank")
     test = stop.stdout.strip()
-    assert f"renderjournal link {test} confirms {claim}" in stop.stderr
+    assert "renderjournal link T1 confirms H1" in stop.stderr
     assert "renderjournal probe" in stop.stderr
     assert (cli.json("show", test)["text"], "changed" in cli.json("show", test)["test"]) == ("First", False)
 
@@ -119,12 +128,74 @@ def test_a_finding_becomes_a_hypothesis(cli, logs):
     assert "It has: domain-rejected" in cli("suspect", "csp-blocked", "--logs", logs, status=2).stderr
 
 
-def test_a_render_counts_only_since_the_last_change(journal, logs):
-    run_test(journal, logs, [], "rendered", changed="One thing")
-    assert standing(journal.read()).render_sentence()[0].startswith("A render has been seen")
-    run_test(journal, logs, [], "blank", changed="Another")
-    assert (
-        standing(journal.read())
-        .render_sentence()[0]
-        .startswith("No render has been seen since the last change")
+def test_all_events_are_judged_and_a_findings_evidence_is_kept(journal, logs):
+    claim = add_entry(journal, "hypothesis", "A claim", predicts=["no:ui_domain_failure"])
+    later = [gate(100 + at, "bash_tool") for at in range(MAX_EVENTS + 50)]
+    entry = run_test(journal, logs, [*FAILS, *later], hypotheses=[claim.id])
+    assert [result.outcome for result in entry.test.predictions] == ["failed"]
+    assert (entry.capture.events[0].text, entry.capture.omitted) == (REJECTED, 51)
+
+
+def test_one_prediction_held_and_one_failed_suggests_narrows(cli, logs):
+    cli("add", "hypothesis", "A claim", "--predicts", "no:domain-rejected", "--predicts", "rendered")
+    append(logs / "web.log", *MOUNTS)
+    stored = cli.json("test", "record", "T", "--logs", logs, "--saw", "blank", "--hypothesis", "H1")
+    assert [offer["command"] for offer in stored["suggested_links"]] == ["renderjournal link T1 narrows H1"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "host"), [("iOS", "claude-ios"), ("Claude for Android", "claude-android"), ("web", "claude.ai")]
+)
+def test_only_desktop_takes_desktops_logs(journal, logs, typed, host):
+    journal.create()
+    journal.config_path.write_text("logs: logs")
+    stored = {}
+    for name in (typed, "Claude Desktop"):
+        start_test(journal, Plan(title="A test", host=name))
+        append(logs / "web.log", *MOUNTS)
+        entry = stop_test(journal, Result(saw="blank"))
+        stored[entry.test.host] = len(entry.capture.attempts)
+    assert stored == {host: 0, "claude": 1}
+
+
+@pytest.mark.parametrize("saw", ["blank", "error"])
+def test_a_test_needs_no_logs_and_the_next_step_follows_what_was_seen(cli, saw):
+    cli("test", "start", "Started")
+    for words in (["stop"], ["record", "Recorded"]):
+        step = cli.json("test", *words, "--saw", saw)["next_step"]
+        assert ("No tool call" in step, "renderjournal probe" in step) == (False, True)
+
+
+def test_an_answer_never_lands_in_the_next_test(journal):
+    first = start_test(journal, Plan(title="First"))
+    stop_test(journal, Result(saw="blank"))
+    start_test(journal, Plan(title="Second"))
+    with pytest.raises(RenderJournalError, match="stopped elsewhere"):
+        stop_test(journal, Result(saw="rendered"), test_id=first.id)
+    assert [entry.text for entry in journal.read().entries] == ["First"]
+
+
+@pytest.mark.git
+def test_a_test_notes_its_commit_and_compare_lists_those_between(cli, tmp_path):
+    def git(*words):
+        subprocess.run(["git", "-c", "user.name=t", "-c", "user.email=t@example.com", *words], check=True)
+
+    def change(text, *, commit):
+        (tmp_path / "widget.html").write_text(text)
+        git("add", "widget.html")
+        if commit:
+            git("commit", "-qm", text)
+        cli("test", "start", text)
+        return cli.json("test", "stop", "--saw", "blank")["test"]
+
+    git("init", "-q")
+    first, _, last = (
+        change("One", commit=True),
+        change("Send appInfo", commit=True),
+        change("More", commit=False),
     )
+    assert (len(first["commit"]), "dirty" in first, last["dirty"]) == (40, False, True)
+    commits = [row["right"] for row in cli.json("compare", "T1", "T3") if row["section"] == "Commits"]
+    assert commits == ["Send appInfo"]
+    assert f"on commit {last['commit'][:7]}, with uncommitted changes" in cli("record").stdout
+    assert "commit" not in cli.json("test", "record", "Old", "--saw", "blank", "--date", "2026-08-16")["test"]

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ...core.text import one_line
+from ...journal.ledger import Ledger
 from . import markdown as md
-from .citing import Citer
 
 # GitHub refuses to draw a large graph, and nobody could read one.
 _HYPOTHESES_DRAWN = 40
@@ -17,19 +17,19 @@ _STYLES = {
 }
 
 
-def graph_blocks(citer: Citer) -> Iterator[str]:
-    ledger = citer.ledger
+def graph_blocks(ledger: Ledger) -> Iterator[str]:
+    """The latest hypotheses, with the entries that they link to and that link to them."""
     hypotheses = [e for e in ledger.entries if e.kind == "hypothesis" and ledger.status(e) != "retracted"]
-    if not hypotheses:
-        return
     drawn = {entry.id: entry for entry in hypotheses[-_HYPOTHESES_DRAWN:]}
     edges = [
         edge
         for edge in ledger.edges
         if (edge.target.id in drawn or edge.source.id in drawn)
-        and {edge.source.id, edge.target.id} <= citer.labels.keys()
+        and not edge.source.conclusion
+        and {edge.source.id, edge.target.id} <= ledger.labels.keys()
     ]
-    yield "## The hypotheses and their links"
+    if not edges:
+        return
     if len(hypotheses) > len(drawn) or len(edges) > _LINKS_DRAWN:
         yield f"The latest {len(drawn)} of {len(hypotheses):,} hypotheses, with up to {_LINKS_DRAWN} links."
     cited = {edge.source.id: edge.source for edge in edges if edge.source.id not in drawn}
@@ -37,14 +37,14 @@ def graph_blocks(citer: Citer) -> Iterator[str]:
         each
         for entry in cited.values()
         for each in ledger.amendments(entry)
-        if each.source.id in citer.labels and each.source.id not in drawn
+        if each.source.id in ledger.labels and each.source.id not in drawn
     ]
     edges = edges[-_LINKS_DRAWN:]
     drawn |= {entry.id: entry for edge in edges for entry in (edge.target, edge.source)}
     lines = ["flowchart RL"]
     for entry in drawn.values():
-        label, status = citer.labels[entry.id], ledger.status(entry)
-        words = md.mermaid_label(one_line(entry.text, 70))
+        label, status = ledger.labels[entry.id], ledger.status(entry)
+        words = md.mermaid_label(one_line(entry.headline, 70))
         is_claim = entry.kind == "hypothesis"
         lines.append(
             f'  {label}["{label}, {status}: {words}"]' if is_claim else f'  {label}(["{label}: {words}"])'
@@ -52,7 +52,7 @@ def graph_blocks(citer: Citer) -> Iterator[str]:
         if status in _STYLES:
             lines.append(f"  style {label} {_STYLES[status]}")
     lines += [
-        f"  {citer.labels[edge.source.id]} -->|{edge.relation}| {citer.labels[edge.target.id]}"
+        f"  {ledger.labels[edge.source.id]} -->|{edge.relation}| {ledger.labels[edge.target.id]}"
         for edge in edges
     ]
     yield md.fenced("\n".join(lines), "mermaid")

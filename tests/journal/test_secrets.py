@@ -113,10 +113,11 @@ def test_no_field_of_a_log_carries_a_secret_into_the_journal(journal, cli, logs)
     shared += (
         cli("scan", logs, "--json").stdout + cli("scan", logs, "--csv").stdout + cli("scan", logs).stdout
     )
+    shared += "".join(path.read_text("utf-8") for path in journal.path.glob("withheld/*.yaml"))
     assert [secret for _, secret in PLANTED if secret in shared] == []
 
 
-def test_conversation_keeps_its_shape_and_loses_its_text(journal, cli, logs):
+def test_conversation_keeps_its_size_and_loses_its_text(journal, cli, logs):
     request = {
         "method": "tools/call",
         "params": {"name": "draw", "arguments": {"city": "private words"}},
@@ -140,7 +141,15 @@ def test_conversation_keeps_its_shape_and_loses_its_text(journal, cli, logs):
     cli("add", "observation", "Seen", "--logs", logs)
     stored = everything_in(journal, cli)
     assert "private" not in stored
-    assert '"name":"draw","arguments":{"city":"<text of 13>"}' in stored
+    assert (
+        "reply to tools/call id=2 failed with error -32602 [withheld: error message, 21 characters]" in stored
+    )
+    kept_here = "".join(journal.pieces(journal.read().entries[0]).values())
+    assert ("no such city" in kept_here, "private words" in kept_here, "private " * 2 in kept_here) == (
+        True,
+        False,
+        False,
+    )
 
 
 def test_the_hash_is_of_the_url_before_redaction(journal, cli, logs):
