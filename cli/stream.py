@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from datetime import tzinfo
 
 from ..core.events import Event, by_time
-from ..core.secrets import redact
+from ..core.sharing import shared_name
 from ..core.text import one_line
 from ..core.times import find_zone
 from ..diagnosis.diagnose import diagnose
@@ -17,7 +17,7 @@ from ..parsers.claude.reader import EventReader
 from ..parsers.claude.signatures import Signatures
 from ..parsers.lines import CHUNK_BYTES
 from ..parsers.tail import EventTail, ticks
-from ..workflows.export import event_json, summary
+from ..workflows.export import event_json, screen_summary
 from ..workflows.open_test import OpenTest, current_test
 from .output import echo, echo_err, emit_json, styled
 from .views import when
@@ -66,9 +66,9 @@ def show_line(event: Event, zone: tzinfo, *, raw: bool = False) -> None:
     parts = [
         styled(when(event.time, zone), dim=True),
         styled(event.kind, "red" if event.cause else "cyan"),
-        styled(one_line(who if raw else redact(who), 100), bold=True) if who else "",
+        styled(one_line(who if raw else shared_name(who) or "", 100), bold=True) if who else "",
         styled(event.cause, "red") if event.cause else "",
-        one_line(event.text if raw else summary(event), 400),
+        one_line(event.text if raw else screen_summary(event), 400),
     ]
     echo("  ".join(filter(None, parts)))
 

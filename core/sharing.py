@@ -15,6 +15,7 @@ import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
+from pathlib import PureWindowsPath
 from typing import Any, Final
 
 from msgspec.structs import replace
@@ -69,8 +70,10 @@ def shared_view_uri(uri: str) -> str | None:
 
 
 def shared_domain(declared: str) -> str | None:
-    """A declared `ui.domain` that is a hash or an origin."""
-    return _matching(r"(?i)[0-9a-f]{16,64}(?:\.claudemcpcontent\.com)?$")(declared) or shared_origin(declared)
+    """A declared `ui.domain` that is a hash, a host name or an origin."""
+    if re.fullmatch(r"(?i)[0-9a-f]{16,64}|(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,24}", declared):
+        return declared
+    return shared_origin(declared)
 
 
 def shared_program(command: str) -> str | None:
@@ -234,34 +237,37 @@ def _message_text(event: Event) -> str:
 @lru_cache(maxsize=1024)  # the same few host messages come again and again
 def _fixed_words(text: str, phrases: tuple[str, ...], values: tuple[tuple[str, str], ...], kind: str) -> str:
     """Keep a known message's own phrases and safe values in place, and put an ellipsis for the rest."""
+    if not phrases:
+        return withheld(text, kind)
     safe = {phrase: phrase for phrase in phrases} | dict(values)
-    patterns = [re.escape(each) if each in phrases else rf"(?<!\w){re.escape(each)}(?!\w)" for each in safe]
-    found = re.finditer("|".join(sorted(patterns, key=len, reverse=True)), text) if phrases else ()
-    pieces, is_whole, position = [], True, 0
-    for start, end, kept in [
-        *((each.start(), each.end(), safe[each[0]]) for each in found),
-        (len(text), 0, ""),
-    ]:
-        between = text[position:start]
-        if not _PUNCTUATION.fullmatch(between):
-            between, is_whole = " … ", False
-        is_whole = is_whole and kept == text[start:end]
-        pieces += [between, kept]
-        position = end
-    shown = " ".join("".join(pieces).split())
-    return (
-        shown
-        if is_whole
-        else f"{shown.removeprefix('…') if shown == '…' else shown} {withheld(text, kind)}".lstrip()
-    )
+    patterns = [
+        re.escape(each) if each in phrases else rf"(?<!\w){re.escape(each)}(?!\w)"
+        for each in sorted(safe, key=len, reverse=True)
+    ]
+    kept, dropped = [], []
+    for number, piece in enumerate(re.split(f"({'|'.join(patterns)})", text)):
+        if number % 2:
+            kept.append(safe[piece])
+            dropped.append(piece.replace(safe[piece], "", 1))
+        elif _PUNCTUATION.fullmatch(piece):
+            kept.append(piece)
+        else:
+            kept.append(" … ")
+            dropped.append(piece)
+    shown, rest = " ".join("".join(kept).split()), " ".join(filter(None, dropped))
+    return f"{shown} {withheld(rest, kind)}" if rest else shown
 
 
 def shared_file(item: Evidence) -> str:
     """Where a piece of evidence was found: a log without its folder, a view's URI or a connector's URL."""
-    name = item.file_name
-    if "://" not in name:
-        return shared_name(name) or ""
-    return shared_view_uri(name) or shared_connector_url(name) or withheld(name, "URI")
+    return _shared_file(item.file, isinstance(item, Event) or item.file_name != item.file)
+
+
+@lru_cache(maxsize=1024)
+def _shared_file(file: str, is_path: bool) -> str:
+    if "://" in file:
+        return shared_view_uri(file) or shared_connector_url(file) or withheld(file, "URI")
+    return shared_name(PureWindowsPath(file).name if is_path else file) or ""
 
 
 # ---- Findings and probes

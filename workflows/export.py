@@ -6,7 +6,15 @@ from typing import Any
 from ..core import events as kinds
 from ..core.events import Event
 from ..core.findings import Finding
-from ..core.sharing import full_text, shared_fields, shared_file, shared_finding, shared_name, shared_text
+from ..core.sharing import (
+    full_text,
+    local_text,
+    shared_fields,
+    shared_file,
+    shared_finding,
+    shared_name,
+    shared_text,
+)
 from ..core.stages import STAGES
 from ..diagnosis.attempts import Attempt
 from ..journal.capture import shared_attempt_name
@@ -54,6 +62,11 @@ def summary(event: Event) -> str:
         required = event.fields.get("approvalRequired")
         return _APPROVAL_WORDS[required] if isinstance(required, bool) else "approval unknown"
     return shared_text(event)
+
+
+def screen_summary(event: Event) -> str:
+    """The same for the person's screen, which shows the words of an error but not the payload of a call."""
+    return local_text(event) or summary(event)
 
 
 def _iso(time: datetime | None) -> str | None:

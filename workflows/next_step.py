@@ -51,6 +51,10 @@ _ASK_THE_SERVER = {
         '"Refresh tools list" or add the connector again. A server registered through .mcp.json or a plugin '
         "shows no apps: put it in claude_desktop_config.json. To check the link:"
     ),
+    "no-web-log": (
+        "Mounts and host errors are only in claude.ai-web.log or the DevTools console. Scan that too, "
+        "or ask the server:"
+    ),
     "blank": (
         "A blank frame means that the tool was called and its view was mounted. The likely causes log "
         "nothing: a rejected or unfinished handshake, zero height or a script error. "
@@ -77,14 +81,19 @@ class LinkOffer(Struct):
 
 
 def next_step_after(journal: Journal, attempt: Attempt | None, leading: Finding | None = None) -> str:
-    """For a person who saw no widget. `leading` is what to fix when there is no attempt."""
+    """For a person who saw no widget. `leading` is the finding that the report leads with."""
     if attempt is None:
         return _fix_step([leading] if leading else []) or NO_ATTEMPT
-    if step := _fix_step(attempt.findings):
+    # A server that has died since is what the next prompt will meet.
+    is_newer = leading and leading.time and attempt.time and leading.time > attempt.time
+    since_then = [leading] if leading and is_newer and leading.stage == "server" else []
+    if step := _fix_step(since_then) or _fix_step(attempt.findings):
         return step
     if attempt.verdict == "shown":
         return _SHOWN
-    situation = attempt.stuck or attempt.verdict
+    situation: str = attempt.stuck or attempt.verdict
+    if situation == "no-mount-seen" and attempt.web_log_missing:
+        situation = "no-web-log"
     return _STUCK.get(situation) or _ask_the_server(journal, situation, attempt.server, attempt.tool)
 
 

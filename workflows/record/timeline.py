@@ -1,5 +1,7 @@
 """The record's days, and each entry in them. A claim stays in place, with what became of it under it."""
 
+import re
+import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -63,16 +65,17 @@ def timeline_blocks(citer: Citer) -> Iterator[str]:
 def _what_happened(ledger: Ledger, entries: Sequence[Entry]) -> str:
     """The day's weightiest entry. A heading must not state a guess or a fallen claim as a fact."""
     entry = max(reversed(entries), key=lambda each: _weight(ledger, each))
-    words = one_line(entry.headline, _HEADING_WIDTH).rstrip(".")
+    first_sentence = re.split(r"(?<=\w\w)\. (?=[A-Z])", entry.headline)[0]
+    words = textwrap.shorten(first_sentence, _HEADING_WIDTH, placeholder=" …").rstrip(".")
     if entry.test:
-        words = f"{describe_sight(entry.test)} in {entry.test.host_name} ({words})"
+        words = f"{describe_sight(entry.test).capitalize()} in {entry.test.host_name} ({words})"
     elif entry.kind not in ("observation", "lesson"):
-        words = f"{entry.kind_name}: {words}"
+        words = f"{entry.kind_name.capitalize()}: {words}"
     elif entry.probe and (alarms := [each for each in entry.findings if each.severity != "note"]):
-        words = f"the probe finds {' and '.join(dict.fromkeys(each.cause for each in alarms[:2]))}"
+        words = f"The probe finds {' and '.join(dict.fromkeys(each.cause for each in alarms[:2]))}"
     if not ledger.stands(entry):
         words += f" (later {ledger.status(entry)})"
-    return words[:1].upper() + words[1:]
+    return words
 
 
 def _weight(ledger: Ledger, entry: Entry) -> tuple[bool, ...]:
