@@ -44,7 +44,7 @@ def network_findings(seen: Observed, host: Host) -> Iterator[Finding]:
             )
     yield from asset_findings(relative)
     # It may be this computer that is offline, so it is an error only if the widget then failed.
-    yield from asset_findings(remote, "warning" if seen.shown and not seen.thrown else None)
+    yield from asset_findings(remote)
 
 
 def shown_url(url: str, seen: Observed) -> str:
