@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,6 +14,11 @@ settings.register_profile("quick", derandomize=True, deadline=None, database=Non
 settings.load_profile("quick")
 
 COMMAND = [sys.executable, "-m", "renderjournal.cli"]
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("git") and not shutil.which("git"):
+        pytest.skip("needs git")
 
 
 def pytest_sessionfinish(session):

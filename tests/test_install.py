@@ -36,6 +36,7 @@ def copy(project, tmp_path):
     return folder
 
 
+@pytest.mark.git
 def test_the_wheel_holds_exactly_the_source(project, copy, tmp_path):
     run(find_uv_bin(), "build", "--wheel", "--out-dir", tmp_path, copy)
     (wheel,) = tmp_path.glob("*.whl")
@@ -45,6 +46,7 @@ def test_the_wheel_holds_exactly_the_source(project, copy, tmp_path):
     assert packed == {f"renderjournal/{name}" for name in shipped}
 
 
+@pytest.mark.git
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_install_runs_scan_and_demo_outside_the_checkout(copy, tmp_path, source):
     uv, environment = find_uv_bin(), tmp_path / "environment"

@@ -108,6 +108,7 @@ def test_a_write_that_the_system_cuts_short_changes_nothing(journal, cli):
     assert len(os.listdir(journal.entries_path)) == 1
 
 
+@pytest.mark.git
 def test_two_branches_merge_whole(journal, cli, tmp_path):
     def git(*words):
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
