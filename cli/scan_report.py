@@ -19,6 +19,7 @@ from .views import COLOURS, ladder_line, show_advice, show_evidence, show_findin
 _OTHERS_SHOWN = 8
 _EARLIER_WITH_FIX = 3
 _LINES_SHOWN = 5
+_SHORT_MEANING = 64
 _LEGEND = "✓ passed  ✗ failed  … waiting  · unknown: no log speaks for it, and the probe can find out."
 
 
@@ -136,7 +137,11 @@ def _show_attempts(overview: Overview, zone: tzinfo) -> None:
 def _show_attempt(attempt: Attempt, zone: tzinfo) -> None:
     verdict = styled(attempt.verdict, COLOURS.get(attempt.verdict), bold=True)
     name = styled(_name(attempt.name), bold=True)
-    echo(f"  {when(attempt.time, zone)}  {name}  {verdict}: {attempt.meaning}")
+    heading = f"  {when(attempt.time, zone)}  {name}  {verdict}"
+    if len(attempt.meaning) <= _SHORT_MEANING:
+        echo(f"{heading}: {attempt.meaning}")
+    else:
+        echo(f"{heading}\n{wrapped(attempt.meaning, '    ')}")
     ladders = attempt.ladders
     for witness, stages in ladders.items():
         label = "" if list(ladders) == ["logs"] else styled(f"{witness:<5}", dim=True)

@@ -79,6 +79,10 @@ class Attempt(Struct, kw_only=True, eq=False):
     def awaiting_approval(self) -> bool:
         return self.stuck == "waiting-for-approval"
 
+    def has(self, kind: str) -> bool:
+        """Return whether it holds an event of this kind."""
+        return any(event.kind == kind for event in self.events)
+
     @property
     def involves_widget(self) -> bool:
         return self.mounted or any(event.kind in _OF_WIDGET for event in self.events)
@@ -111,7 +115,7 @@ class Attempt(Struct, kw_only=True, eq=False):
     def _verdict_words(self) -> str:
         verdict = self.verdict
         if verdict == "failed":
-            return f"{VERDICT_MEANINGS[verdict]} ({self._causes('error')})"
+            return f"it has an error ({self._causes('error')})"
         if verdict == "no-mount-seen" and "tap" in self.ladders:
             return "no widget frame was logged or reported, which does not show that there was none"
         if verdict == "no-mount-seen" and self.web_log_missing:

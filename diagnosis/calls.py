@@ -5,6 +5,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 
 from ..core.events import EVENT_KINDS, Event, Role
+from ..core.stages import Stage
+from ..core.witnesses import WITNESSES, Witness
 from .attempts import APPROVAL_SECONDS, CALL_LIMIT_SECONDS, NEAR_SECONDS, Attempt
 from .faults import SAME_FAULT_SECONDS, Fault, attach_stderr, effect_of, mark_side_effects
 from .names import ServerNames
@@ -16,6 +18,10 @@ _TIME_LIMITS = (60, CALL_LIMIT_SECONDS)  # the MCP SDK's default, and Claude's o
 _TIME_LIMIT_SLACK = 5
 _QUEUE_LIMIT = 64
 _ATTEMPTS_BACK = 3
+_SHOWS_MOUNT = frozenset(name for name, kind in EVENT_KINDS.items() if "mount" in kind.passes)
+_SERVER_WAS_UP: dict[Witness, tuple[tuple[Witness, Stage]]] = {
+    each: ((each, "server"),) for each in WITNESSES
+}
 
 
 class _Server:
@@ -49,6 +55,8 @@ class Calls:
         self._names = names
         self._servers: dict[str | None, _Server] = {}
         """Under each spelling of their names."""
+        self._remote = self._server(None)
+        """Stands for all remote connectors, whose calls name no server."""
         self._by_tool_id: dict[str, Attempt] = {}
         self._by_call: dict[str, Attempt] = {}
         self._stderr: list[Event] = []
@@ -83,12 +91,12 @@ class Calls:
         return server
 
     def _finish(self) -> None:
-        self.others = [event for event in self.others if not self._join_exactly([event])]
+        self.others = [event for event in self.others if not (event.call and self._join_exactly([event]))]
         for server in dict.fromkeys(self._servers.values()):
-            reads = [read for read in server.reads if not self._join_exactly(read)]
+            reads = [read for read in server.reads if not (read[0].call and self._join_exactly(read))]
             self.stray_reads += place_reads(reads, server.attempts)
-            mark_side_effects(server.faults)
             self.faults += server.faults
+        mark_side_effects(self.faults, self._names)
         for fault in self.faults:
             # Where two copies of a server run, the other may have answered.
             fault.attempts = [attempt for attempt in fault.attempts if not attempt.answered]
@@ -100,10 +108,9 @@ class Calls:
             attach_stderr(self.faults, self._stderr, self._names)
 
     def _join_exactly(self, events: list[Event]) -> bool:
-        call = events[0].call
-        if call is None or call not in self._by_call:
+        attempt = self._by_call.get(events[0].call or "")
+        if attempt is None:
             return False
-        attempt = self._by_call[call]
         attempt.events += events
         attempt.mounted = attempt.mounted or any(map(shows_mount, events))
         return True
@@ -113,14 +120,16 @@ class Calls:
     def _start(self, event: Event, server: _Server) -> Attempt:
         attempt = Attempt(events=[event], server=server.name, tool=event.tool)
         if server.up and server.name:
-            attempt.also_passed = ((event.witness, "server"),)
+            attempt.also_passed = _SERVER_WAS_UP[event.witness]
         self.attempts.append(attempt)
         server.attempts.append(attempt)
         return attempt
 
     def _gate(self, event: Event, server: _Server) -> None:
         tool_id = str(event.fields.get("toolId") or "")
-        attempt = self._by_tool_id.get(tool_id) or self._call_just_before(event, server)
+        attempt = self._by_tool_id.get(tool_id)
+        if attempt is None and (server.gateless or self._remote.gateless):
+            attempt = self._call_just_before(event, server)
         if attempt:
             attempt.events.append(event)
             attempt.server = attempt.server or server.name
@@ -137,8 +146,7 @@ class Calls:
     def _call_just_before(self, gate: Event, server: _Server) -> Attempt | None:
         if gate.server is None:
             return None
-        remote = self._servers.get(None) or self._server(None)
-        for queue in (server.gateless, remote.gateless):
+        for queue in (server.gateless, self._remote.gateless):
             while queue and gate.seconds - queue[0].events[0].seconds > LATE_GATE_SECONDS:
                 queue.popleft()
             for attempt in queue:
@@ -148,7 +156,7 @@ class Calls:
         return None
 
     def _call(self, event: Event, server: _Server) -> None:
-        attempt = self._waiting_gate(event, server)
+        attempt = take_gate(server.gates, event) if event.server else self._gate_of_remote_call(event)
         if attempt:
             attempt.events.append(event)
             attempt.tool = attempt.tool or event.tool
@@ -161,10 +169,8 @@ class Calls:
         if event.call:
             self._by_call[event.call] = attempt
 
-    def _waiting_gate(self, call: Event, server: _Server) -> Attempt | None:
-        if call.server:
-            return take_gate(server.gates, call)
-        # A remote call names only its tool, so any server's gate for that tool will do.
+    def _gate_of_remote_call(self, call: Event) -> Attempt | None:
+        """A remote call names only its tool, so any server's gate for that tool will do."""
         for each in self._servers.values():
             if attempt := take_gate(each.gates, call):
                 return attempt
@@ -174,7 +180,8 @@ class Calls:
         if key := event.call or event.request_id:
             attempt = server.unanswered.pop(key, None) or self._by_call.get(key)
             server.up = True
-            server.open_faults.clear()
+            if server.open_faults:
+                server.open_faults.clear()
         elif server.unanswered:  # a remote reply names nothing: it is for the latest call
             _, attempt = server.unanswered.popitem()
         else:
@@ -224,10 +231,10 @@ class Calls:
             return
         left = _left_unanswered(server, event, cause)
         for fault in server.open_faults:
-            if fault.is_explained_by(cause, event.seconds):
+            if fault.is_explained_by(event, cause):
                 fault.cause = cause
                 fault.events.insert(0, event)
-            elif fault.is_echoed_by(cause, event.seconds):
+            elif fault.is_echoed_by(event, cause):
                 fault.events.append(event)
             else:
                 continue
@@ -239,9 +246,6 @@ class Calls:
 def shows_mount(event: Event) -> bool:
     """Return whether an event proves that a widget's frame mounted."""
     return event.kind in _SHOWS_MOUNT
-
-
-_SHOWS_MOUNT = frozenset(name for name, kind in EVENT_KINDS.items() if "mount" in kind.passes)
 
 
 def _open_fault(server: _Server, fault: Fault) -> None:
@@ -276,6 +280,8 @@ def _is_same_tool(attempt: Attempt, event: Event) -> bool:
 
 def take_gate(gates: deque[Attempt], call: Event) -> Attempt | None:
     """Remove and return the gate that `call` belongs to: the oldest of those that still wait for it."""
+    if len(gates) == 1 and call.seconds - gates[0].events[-1].seconds <= NEAR_SECONDS:  # the usual case
+        return gates.pop() if _is_same_tool(gates[0], call) else None
     fitting, fresh = [], []
     for attempt in tuple(gates):
         waited = call.seconds - attempt.events[-1].seconds
@@ -314,6 +320,8 @@ def _nearest(request: Event, attempts: Sequence[Attempt], starts: list[float]) -
     least: float = NEAR_SECONDS
     nearest = None
     for attempt in attempts[max(0, at - _ATTEMPTS_BACK) : at + 1]:
+        if request.seconds - attempt.events[-1].seconds > NEAR_SECONDS:
+            continue
         for event in attempt.events:
             distance = abs(event.seconds - request.seconds)
             if distance <= least:

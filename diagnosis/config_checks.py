@@ -136,14 +136,15 @@ def _relative_paths(name: str, server: ConfiguredServer, file: str) -> Iterator[
     program = PureWindowsPath(server.command or "").stem.lower()
     if program in _RUNS_ELSEWHERE:
         return
-    numbers = []
+    numbers, previous = [], ""
     for number, arg in enumerate(server.args, 1):
         option, _, value = arg.rpartition("=")
         is_script = program not in _RUNS_PACKAGES and _SCRIPT.fullmatch(value) and not _is_absolute(value)
         if _RELATIVE.match(value) or is_script:
             numbers.append(str(number))
-        elif (option or value) in _SETS_FOLDER:
+        elif (option or previous) in _SETS_FOLDER:  # later paths start from that folder
             break
+        previous = arg
     if numbers:
         evidence = [Evidence.in_our_words(f'"args" has a relative path at place {", ".join(numbers)}', file)]
         yield make_finding("config-path-relative", evidence, server=name)

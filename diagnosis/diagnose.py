@@ -97,7 +97,10 @@ def diagnose(
     orphans, stray = _join_messages(diagnosis, others)
     for attempt in diagnosis.attempts + orphans:
         attempt.events.sort(key=by_time)
-        diagnosis.findings += _explain_attempt(attempt, diagnosis)
+        for event in attempt.events:
+            if event.cause or event.kind == WIDGET_ERROR:
+                diagnosis.findings += _explain_attempt(attempt, diagnosis)
+                break
     # A lone warning, such as a blocked popup long after the mount, is not a new attempt.
     diagnosis.attempts += [attempt for attempt in orphans if attempt.verdict != "no-mount-seen"]
     diagnosis.attempts.sort(key=lambda attempt: attempt.events[0].seconds)
@@ -152,8 +155,6 @@ def _join_messages(diagnosis: Diagnosis, events: Sequence[Event]) -> tuple[list[
 def _explain_attempt(attempt: Attempt, diagnosis: Diagnosis) -> list[Finding]:
     """Give an attempt a finding for each cause that each witness saw in it, and return those."""
     failures = [event for event in attempt.events if event.cause or event.kind == WIDGET_ERROR]
-    if not failures:
-        return []
     known: defaultdict[tuple[Witness, str], list[Event]] = defaultdict(list)
     unknown: defaultdict[str, list[Event]] = defaultdict(list)
     for event in failures:

@@ -1,6 +1,7 @@
 """A server's faults: each one once, although Claude logs most of them several times and in several ways."""
 
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -15,6 +16,7 @@ SAME_FAULT_SECONDS = 30
 _HANDSHAKE_LIMIT_SECONDS = 65
 _STDERR_SECONDS = 60
 _STDERR_LINES = 15
+_FATAL = ("never-started", "exited", "timed-out")
 
 
 class Fault(Struct, eq=False):
@@ -34,25 +36,32 @@ class Fault(Struct, eq=False):
 
     @property
     def is_fatal(self) -> bool:
-        return self.effect in ("never-started", "exited", "timed-out")
+        return self.effect in _FATAL
 
-    def is_echoed_by(self, cause: str, seconds: float) -> bool:
+    def is_echoed_by(self, failure: Event, cause: str) -> bool:
         """Return whether a later failure of the same run of the server only repeats this one."""
-        elapsed, effect = seconds - self.events[-1].seconds, effect_of(cause)
+        elapsed, effect = self._seconds_until(failure), effect_of(cause)
         if effect == "timed-out" and self.effect in ("never-started", "exited"):
             return elapsed <= _HANDSHAKE_LIMIT_SECONDS  # Claude goes on waiting for a dead server
         if elapsed > SAME_FAULT_SECONDS:
             return False
         return cause == self.cause or (effect == "exited" and self.is_fatal)
 
-    def is_explained_by(self, cause: str, seconds: float) -> bool:
+    def is_explained_by(self, failure: Event, cause: str) -> bool:
         """Return whether a later failure says why this exit happened."""
-        if self.effect != "exited" or cause == self.cause:
+        if (
+            self.effect != "exited"
+            or cause == self.cause
+            or self._seconds_until(failure) > SAME_FAULT_SECONDS
+        ):
             return False
-        is_more_exact = effect_of(cause) == "never-started" or (
-            causes()[self.cause].vague and effect_of(cause)
-        )
-        return bool(is_more_exact) and seconds - self.events[-1].seconds <= SAME_FAULT_SECONDS
+        if causes()[self.cause].vague:
+            return effect_of(cause) in _FATAL
+        return effect_of(cause) == "never-started"
+
+    def _seconds_until(self, failure: Event) -> float:
+        # A line without a time, such as a banner copied from the screen, was pasted to go with the rest.
+        return failure.seconds - self.events[-1].seconds if failure.time else 0
 
 
 def effect_of(cause: str) -> Effect | None:
@@ -60,14 +69,20 @@ def effect_of(cause: str) -> Effect | None:
     return causes()[cause].effect
 
 
-def mark_side_effects(faults: Sequence[Fault]) -> None:
-    """Of one server's faults, mark its second copy's failure where the first copy failed too."""
-    fatal = sorted(fault.events[0].seconds for fault in faults if fault.is_fatal)
+def mark_side_effects(faults: Sequence[Fault], names: ServerNames) -> None:
+    """Mark a second copy's failure where the first failed too, and a vague fault beside an exact one."""
+    fatal: defaultdict[str | None, list[float]] = defaultdict(list)
     for fault in faults:
-        if fault.effect == "second-copy":
-            seconds = fault.events[0].seconds
-            at = bisect_left(fatal, seconds - _HANDSHAKE_LIMIT_SECONDS)
-            fault.is_side_effect = at < len(fatal) and fatal[at] <= seconds + SAME_FAULT_SECONDS
+        if fault.is_fatal and not causes()[fault.cause].vague:
+            fatal[names.resolve(fault.events[0].server)].append(fault.events[0].seconds)
+    for fault in faults:
+        first = fault.events[0]
+        if causes()[fault.cause].vague:
+            fault.is_side_effect = first.server is None and bool(fatal)
+        elif fault.effect == "second-copy":
+            times = fatal.get(names.resolve(first.server), [])
+            at = bisect_left(times, first.seconds - _HANDSHAKE_LIMIT_SECONDS)
+            fault.is_side_effect = at < len(times) and times[at] <= first.seconds + SAME_FAULT_SECONDS
 
 
 def attach_stderr(faults: Sequence[Fault], stderr: Sequence[Event], names: ServerNames) -> None:

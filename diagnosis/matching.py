@@ -13,10 +13,11 @@ from .names import ServerNames
 _TWIN_SECONDS = 2
 _BEACON_SECONDS = 10  # from serving a page to its last early report, or from a mount to the first
 _BEACON_METHODS = ("resources/read", "tools/call")
+_READS = frozenset({kinds.RESOURCE_READ, kinds.RESOURCE_RESULT})
 _REPLY_KINDS = {kinds.TOOL_CALL: kinds.TOOL_RESULT, kinds.RESOURCE_READ: kinds.RESOURCE_RESULT}
 
 
-def without_beacon(logged: Sequence[Event], tapped: Sequence[Event]) -> list[Event]:
+def without_beacon(logged: Sequence[Event], tapped: Sequence[Event]) -> Sequence[Event]:
     """Return Claude's events without the beacon's own requests, and without what those caused."""
     caused: set[int] = set()
     for event in tapped:
@@ -24,13 +25,13 @@ def without_beacon(logged: Sequence[Event], tapped: Sequence[Event]) -> list[Eve
             caused.update(map(id, _twins_of_report(event, logged)))
         if event.fields.get("early") or event.fields.get("beacon"):
             caused.update(map(id, _early_message_warnings(event, logged)))
-    return [
-        event
+    caused.update(
+        id(event)
         for event in logged
-        if event.tool != kinds.BEACON_TOOL
-        and not (event.fields and str(event.fields.get("uri")).startswith(kinds.BEACON_URI))
-        and not (caused and id(event) in caused)
-    ]
+        if event.tool == kinds.BEACON_TOOL
+        or (event.kind in _READS and event.fields.get("uri", "").startswith(kinds.BEACON_URI))
+    )
+    return [event for event in logged if id(event) not in caused] if caused else logged
 
 
 def _early_message_warnings(beacon: Event, logged: Sequence[Event]) -> list[Event]:
@@ -66,32 +67,41 @@ def match_attempts(
 
     The tap's name for a server may differ from Claude's, so the request id, the tool and the time decide.
     """
-    owners = {
-        id(event): attempt for attempt in logged for event in attempt.events if event.kind == kinds.TOOL_CALL
-    }
-    calls = sorted((e for attempt in logged for e in attempt.events if id(e) in owners), key=by_time)
-    pairs: dict[Attempt, Attempt] = {}
-    for attempt in tapped:
-        if twin := _logged_twin(attempt.events[0], calls, names):
-            calls.remove(twin)
-            pairs[attempt] = owners[id(twin)]
+    pairs = _match_calls(tapped, logged, names)
     _match_gates([each for each in tapped if each not in pairs], logged, pairs)
     for attempt, into in pairs.items():
         _fold(attempt, into, names)
     return pairs
 
 
-def _logged_twin(call: Event, logged_calls: Sequence[Event], names: ServerNames) -> Event | None:
-    def fits(event: Event) -> bool:
-        if event.tool and call.tool:
-            return event.tool == call.tool
-        return event.request_id == call.request_id
+def _match_calls(tapped: list[Attempt], logged: list[Attempt], names: ServerNames) -> dict[Attempt, Attempt]:
+    """Pair the closest fits first, since two copies of a server may use one id at the same time."""
+    owners = {
+        id(event): attempt for attempt in logged for event in attempt.events if event.kind == kinds.TOOL_CALL
+    }
+    calls = sorted((e for attempt in logged for e in attempt.events if id(e) in owners), key=by_time)
+    fits = [
+        (attempt, twin)
+        for attempt in tapped
+        for twin in _around(calls, attempt.events[0].seconds, _TWIN_SECONDS)
+        if _may_be_one_call(attempt.events[0], twin)
+    ]
+    pairs: dict[Attempt, Attempt] = {}
+    for attempt, twin in sorted(fits, key=lambda fit: _doubt(fit[0].events[0], fit[1], names)):
+        if attempt not in pairs and id(twin) in owners:
+            pairs[attempt] = owners.pop(id(twin))
+    return pairs
 
-    def doubt(event: Event) -> tuple[bool, bool, float]:
-        is_same_server = names.same(event.server, call.server)
-        return event.request_id != call.request_id, not is_same_server, abs(event.seconds - call.seconds)
 
-    return min(filter(fits, _around(logged_calls, call.seconds, _TWIN_SECONDS)), key=doubt, default=None)
+def _may_be_one_call(one: Event, other: Event) -> bool:
+    if one.tool and other.tool:
+        return one.tool == other.tool
+    return one.request_id == other.request_id
+
+
+def _doubt(one: Event, other: Event, names: ServerNames) -> tuple[bool, bool, float]:
+    is_same_server = names.same(one.server, other.server)
+    return one.request_id != other.request_id, not is_same_server, abs(one.seconds - other.seconds)
 
 
 def _match_gates(tapped: list[Attempt], logged: list[Attempt], pairs: dict[Attempt, Attempt]) -> None:

@@ -1,10 +1,12 @@
 """Mark the findings that their server has since got past."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import islice
 
-from ..core.events import EVENT_KINDS, SERVER_READY, Event
+from ..core.events import EVENT_KINDS, SERVER_READY, Event, by_time
 from ..core.findings import Finding, causes
 from ..core.stages import STAGES
 from ..core.witnesses import WITNESSES
@@ -22,14 +24,14 @@ def mark_not_seen_since(
     by_fault: defaultdict[tuple[str | None, str, str], list[Finding]] = defaultdict(list)
     for finding in findings:
         if finding.server and finding.time:
-            by_fault[names.resolve(finding.server), finding.cause, finding.stage].append(finding)
+            by_fault[finding.server, finding.cause, finding.stage].append(finding)
     for repeats in by_fault.values():
         latest = repeats[-1]
         after = max(item.time.timestamp() for item in latest.evidence if item.time)
         if latest.stage == "server":
             since = _first_sign_of_life(latest, after, events, names)
         else:
-            since = _first_clean_attempt(latest, after, attempts, names)
+            since = _first_clean_attempt(latest, after, attempts)
         for finding in repeats:
             finding.not_seen_since = since
 
@@ -40,25 +42,18 @@ def _first_sign_of_life(
     proofs = _REPLIES
     if causes()[finding.cause].cleared_by == "clean-start":  # with this fault, it replies all the same
         proofs, after = frozenset({SERVER_READY}), after + _SAME_START_SECONDS
-    since = None
-    for event in reversed(events):
-        if event.seconds <= after:
-            break
-        if event.kind in proofs and names.same(event.server, finding.server):
-            since = event.time or since
-    return since
+    for event in islice(events, bisect_right(events, after, key=by_time), None):
+        if event.kind in proofs and names.resolve(event.server) == finding.server:
+            return event.time
+    return None
 
 
-def _first_clean_attempt(
-    finding: Finding, after: float, attempts: Sequence[Attempt], names: ServerNames
-) -> datetime | None:
-    since = None
-    for attempt in reversed(attempts):
-        if attempt.events[0].seconds <= after:
-            break
-        if names.same(attempt.server, finding.server) and _gets_past(attempt, finding):
-            since = attempt.time or since
-    return since
+def _first_clean_attempt(finding: Finding, after: float, attempts: Sequence[Attempt]) -> datetime | None:
+    start = bisect_right(attempts, after, key=lambda attempt: attempt.events[0].seconds)
+    for attempt in attempts[start:]:
+        if attempt.server == finding.server and _gets_past(attempt, finding):
+            return attempt.time
+    return None
 
 
 def _gets_past(attempt: Attempt, finding: Finding) -> bool:

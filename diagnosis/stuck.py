@@ -48,7 +48,7 @@ def _calls_of_servers_never_joined(attempts: Sequence[Attempt]) -> dict[str | No
     for attempt in attempts:
         if attempt.called and attempt.server not in joined:
             calls[attempt.server].append(attempt.events[0].seconds)
-            if any(event.kind == GATE for event in attempt.events):
+            if attempt.has(GATE):
                 joined.add(attempt.server)
     return {server: times for server, times in calls.items() if server not in joined}
 

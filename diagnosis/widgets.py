@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from ..core.events import EVENT_KINDS, GATE, TOOL_CALL, WIDGET_LOG, Event, Role, kind_of
+from ..core.events import ACTIVATION, EVENT_KINDS, GATE, RESOURCE_READ, WIDGET_LOG, Event, Role, kind_of
 from .attempts import APPROVAL_SECONDS, NEAR_SECONDS, Attempt
 from .calls import shows_mount
 from .names import ServerNames
 
 JOINED_BY_TIME: tuple[Role, ...] = ("mount", "message", "banner", "remark")
 # A reply does not make its attempt the latest: `answered` and the read stand for it.
-_ACTIVITY = frozenset(
-    name for name, kind in EVENT_KINDS.items() if kind.role in ("gate", "call", "read", "failure", "cancel")
-)
+_ACTIVITY = {
+    name: kind.role for name, kind in EVENT_KINDS.items() if kind.role in ("gate", "call", "read", "failure")
+}
 _AS_LIKELY_SECONDS = 5
 _FIRST_LINE_SECONDS = 5
 _RECENT_LIMIT = 32
@@ -32,9 +32,6 @@ class _Recent(Struct, gc=False):
     attempt: Attempt
     last: float = 0
     waiting: bool = False
-
-    def is_near(self, seconds: float) -> bool:
-        return seconds - self.last <= (APPROVAL_SECONDS if self.waiting else NEAR_SECONDS)
 
 
 class Widgets:
@@ -70,31 +67,33 @@ class Widgets:
         }
         held: list[Event] = []
         for event in events:
+            role = _ACTIVITY.get(event.kind)
             # A whole-second message may have come after that second's traffic, but not after a later gate.
-            if held and (event.seconds >= held[0].seconds + 1 or event.kind == GATE):
+            if held and (role == "gate" or event.seconds >= held[0].seconds + 1):
                 self._place_all(held)
-            if event.kind in _ACTIVITY:
-                if attempt := owners.get(id(event)):
-                    self._touch(attempt, event)
-            elif id(event) in messages:
-                held.append(event)
+            if role is None:
+                if id(event) in messages:
+                    held.append(event)
+            elif attempt := owners.get(id(event)):
+                self._touch(attempt, event.seconds, role)
         self._place_all(held)
 
-    def _touch(self, attempt: Attempt, event: Event) -> None:
-        recent = self._recent.get(attempt) or _Recent(attempt)
-        role = kind_of(event.kind).role
+    def _touch(self, attempt: Attempt, seconds: float, role: Role) -> None:
+        """Note that something happened in an attempt. This runs for most events, so it does little."""
+        recent = self._recent.get(attempt)
+        if recent is None:
+            recent = self._recent[attempt] = _Recent(
+                attempt, waiting=role == "gate" and attempt.needs_approval
+            )
+            if len(self._recent) > _RECENT_LIMIT:
+                del self._recent[next(iter(self._recent))]
         if role == "call":
-            self._recent.pop(attempt, None)
-        self._recent[attempt] = recent
-        if role == "gate" and not recent.last:
-            recent.waiting = attempt.needs_approval
-        elif role not in ("gate", "read"):
+            self._recent[attempt] = self._recent.pop(attempt)
+            seconds = attempt.answered or seconds  # it is in flight until then
+        if role not in ("gate", "read"):
             recent.waiting = False
-        # A call that is answered later is in flight until then.
-        until = attempt.answered if event.kind == TOOL_CALL else 0
-        recent.last = max(recent.last, event.seconds, until)
-        if len(self._recent) > _RECENT_LIMIT:
-            del self._recent[next(iter(self._recent))]
+        if seconds > recent.last:
+            recent.last = seconds
 
     def _place_all(self, held: list[Event]) -> None:
         for event in held:
@@ -109,9 +108,11 @@ class Widgets:
     def _place(self, event: Event, role: Role) -> Attempt | None:
         server = self._server_named_by(event)
         if candidates := self._candidates(event, role, server):
+            if len(candidates) > 1:
+                candidates = _likeliest_first(candidates, event)
             attempt = candidates[0].attempt
             attempt.events.append(event)
-            if not attempt.joined_by_time and event.time:
+            if len(candidates) > 1 and event.time and not attempt.joined_by_time:
                 attempt.rival = _rival(candidates)
             attempt.joined_by_time = True
         elif role in ("mount", "message") or (role == "banner" and event.file in self._pastes):
@@ -122,7 +123,7 @@ class Widgets:
         attempt.server = attempt.server or server
         attempt.mounted = attempt.mounted or shows_mount(event)
         if role != "remark":  # a widget that logs all day must not keep its attempt open
-            self._touch(attempt, event)
+            self._touch(attempt, event.seconds, role)
         return attempt
 
     def _server_named_by(self, event: Event) -> str | None:
@@ -133,11 +134,13 @@ class Widgets:
         return self._mount_servers.get(id(event))
 
     def _candidates(self, event: Event, role: Role, server: str | None) -> list[_Recent]:
-        """The attempts that `event` may belong to, the likeliest first."""
-        near = [recent for recent in self._recent.values() if recent.is_near(event.seconds)]
-        if len(near) < len(self._recent):
-            self._recent = {recent.attempt: recent for recent in near}
-        near.reverse()
+        """The attempts that `event` may belong to, the latest first."""
+        near = []
+        for recent in tuple(reversed(self._recent.values())):
+            if event.seconds - recent.last <= (APPROVAL_SECONDS if recent.waiting else NEAR_SECONDS):
+                near.append(recent)
+            else:
+                del self._recent[recent.attempt]
         if role == "banner" and event.file not in self._pastes:
             near = [recent for recent in near if _fits_banner(recent.attempt, event, server)]
         if event.tool and (named := [recent for recent in near if recent.attempt.tool == event.tool]):
@@ -150,6 +153,26 @@ class Widgets:
         return named or [recent for recent in near if recent.attempt.server is None]
 
 
+def _likeliest_first(latest_first: list[_Recent], event: Event) -> list[_Recent]:
+    """The latest attempt is the likeliest, unless what we know of widgets speaks for another."""
+    kind, latest = kind_of(event.kind), latest_first[0]
+    mounted = [recent.attempt for recent in latest_first if recent.attempt.mounted]
+    gated_widgets = {attempt.server for attempt in mounted if attempt.has(GATE)}
+
+    def doubt(recent: _Recent) -> tuple[bool, ...]:
+        attempt = recent.attempt
+        if kind.needs == "mount":  # only a frame that has mounted can throw or log
+            return (not attempt.mounted,)
+        # The model's calls pass a gate, so one without is probably the widget's own.
+        is_widgets_call = attempt.server in gated_widgets and not attempt.has(GATE)
+        is_older = latest.last - recent.last > _AS_LIKELY_SECONDS
+        has_its_mount = attempt.mounted and kind.role == "mount"
+        awaits_its_mount = attempt.has(RESOURCE_READ) and not attempt.joined_by_time
+        return is_widgets_call, is_older, has_its_mount, not awaits_its_mount
+
+    return sorted(latest_first, key=doubt)
+
+
 def _rival(candidates: list[_Recent]) -> Attempt | None:
     for other in candidates[1:]:
         if candidates[0].last - other.last <= _AS_LIKELY_SECONDS and not other.attempt.joined_by_time:
@@ -159,7 +182,7 @@ def _rival(candidates: list[_Recent]) -> Attempt | None:
 
 def _fits_banner(attempt: Attempt, banner: Event, server: str | None) -> bool:
     """Common words count only near a gate or a mount, and not if they name something that is no server."""
-    if not attempt.mounted and not any(event.kind == GATE for event in attempt.events):
+    if not attempt.mounted and not attempt.has(GATE):
         return False
     return server is not None or attempt.server is None or "connector" not in banner.fields
 
@@ -170,7 +193,7 @@ def _servers_of_mounts(messages: Sequence[Event], names: ServerNames) -> dict[in
     last_logged: dict[str | None, float] = {}
     mount = None
     for event in messages:
-        if kind_of(event.kind).role == "mount":
+        if event.kind == ACTIVATION:
             mount = event
         elif event.kind == WIDGET_LOG and event.server:
             server = names.resolve(event.server)

@@ -23,10 +23,12 @@ posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX fil
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_reconstructed_case(cli, case):
     want = json.loads((case / "expected.json").read_text())
-    got = cli.json("scan", case, *want.get("args", ["--tz", "UTC"]))
+    logs = [path for path in sorted(case.iterdir()) if path.name != "expected.json"]
+    got = cli.json("scan", *logs, "--raw", *want.get("args", ["--tz", "UTC"]))
     counts = Counter(event["kind"] for event in got["events"])
     assert {kind: counts[kind] for kind in want["events"]} == want["events"]
-    assert {finding["cause"] for finding in got["findings"]} == set(want["causes"])
+    assert {finding["cause"] for finding in got["findings"]} == {*want["causes"], *want.get("noted", ())}
+    assert want.get("says", "") in json.dumps(got["findings"])
     for key in ("verdict", "tool", "server"):
         if f"{key}s" in want:
             assert [attempt[key] for attempt in got["attempts"]] == want[f"{key}s"]
@@ -171,6 +173,17 @@ def test_csv_holds_no_formula(cli, logs, table):
         io.StringIO(cli("scan", logs, "--csv", "--table", table).stdout.removeprefix("\ufeff"))
     )
     assert (row["server"], row["tool"]) == ("'=cmd|x;'=2", "'@SUM(1)")
+
+
+def test_json_names_no_folder_unless_raw(cli, logs):
+    for folder in ("one", "two"):
+        (logs / folder).mkdir()
+        append(logs / folder / "web.log", FAILURE)
+    shared = cli.json("scan", logs)
+    assert (list(shared["files"]), shared["gaps"]) == (["web.log", "web.log (2)"], [])
+    assert shared["headline"] == "charts: Claude rejected the view's ui.domain."
+    assert logs.parent.name not in json.dumps(shared)
+    assert str(logs / "one" / "web.log") in cli.json("scan", logs, "--raw")["files"]
 
 
 def test_domain(cli):

@@ -143,3 +143,55 @@ def test_an_error_that_names_its_connector_goes_to_it(logs):
 def test_a_close_that_was_asked_for_is_no_crash(logs, before, causes):
     traffic = [server(0, "Initializing server..."), server(60.1, before), server(60.2, CRASH)]
     assert [finding.cause for finding in diagnosis_of(logs, traffic=traffic).findings] == causes
+
+
+def test_two_calls_of_one_turn_get_a_mount_each(logs):
+    page = [gate(0, "s:a"), gate(1, "s:b"), web(2, MOUNT), web(2, MOUNT)]
+    assert outline(diagnosis_of(logs, page)) == [("s:a", "mounted"), ("s:b", "mounted")]
+
+
+def test_a_mount_goes_to_the_call_whose_view_was_read(logs):
+    page = [gate(0), gate(1, "files:list"), web(2, MOUNT)]
+    diagnosis = diagnosis_of(logs, page, [call(0.2), read(0.3), answer(0.4), answer(0.5, 2)])
+    assert outline(diagnosis) == [("charts:draw", "mounted"), ("files:list", "no-mount-seen")]
+
+
+def test_a_widgets_own_call_does_not_take_its_errors(logs):
+    page = [gate(0), web(1, MOUNT), web(12, "McpAppGuestInitializeTimeoutError")]
+    diagnosis = diagnosis_of(logs, page, [call(0.2), answer(0.4), call(10, 2), answer(10.1, 2)])
+    assert outline(diagnosis) == [("charts:draw", "failed"), ("charts", "no-mount-seen")]
+
+
+def test_a_call_whose_input_took_a_minute_to_write_is_still_its_gates(logs):
+    assert outline(diagnosis_of(logs, [gate(0)], [call(70)])) == [("charts:draw", "no-mount-seen")]
+
+
+def widget_log(at, name):
+    return web(at, f"[MCP App: mcp__{name}__show][info] payload withheld (9 chars)")
+
+
+def test_a_widgets_first_log_line_names_its_mount(logs):
+    page = [gate(0, "maps:show"), gate(1, "files:list"), web(2, MOUNT), widget_log(2, "maps")]
+    assert outline(diagnosis_of(logs, page)) == [("maps:show", "mounted"), ("files:list", "no-mount-seen")]
+
+
+def test_a_widget_that_keeps_logging_does_not_claim_anothers_mount(logs):
+    page = [web(0, MOUNT), *(widget_log(at, "maps") for at in range(0, 100, 20))]
+    page += [gate(99), web(100, MOUNT), widget_log(100, "maps")]
+    assert outline(diagnosis_of(logs, page)) == [("maps", "mounted"), ("charts:draw", "mounted")]
+
+
+def test_names_that_differ_only_in_case_are_two_servers_in_the_mcp_logs(logs):
+    traffic = [
+        call(0, name="Files"),
+        call(1, name="files"),
+        server(2, CRASH, "files"),
+        answer(3, name="Files"),
+    ]
+    assert outline(diagnosis_of(logs, traffic=traffic)) == [("Files", "no-mount-seen"), ("files", "failed")]
+    assert outline(diagnosis_of(logs, chosen="files")) == [("files", "failed")]
+
+
+def test_a_read_alone_shows_a_widget_but_no_join_by_time(logs):
+    (attempt,) = diagnosis_of(logs, [gate(0)], [call(0.2), read(0.3)]).attempts
+    assert (attempt.involves_widget, attempt.joined_by_time) == (True, False)

@@ -1,0 +1,139 @@
+"""`doctor` reads the config as Claude does."""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+from renderjournal.core.events import SERVER_PATH
+from renderjournal.diagnosis.config_checks import check_configs
+from renderjournal.parsers.claude.config import config_files, configured_servers, launch_of
+from renderjournal.parsers.claude.locations import Machine
+from tests.diagnosis.events import event
+
+GOOD = {"command": sys.executable}
+
+
+def put(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(content if isinstance(content, str) else json.dumps(content), "utf-8")
+    return path
+
+
+def program(folder, name="charts-mcp", first_line="#!/bin/sh"):
+    path = put(folder / (f"{name}.cmd" if sys.platform == "win32" else name), first_line + "\n")
+    path.chmod(0o755)
+    return path
+
+
+@pytest.fixture
+def config(home, monkeypatch):
+    monkeypatch.setenv("CLAUDE_USER_DATA_DIR", str(home))
+    return home / "claude_desktop_config.json"
+
+
+def found(cli):
+    return [(each["cause"], each["severity"], each["server"]) for each in cli.json("doctor")["findings"]]
+
+
+def checked(machine, events=()):
+    return check_configs(config_files(machine), machine, events)
+
+
+def linux(tmp_path, servers, **environ):
+    put(tmp_path / ".config/Claude/claude_desktop_config.json", {"mcpServers": servers})
+    return Machine("linux", tmp_path, environ)
+
+
+@pytest.mark.parametrize(
+    "text", ["\ufeff{}", '{"mcpServers": {,}}', "", "[]", '{"a": NaN}', '{"mcpServers": 3}']
+)
+def test_a_file_that_claude_cannot_load(cli, config, text):
+    put(config, text)
+    assert found(cli) == [("config-unreadable", "error", None)]
+
+
+def test_one_bad_entry_hides_no_other_and_no_secret_is_shown(cli, config):
+    servers = {
+        "remote": {"url": "https://example.com/mcp?key=hidden"},
+        "listed": {"command": ["node", "hidden"]},
+        "text": "hidden",
+        "good": {**GOOD, "args": ["hidden"], "env": {"KEY": "hidden"}},
+        "relative": {**GOOD, "args": ["hidden/index.js"]},
+        "gone": {"command": str(config.parent / "nothing")},
+    }
+    put(config, {"mcpServers": servers})
+    assert found(cli) == [
+        *(("config-entry-invalid", "error", name) for name in ("remote", "listed", "text")),
+        ("server-start-failed", "error", "gone"),
+        ("config-path-relative", "warning", "relative"),
+    ]
+    report, data = cli("doctor").stdout, cli("doctor", "--json").stdout
+    assert all(name in report for name in servers)
+    assert "hidden" not in report + data
+    assert config.parent.parent.name not in data
+
+
+def test_a_command_that_only_the_shell_has(tmp_path):
+    path = program(tmp_path / "shell")
+    machine = linux(tmp_path, {"charts": {"command": "charts-mcp"}}, PATH=str(path.parent))
+    (assumed,) = checked(machine)
+    assert (assumed.cause, assumed.severity) == ("command-not-on-path", "warning")
+    assert os.path.normcase(json.dumps(str(path))) in os.path.normcase(assumed.private)
+
+    def launch(folder):
+        return [event(0, SERVER_PATH, "charts", fields={"paths": [str(folder)]})]
+
+    assert [each.severity for each in checked(machine, launch(tmp_path))] == ["error"]
+    assert checked(machine, launch(path.parent)) == []
+
+
+def test_an_entrys_own_path_counts_and_the_working_folder_is_not_the_shells(tmp_path):
+    path = program(tmp_path / "own")
+    machine = linux(tmp_path, {"charts": {"command": "charts-mcp", "env": {"PATH": str(path.parent)}}})
+    launch = launch_of("charts", configured_servers(machine)["charts"], machine)
+    assert (Path(launch.command[0]), launch.cwd, checked(machine)) == (path, tmp_path.anchor, [])
+
+
+def test_a_script_whose_interpreter_claude_cannot_find(tmp_path):
+    path = program(tmp_path / "nvm", "npx", "#!/usr/bin/env some-node")
+    (finding,) = checked(linux(tmp_path, {"charts": {"command": str(path)}}))
+    assert (finding.cause, "some-node" in finding.fix) == ("command-not-on-path", True)
+
+
+@pytest.mark.parametrize(
+    ("args", "warns"),
+    [
+        (["server.py"], True),
+        (["--config=./a.json"], True),
+        (["--directory", "."], True),
+        (["--directory", "/srv/charts", "run", "server.py"], False),
+        (["/srv/server.py", "C:\\srv\\server.py", "https://example.com/a.js", "@scope/name"], False),
+    ],
+)
+def test_relative_paths(tmp_path, args, warns):
+    findings = checked(linux(tmp_path, {"charts": {**GOOD, "args": args}}))
+    assert [each.cause for each in findings] == ["config-path-relative"] * warns
+
+
+def test_the_store_install_reads_its_own_copy(tmp_path):
+    store = "AppData/Local/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming"
+    put(tmp_path / store / "Claude/claude_desktop_config.json", {"mcpServers": {"charts": GOOD}})
+    edited = {"mcpServers": {"charts": {"command": "edited"}}}
+    put(tmp_path / "AppData/Roaming/Claude/claude_desktop_config.json", edited)
+    machine = Machine("win32", tmp_path, {})
+    assert [(each.cause, each.severity) for each in checked(machine)] == [("config-shadowed", "warning")]
+    assert configured_servers(machine)["charts"].command == sys.executable
+
+
+def test_extensions_are_servers_too(tmp_path):
+    machine, data = linux(tmp_path, {}), tmp_path / ".config/Claude"
+    entry = {"command": "node", "args": ["${__dirname}/index.js", "${user_config.folders}"]}
+    manifest = {"name": "sheets", "display_name": "Sheets", "server": {"type": "node", "mcp_config": entry}}
+    path = put(data / "Claude Extensions/local.sheets/manifest.json", manifest)
+    put(data / "Claude Extensions Settings/local.sheets.json", {"userConfig": {"folders": ["/a", "/b"]}})
+    put(data / "Claude Extensions/broken/manifest.json", "{")
+    assert configured_servers(machine)["Sheets"].args == [f"{path.parent}/index.js", "/a", "/b"]
+    assert [each.cause for each in checked(machine)] == ["extension-unreadable"]
