@@ -73,10 +73,11 @@
   cleared_by: reply
   title: The server's command could not be started
   explanation: >-
-    The program was not found or could not run. Claude starts servers with a shorter PATH than your shell has.
+    The program was not found or could not run. Claude starts servers with a shorter PATH than your shell has,
+    so it may well work in a terminal.
   fix: |-
-    Give "command" as an absolute path in claude_desktop_config.json, then quit and reopen Claude.
-    `which NAME` (macOS) or `where.exe NAME` (Windows) prints it.
+    Give "command" as an absolute path in claude_desktop_config.json, then quit and reopen Claude. This finds the path:
+    renderjournal doctor
   sources: [published Claude Desktop logs]
 
 - id: server-crashed
@@ -93,10 +94,12 @@
   effect: timed-out
   cleared_by: reply
   title: The server did not answer in time
-  explanation: A request got no reply. Claude waits 60 seconds for the handshake.
+  explanation: >-
+    A request got no reply. Claude waits 60 seconds for the handshake, and 4 minutes for a tool. If the server's
+    log has no tools/call for it, Claude never sent the call.
   fix: >-
     Answer the handshake before slow start-up work, install packages ahead of time instead of at launch,
-    and see whether the server waits for a login or for input.
+    and see whether the server waits for a login or for input. Let a slow tool answer at once and finish later.
   sources: [published Claude Desktop logs]
 
 - id: server-connect-failed
@@ -129,6 +132,7 @@
   stage: server
   severity: warning
   vague: true
+  by_wording: true
   seldom_logged: true
   cleared_by: clean-start
   title: An error that renderjournal does not know

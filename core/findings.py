@@ -30,6 +30,8 @@ class Cause(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     sources: tuple[str, ...] = ()
     vague: bool = False
     """It says that something failed but not why, so a more exact cause leads, and the probe is next."""
+    by_wording: bool = False
+    """One finding stands for all repeats of one wording, and each wording is shown."""
     seldom_logged: bool = False
     """Claude's logs often miss it, so their silence does not test it."""
     effect: Effect | None = None
@@ -79,6 +81,12 @@ class Finding(Struct, kw_only=True, omit_defaults=True):
         """Whether it says only that something failed, and not why."""
         cause = causes().get(self.cause)
         return bool(cause and cause.vague)
+
+    @property
+    def is_by_wording(self) -> bool:
+        """Whether it stands for all repeats of one wording of an unknown error."""
+        cause = causes().get(self.cause)
+        return bool(cause and cause.by_wording)
 
 
 def make_finding(

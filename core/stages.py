@@ -16,15 +16,15 @@ HOW_TO_FIND_OUT: Final[dict[Stage, str]] = {
     "approval": "nothing logs the answer to a prompt",
     "call": "the probe makes the call with --tool",
     "view": "the host caches views; the probe reads it",
-    "domain": "only the probe can pass it",
+    "domain": "only the probe or the tap can pass it",
     "mount": "no activation was logged",
-    "handshake": "only the probe can pass it",
-    "visible": "only you, or the probe's browser, can see it",
+    "handshake": "only the probe or the tap can pass it",
+    "visible": "only you, the tap or the probe's browser can see it",
 }
 
 
 def ladder(passed: Collection[Stage], failed: Collection[Stage]) -> Ladder:
-    """Nothing is inferred: a stage that no evidence speaks for stays unknown."""
+    """Return each stage's state. Nothing is inferred: a stage that no evidence speaks for stays unknown."""
     rungs = _UNKNOWN.copy()
     for stage in passed:
         rungs[stage] = "passed"

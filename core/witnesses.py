@@ -42,5 +42,5 @@ class Gap(Struct, frozen=True):
     file: str = ""
 
     def describe(self) -> str:
-        """A clause that is safe to share: it names the file without its folder."""
+        """Return a clause that is safe to share: it names the file without its folder."""
         return _GAP_WORDS[self.reason].format(file=PureWindowsPath(self.file).name)

@@ -17,7 +17,6 @@ from .matching import match_attempts, match_remounts, without_beacon
 from .names import ServerNames
 from .recovery import mark_not_seen_since
 from .stray_errors import (
-    UNEXPLAINED,
     count_near_attempts,
     not_part_of_a_fault,
     place_violations,
@@ -158,9 +157,9 @@ def _explain_attempt(attempt: Attempt, diagnosis: Diagnosis) -> list[Finding]:
     known: defaultdict[tuple[Witness, str], list[Event]] = defaultdict(list)
     unknown: defaultdict[str, list[Event]] = defaultdict(list)
     for event in failures:
-        if event.cause in (None, UNEXPLAINED):
+        if event.cause is None or causes()[event.cause].by_wording:
             unknown[wording_of(event)].append(event)
-        elif event.cause and event.kind != SERVER_FAILURE:  # a server's faults have their findings
+        elif event.kind != SERVER_FAILURE:  # a server's faults have their findings
             known[event.witness, event.cause].append(event)
     for witness, cause in list(known):
         for symptom in causes()[cause].absorbs:
@@ -200,7 +199,8 @@ def _conclude(diagnosis: Diagnosis, now: float) -> None:
     """Draw the conclusions that need all attempts and findings, and put those in order."""
     attempts, findings = diagnosis.attempts, diagnosis.findings
     reasons = {gap.reason for gap in diagnosis.gaps}
-    findings += mark_stuck(attempts, now, has_gaps=bool(reasons - {"no-web-log", "unrecognised"}))
+    has_lost_lines = bool(reasons - {"no-web-log", "unrecognised"})
+    findings += mark_stuck(attempts, diagnosis.events, diagnosis.names, now, has_gaps=has_lost_lines)
     for attempt in attempts:
         attempt.web_log_missing = "no-web-log" in reasons
         if len(attempt.findings) > 1:
@@ -219,7 +219,7 @@ def _findings_within(findings: Sequence[Finding], span: Span) -> Iterator[Findin
     for finding in findings:
         events = [item for item in finding.evidence if isinstance(item, Event)]
         inside = [event for event in events if span.holds(event)]
-        if inside and finding.cause == UNEXPLAINED:  # it gathers all history, so it is counted again
+        if inside and finding.is_by_wording:  # it gathers all history, so it is counted again
             yield replace(
                 unexplained(inside, finding.server, finding.tool), not_seen_since=finding.not_seen_since
             )

@@ -8,7 +8,7 @@ _SAME_LAUNCH_SECONDS = 5
 
 
 def app_launches(events: Iterable[Event]) -> list[Event]:
-    """A launch is printed twice, and one that finds the app already running is no restart."""
+    """Return the real launches. Each is printed twice, and one that finds the app running is not a restart."""
     launches: list[Event] = []
     for event in events:
         if event.kind in (APP_START, SECOND_INSTANCE):
@@ -21,6 +21,6 @@ def app_launches(events: Iterable[Event]) -> list[Event]:
 
 
 def app_version(events: Iterable[Event]) -> str | None:
-    """Of the last launch that names one."""
+    """Return the version of the last launch that names one."""
     versions = [launch.fields["version"] for launch in app_launches(events) if "version" in launch.fields]
     return versions[-1] if versions else None

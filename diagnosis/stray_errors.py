@@ -19,7 +19,6 @@ from .explain import blocked_by, explain
 from .names import ServerNames
 from .widgets import Anchor
 
-UNEXPLAINED = "unexplained-error"
 _BLOCKED = "csp-blocked"
 _SHORT_PASTE_LINES = 60
 _LINES_AHEAD = 10
@@ -138,7 +137,7 @@ def unexplained(errors: Sequence[Event], server: str | None, tool: str | None = 
     evidence = sorted(errors, key=by_time, reverse=True)
     kind = kind_of(evidence[0].kind)
     detail = f"This {kind.words} was logged {counted(len(errors), 'time')}."
-    finding = make_finding(UNEXPLAINED, evidence, detail=detail, server=server, tool=tool)
+    finding = make_finding("unexplained-error", evidence, detail=detail, server=server, tool=tool)
     finding.witness = evidence[0].witness
     if all(event.severity == "note" for event in evidence):
         finding.severity = "note"

@@ -8,7 +8,6 @@ from ..core.events import NO_TIME
 from ..core.findings import SEVERITIES, Finding
 from ..core.stages import STAGES
 from .attempts import Attempt
-from .stray_errors import UNEXPLAINED
 
 _TODAY_SECONDS = 24 * 3600
 
@@ -41,7 +40,7 @@ class CauseGroup:
     @property
     def times(self) -> int:
         """How often it happened. An unexplained error's finding stands for all its repeats."""
-        if self.latest.cause == UNEXPLAINED:
+        if self.latest.is_by_wording:
             return sum(len(each.evidence) for each in self.findings)
         return len({(each.server, each.time or id(each)) for each in self.findings})
 
@@ -51,7 +50,7 @@ class CauseGroup:
 
 
 def _identity(finding: Finding) -> Hashable:
-    if finding.cause == UNEXPLAINED:
+    if finding.is_by_wording:
         return finding.server, finding.evidence[0].text
     # With no server's name, a different fix is all that tells two connectors apart.
     return finding.server or finding.fix

@@ -12,7 +12,7 @@ from ..core.text import counted
 from ..core.witnesses import Gap
 from ..diagnosis.attempts import STUCK_MEANINGS, Attempt
 from ..diagnosis.diagnose import Diagnosis
-from ..diagnosis.stray_errors import UNEXPLAINED, wording_of
+from ..diagnosis.stray_errors import wording_of
 from ..diagnosis.summary import CauseGroup, current_groups, group_by_cause
 
 Tone = Literal["error", "warning", "unknown"]
@@ -128,7 +128,7 @@ def _doubts(overview: Overview) -> list[str]:
             f"{counted(len(overview.unplaced), 'error')} near the latest attempts could not be placed."
         )
     for group in overview.current:
-        if group.latest.cause == UNEXPLAINED and group.latest.severity == "note":
+        if group.latest.is_by_wording and group.latest.severity == "note":
             doubts.append(f"A server's stderr has {counted(group.times, 'error')}.")
     if overview.unknown_messages:
         doubts.append(f"The widget host logged {counted(len(overview.unknown_messages), 'unknown message')}.")

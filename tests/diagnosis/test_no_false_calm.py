@@ -38,6 +38,9 @@ def after(seconds):
         ([UP, gate()], 60, "never-sent", [("call-not-dispatched", "warning")]),
         ([gate()], 60, None, []),  # a remote connector logs no traffic
         ([UP, event(-30, kinds.SERVER_STOP, "charts"), gate()], 60, None, []),
+        ([UP, gate(), event(3, kinds.SERVER_STOP, "charts")], 60, None, []),
+        ([UP, event(-30, kinds.APP_START), gate()], 60, None, []),
+        ([UP, gate(200_000)], 300_000, None, []),  # its log ended days before
         ([UP, gate(approval=True)], 300, "waiting-for-approval", []),
         ([UP, gate(approval=True)], 3600, "never-sent", [("call-not-dispatched", "note")]),
         ([UP, gate(), call()], 5, None, []),
