@@ -33,8 +33,7 @@ def entry_lines(ledger: Ledger, entry: Entry) -> Iterator[str]:
 
 
 def _link_line(link: LinkView) -> str:
-    because = f" ({one_line(link.because)})" if link.because else ""
-    return f"↳ {link.words} {link.label} on {link.date}: {one_line(link.headline)}{because}"
+    return f"↳ {link.line}"
 
 
 def show_entry(view: EntryView) -> None:

@@ -15,7 +15,7 @@ import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 from typing import Any, Final
 
 from msgspec.structs import replace
@@ -33,6 +33,7 @@ WITHHELD: Final = "[withheld"
 
 _STDERR_HEADING = "\nIts last stderr:\n"
 _LONGEST_NAME = 128
+_AFTER_COLOUR = r"(?<=\dm)"  # a terminal's colour code ends like this
 _PUNCTUATION = re.compile(r"""[\s'"\\:.,;()\[\]{}]{0,8}""")
 _JAVASCRIPT_ERRORS = ("RangeError", "EvalError", "URIError", "AggregateError", "DOMException", "AbortError")
 _NODE_CODES = ("ERR_MODULE_NOT_FOUND", "MODULE_NOT_FOUND", "ERR_REQUIRE_ESM", "ENOTFOUND", "EAI_AGAIN")
@@ -81,6 +82,18 @@ def shared_program(command: str) -> str | None:
     if re.search(r"\s", command):
         return None
     return shared_name(command.replace("\\", "/").rpartition("/")[2])
+
+
+def without_home(text: str) -> str:
+    """Any text with `~` for this user's home folder, however its path is written."""
+    home = Path.home()
+    spellings = "|".join(map(re.escape, (str(home), home.as_posix(), repr(str(home))[1:-1])))
+    return re.sub(rf"(?:(?<![\w.-])|{_AFTER_COLOUR})(?:{spellings})(?![\w.-])", "~", text)
+
+
+def shared_notice(text: str) -> str:
+    """One of our own messages, which may name the folders that the person chose, without a user's name."""
+    return redact(without_home(text))
 
 
 def _matching(pattern: str) -> Callable[[str], str | None]:

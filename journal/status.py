@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from .entries import Entry, RenderTest
 from .ledger import OVERTURNED, Ledger
-from .vocabulary import SIGHT_WORDS, Kind, host_id
+from .vocabulary import DESKTOP, SIGHT_WORDS, Kind, host_id
 
 SECTIONS = ("Claims that hold", "Open questions", "Ruled out", "Decisions", "Lessons")
 
@@ -36,7 +36,7 @@ class HostResult(Struct):
 class Standing(Struct):
     answers: list[Answer]
     hosts: list[HostResult]
-    """In the order in which the hosts were first tested."""
+    """Claude's come first."""
     next_step: Entry | None
     sections: dict[str, list[Entry]]
     """By heading, in the order to show them. None is empty, and no entry is in two."""
@@ -113,7 +113,7 @@ def _host_results(entries: list[Entry]) -> list[HostResult]:
                 for earlier in results.values():
                     earlier.later_change = entry
         results[host, is_experiment] = HostResult(entry, entry.test, None)
-    return list(results.values())
+    return [results[key] for key in sorted(results, key=lambda key: (not key[0].startswith(DESKTOP), key))]
 
 
 def _next_step(ledger: Ledger, answers: list[Answer]) -> Entry | None:

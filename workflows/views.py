@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from ..core.findings import Finding
 from ..core.stages import MARKS, STAGES, Stage, State
-from ..core.text import counted
+from ..core.text import counted, one_line
 from ..core.witnesses import WITNESSES
 from ..journal.compare import describe_commit
 from ..journal.entries import Entry, Excerpt, RenderTest, StoredAttempt
@@ -85,6 +85,12 @@ class LinkView(Struct):
     link_id: str | None
     """The id to retract, if the link is an entry of its own."""
 
+    @property
+    def line(self) -> str:
+        """The whole link in one line of plain text."""
+        because = f" ({one_line(self.because)})" if self.because else ""
+        return f"{self.words} {self.label} on {self.date}: {one_line(self.headline)}{because}"
+
 
 class PredictionView(Struct):
     hypothesis: Entry | None
@@ -152,9 +158,9 @@ def _link(ledger: Ledger, edge: Edge, words: str, other: Entry) -> LinkView:
 
 
 def caveats(ledger: Ledger, entry: Entry) -> list[LinkView]:
-    """The links that a summary must not leave out: what narrowed, corrected or overturned the entry."""
-    edges = [*ledger.amendments(entry), ledger.overturned_by(entry)]
-    return [link_in(ledger, edge) for edge in edges if edge]
+    """The links that a summary must not leave out: what overturned the entry, or else what amends it."""
+    fall = ledger.overturned_by(entry)
+    return [link_in(ledger, edge) for edge in ([fall] if fall else ledger.amendments(entry))]
 
 
 def answer_caveats(ledger: Ledger, answer: Answer) -> list[LinkView]:

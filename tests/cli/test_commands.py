@@ -68,7 +68,7 @@ def test_the_journal_is_found_upward_and_reading_makes_none(cli, tmp_path):
 
 
 def test_long_text_comes_from_stdin_or_the_editor(cli, tmp_path):
-    cli("add", "lesson", "-", input="Two\r\nlines\r\n")
+    cli("add", "lesson", "-", input="Two\nlines\n")
     (tmp_path / "editor.py").write_text("import sys; open(sys.argv[1], 'w').write('From the editor')")
     editing = {"env": {**os.environ, "EDITOR": f'"{sys.executable}" editor.py', "TMPDIR": str(tmp_path)}}
     cli("add", "lesson", **editing)

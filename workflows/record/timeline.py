@@ -65,17 +65,26 @@ def timeline_blocks(citer: Citer) -> Iterator[str]:
 def _what_happened(ledger: Ledger, entries: Sequence[Entry]) -> str:
     """The day's weightiest entry. A heading must not state a guess or a fallen claim as a fact."""
     entry = max(reversed(entries), key=lambda each: _weight(ledger, each))
+    if entry.test:
+        return _test_results([each for each in entries if ledger.stands(each)] or [entry])
     first_sentence = re.split(r"(?<=\w\w)\. (?=[A-Z])", entry.headline)[0]
     words = textwrap.shorten(first_sentence, _HEADING_WIDTH, placeholder=" …").rstrip(".")
-    if entry.test:
-        words = f"{describe_sight(entry.test).capitalize()} in {entry.test.host_name} ({words})"
-    elif entry.kind not in ("observation", "lesson"):
+    if entry.probe and (alarms := [each.cause for each in entry.findings if each.severity != "note"]):
+        words = f"The probe finds {' and '.join(dict.fromkeys(alarms[:2]))}"
+    elif entry.kind != "observation":
         words = f"{entry.kind_name.capitalize()}: {words}"
-    elif entry.probe and (alarms := [each for each in entry.findings if each.severity != "note"]):
-        words = f"The probe finds {' and '.join(dict.fromkeys(each.cause for each in alarms[:2]))}"
-    if not ledger.stands(entry):
-        words += f" (later {ledger.status(entry)})"
-    return words
+    return words if ledger.stands(entry) else f"{words} (later {ledger.status(entry)})"
+
+
+def _test_results(entries: Sequence[Entry]) -> str:
+    """The day's last result in each host, so that a render in one never stands for all."""
+    latest = {entry.test.host_name: (entry, entry.test) for entry in entries if entry.test}
+    clauses = []
+    for host, (entry, test) in latest.items():
+        error = next((each.cause for each in entry.findings if each.severity == "error"), None)
+        clauses.append(f"in {host} {describe_sight(test)}" + (f" ({error})" if error else ""))
+    words = "; ".join(clauses)
+    return words[:1].upper() + words[1:]
 
 
 def _weight(ledger: Ledger, entry: Entry) -> tuple[bool, ...]:
@@ -83,8 +92,7 @@ def _weight(ledger: Ledger, entry: Entry) -> tuple[bool, ...]:
     return (
         entry.id not in ledger.retractions,
         entry.conclusion is not None,
-        entry.test is not None and entry.test.shows_a_render,
-        entry.kind != "hypothesis" and bool(relations & {"supersedes", "refutes", "narrows"}),
+        entry.kind == "observation" and bool(relations & {"supersedes", "refutes", "narrows"}),
         entry.test is not None,
         entry.probe is not None,
         entry.kind == "hypothesis",
@@ -95,14 +103,14 @@ def _weight(ledger: Ledger, entry: Entry) -> tuple[bool, ...]:
 def _entry_blocks(view: EntryView, citer: Citer) -> Iterator[str]:
     entry = view.entry
     status = f" ({view.status.replace('-', ' ')})" if view.status not in ("", "open") else ""
-    name = f'<a id="{entry.id}"></a>**{entry.kind_name.capitalize()} {view.label}{status}.**'
-    yield f"{name} {md.paragraphs(md.sentence(entry.text))}"
+    yield f'### <a id="{entry.id}"></a>{entry.kind_name.capitalize()} {view.label}{status}'
+    yield md.paragraphs(md.sentence(entry.text))
     if items := [*fact_items(view, citer), *_link_items(view, citer)]:
         yield "\n".join(f"- {item}" for item in items)
-    if entry.notes:
-        yield notes_block(entry.notes)
     if later := list(_what_became_of_it(view, citer)):
         yield md.quoted("\n\n".join(later))
+    if entry.notes:
+        yield notes_block(entry.notes)
     blocks = list(evidence_blocks(view))
     # A hypothesis repeats a finding that stands above it, so there the whole of it is folded.
     if blocks and entry.kind == "hypothesis":
@@ -139,7 +147,7 @@ def _test_items(test: RenderTest, view: EntryView) -> Iterator[str]:
     when = f" at {test.started:%H:%M}" if test.started else ""
     commit = f", on commit {describe_commit(test)}" if test.commit else ""
     seen = f"*Seen* in {md.text(describe_host(test))}{when}{commit}: **{md.text(describe_sight(test))}.**"
-    yield f"{seen} {md.text(test.note)}".rstrip()
+    yield f"{seen} {md.text(md.sentence(test.note))}" if test.note else seen
 
 
 def _prediction_items(test: RenderTest, view: EntryView, citer: Citer) -> Iterator[str]:
