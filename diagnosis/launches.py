@@ -8,7 +8,7 @@ _SAME_LAUNCH_SECONDS = 5
 
 
 def app_launches(events: Iterable[Event]) -> list[Event]:
-    """Return the real launches. Each is printed twice, and one that finds the app running is not a restart."""
+    """Return the real launches. Each is printed twice, and one that finds the app running is none."""
     launches: list[Event] = []
     for event in events:
         if event.kind in (APP_START, SECOND_INSTANCE):

@@ -32,6 +32,13 @@ class CauseGroup:
         distinct.pop(_identity(self.latest), None)
         return sorted(distinct.values(), key=lambda each: (SEVERITIES.index(each.severity), -_seconds(each)))
 
+    def split(self) -> list["CauseGroup"]:
+        """Return a group for each server or wording: that of `latest`, those of `others`, then the rest."""
+        parts: dict[Hashable, list[Finding]] = {_identity(each): [] for each in (self.latest, *self.others)}
+        for finding in self.findings:
+            parts.setdefault(_identity(finding), []).append(finding)
+        return [CauseGroup(findings) for findings in parts.values()]
+
     @property
     def servers(self) -> list[str]:
         """The servers that it was seen on, the latest first."""
