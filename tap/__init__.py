@@ -1,1 +1,1 @@
-"""A proxy in front of a server, which watches a render test from inside the real host."""
+"""The tap: a proxy between a real host and a server, which puts a beacon in each view."""

@@ -1,0 +1,205 @@
+"""The lines of a tap's file. The tap writes these types, and `parsers/tap.py` reads them.
+
+A line holds shapes, never arguments or results. Each one makes sense without the lines before it,
+since a long session goes on in a new file, and old files are deleted.
+"""
+
+from datetime import UTC, datetime
+from typing import Annotated, Any, Final, Literal
+
+from msgspec import Meta, Struct, field
+
+FILE_PATTERN: Final = "tap-*.jsonl"
+CALL: Final = "tools/call"
+READ: Final = "resources/read"
+LIST_TOOLS: Final = "tools/list"
+LIST_RESOURCES: Final = "resources/list"
+OPENING_METHODS: Final = ("initialize", "server/discover")
+PATIENCE_SECONDS: Final = 30
+"""How long a host may take to read the view of a tool that it called."""
+
+Json = dict[str, Any]
+Experiment = Literal["control", "handshake", "mime", "no-domain"]
+
+_Token = Annotated[str, Meta(pattern=r"^[0-9a-z]{0,16}\Z")]
+_Name = Annotated[str, Meta(max_length=128)]
+_Text = Annotated[str, Meta(max_length=400)]
+_Param = Literal["appInfo", "appCapabilities", "protocolVersion"]
+_Count = Annotated[int, Meta(ge=0, le=2**31)]
+
+
+class Report(Struct, kw_only=True, omit_defaults=True, rename="camel"):
+    """All that the beacon has seen since its page began to run. Anyone can send one, so all is bounded."""
+
+    page: _Token
+    """Names one run of a page."""
+    uri: _Text
+    page_hash: _Token
+    """Of the HTML that the beacon was put in."""
+    age: _Count
+    """Milliseconds since the page began to run."""
+    origin: _Text = ""
+    """What the page's relative URLs resolve against."""
+    experiments: Annotated[list[Experiment], Meta(max_length=4)] = []
+    settled: bool = False
+    """The page has loaded and had time, so what has not happened yet counts as missing."""
+
+    asked: bool = False
+    invalid_params: Annotated[list[_Param], Meta(max_length=3)] = []
+    has_client_info: bool = False
+    lacks_id: bool = False
+    answer: Literal["accepted", "rejected"] | None = None
+    confirmed: bool = False
+    early_requests: Annotated[list[_Name], Meta(max_length=3)] = []
+
+    result_hash: _Token | None = None
+    """Of the text of the tool's result. None until a result arrives."""
+    structured: bool = False
+    cancelled: bool = False
+    tool_calls: Annotated[dict[_Name, _Count], Meta(max_length=8)] = {}
+    """How often the widget itself called each tool."""
+
+    contentful_paint: bool = False
+    has_content: bool = False
+    in_view: bool = False
+    width: _Count = 0
+    height: _Count = 0
+    reported_height: _Count | None = None
+
+    errors: Annotated[list[tuple[_Text, _Count]], Meta(max_length=5)] = []
+    """Message and line."""
+    violations: Annotated[list[tuple[_Name, _Text]], Meta(max_length=8)] = []
+    """Directive and origin."""
+    failed_loads: Annotated[list[tuple[_Name, _Text]], Meta(max_length=5)] = []
+    """Tag and URL."""
+
+
+class Client(Struct, frozen=True, kw_only=True):
+    """What a host says of itself."""
+
+    name: str | None = None
+    version: str | None = None
+    capabilities: tuple[str, ...] = ()
+    supports_apps: bool = False
+
+
+class View(Struct, kw_only=True, omit_defaults=True):
+    """A view as the host gets it, after any experiment."""
+
+    uri: str
+    mime_type: str | None = None
+    ui: Json = {}
+    """Its `_meta.ui`."""
+    size: int = 0
+    page_hash: str = ""
+    """Of the server's own HTML."""
+    has_beacon: bool = False
+    url: str | None = None
+    """For a view with a `ui.domain`, the URL that the host asked for, without its query. None for stdio."""
+    expected_domain: str | None = None
+    """The `ui.domain` for that URL with its query."""
+
+
+class Line(Struct, kw_only=True, omit_defaults=True, tag_field="type", tag=str.lower):
+    """What every line has. The recorder fills these in."""
+
+    time: datetime = field(default_factory=lambda: datetime.now(UTC))
+    tap: str = ""
+    """Names one run of the tap."""
+    server: str | None = None
+    experiments: tuple[Experiment, ...] = ()
+
+
+class Start(Line, kw_only=True):
+    """The tap began to listen."""
+
+    transport: Literal["stdio", "http"]
+
+
+class Stop(Line, kw_only=True):
+    """The session ended."""
+
+    exit_code: int | None = None
+
+
+class Failure(Line, kw_only=True):
+    """The server could not be started or reached, or it exited unasked."""
+
+    cause: Literal["server-start-failed", "server-crashed", "server-unreachable"]
+    exit_code: int | None = None
+
+
+class Request(Line, kw_only=True):
+    """A request of the host."""
+
+    method: str
+    id: str
+    number: int
+    """Counts the requests of this tap, as ids repeat between clients."""
+    size: int = 0
+    client: Client | None = None
+    uri: str | None = None
+    tool: str | None = None
+    listing: Json | None = None
+    """The called tool's name, link and visibility, if the tap has seen a list with it."""
+    server_has_views: bool = False
+    host_listed_tools: bool = False
+    view_was_read: bool = False
+
+
+class Reply(Line, kw_only=True):
+    """The server's answer to the request with the same number."""
+
+    method: str
+    id: str
+    number: int
+    size: int = 0
+    uri: str | None = None
+    tool: str | None = None
+    status: int | None = None
+    """Of HTTP."""
+    failed: bool = False
+    code: int | None = None
+    keys: list[str] = []
+    """The standard keys that the result has. `isError` is among them only if it is true."""
+    result_hash: str | None = None
+    view: View | None = None
+
+
+class Cancel(Line, kw_only=True):
+    """The host gave up on a request."""
+
+    id: str
+    number: int
+
+
+class Tools(Line, kw_only=True):
+    """The server's tools, with only their names, links and visibility."""
+
+    tools: list[Json]
+    client: Client | None = None
+
+
+class Beacon(Line, kw_only=True):
+    """A request of the beacon, which the tap answered itself."""
+
+    method: str
+    id: str
+    report: Report | None = None
+    refused: Literal["malformed", "too large", "too frequent"] | None = None
+
+
+class Comparison(Line, kw_only=True):
+    """The view as the tap itself read it, after a page of it had reported."""
+
+    page: str
+    view: View
+    varies: bool = False
+    """Two reads gave different HTML, so a copy cannot be called old."""
+
+
+class Tick(Line, kw_only=True):
+    """Time has passed. It shows that the tap was still listening while the host did nothing."""
+
+
+AnyLine = Start | Stop | Failure | Request | Reply | Cancel | Tools | Beacon | Comparison | Tick

@@ -1,0 +1,371 @@
+// The beacon runs first in a view. It watches the widget, and reports to the tap through the host's bridge.
+// views.py joins these lines into one, so end each statement with a semicolon and give comments their own lines.
+// The fields of a report are those of Report in parsers/tap_format.py.
+function beacon(page, experiment) {
+  "use strict";
+  const host = window.parent;
+  document.currentScript?.remove();
+  if (host === window || Date.now() > page.expires) return;
+
+  // A host prints a warning for a request before the handshake, so a healthy widget gets time to finish it.
+  const FIRST_REPORT_MS = 2000;
+  const SETTLED_MS = 5000;
+  const QUIET_MS = 1500;
+  const POLL_MS = 250;
+  const LAST_POLL_MS = 200000;
+  const READ_TIMEOUT_MS = 2500;
+  const CALL_TIMEOUT_MS = 30000;
+  const MAX_REPORTS = 24;
+  const MAX_REPORT_BYTES = 1450;
+  const MAX_NODES = 5000;
+  const MANY_CALLS = 3;
+
+  // The widget may replace these.
+  const later = setTimeout.bind(window);
+  const clock = performance.now.bind(performance);
+  const { stringify } = JSON;
+
+  const began = clock();
+  const age = () => Math.round(clock() - began);
+  const token = Math.random().toString(36).slice(2, 12);
+  const ownPrefix = `renderjournal-${token}-`;
+  const isOwn = (message) => String(message.id).startsWith(ownPrefix);
+  const seen = { earlyRequests: [], toolCalls: {}, errors: [], violations: [], failedLoads: [] };
+  let lastStep = 0;
+  let retired = false;
+
+  // A host may write a second page into the same window.
+  const RETIRE = Symbol.for("renderjournal.beacon");
+  window[RETIRE]?.();
+  window[RETIRE] = () => { retired = true; };
+
+  const clip = (value, length) => String(value).slice(0, length).replace(/\p{Surrogate}/gu, "?");
+  const count = (value) => Math.min(Math.max(Math.round(value) || 0, 0), 1e9);
+
+  function note(list, limit, item) {
+    if (list.length < limit && !list.some((each) => stringify(each) === stringify(item))) list.push(item);
+    checkSoon();
+  }
+
+  function step(changes) {
+    Object.assign(seen, changes);
+    lastStep = age();
+    checkSoon();
+  }
+
+  // No fault of ours may surface in the widget.
+  const safely = (action) => (...values) => {
+    try {
+      if (!retired) action(...values);
+    } catch {}
+  };
+
+  // ---- Messages
+
+  const awaited = new Map();
+  let requests = 0;
+  let initializeId;
+
+  const post = (message) => host.postMessage({ jsonrpc: "2.0", ...message }, "*");
+
+  function request(method, params, timeout) {
+    return new Promise((resolve) => {
+      const id = ownPrefix + ++requests;
+      awaited.set(id, resolve);
+      later(() => resolve({}), timeout);
+      post({ id, method, params });
+    });
+  }
+
+  const onOutgoing = safely((message) => {
+    const { id, method, params } = message;
+    if (typeof method !== "string" || isOwn(message)) return;
+    if (method === "ui/initialize") {
+      initializeId = id;
+      const faults = { invalidParams: invalidParams(params), hasClientInfo: Boolean(params?.clientInfo), lacksId: id === undefined };
+      if (seen.answer !== "accepted") step({ asked: true, ...faults });
+    } else if (method === "ui/notifications/initialized") {
+      step({ confirmed: true });
+    } else if (method === "ui/notifications/size-changed" && typeof params?.height === "number") {
+      seen.reportedHeight = count(params.height);
+      checkSoon();
+    } else if (id !== undefined && method !== "ping" && !seen.confirmed) {
+      note(seen.earlyRequests, 3, clip(method, 40));
+    }
+    if (method === "tools/call" && Object.keys(seen.toolCalls).length < 8) {
+      const name = clip(params.name, 64);
+      seen.toolCalls[name] = Math.min((seen.toolCalls[name] ?? 0) + 1, MANY_CALLS);
+      checkSoon();
+    }
+  });
+
+  const onIncoming = safely((event) => {
+    const message = event.data;
+    if (isOwn(message)) {
+      // The official SDK complains of a reply that it did not ask for.
+      event.stopImmediatePropagation();
+      if (!message.method) awaited.get(message.id)?.(message);
+    } else if (message.method === "ui/notifications/tool-result") {
+      // A widget that posts to window.top cannot be overheard, but a result shows that it confirmed.
+      if (seen.answer === "accepted" && initializeId === undefined) seen.confirmed = true;
+      const structured = (message.params?.structuredContent ?? null) !== null;
+      if (!seen.resultHash) step({ resultHash: hashOfText(message.params), structured });
+    } else if (message.method === "ui/notifications/tool-cancelled") {
+      step({ cancelled: true });
+    } else if (isAnswerToInitialize(message)) {
+      if (message.error && helper?.takeOverRejection(event)) return;
+      step({ asked: true, answer: message.error ? "rejected" : "accepted" });
+    }
+  });
+
+  function invalidParams(params) {
+    const valid = {
+      appInfo: typeof params?.appInfo?.name === "string" && typeof params.appInfo.version === "string",
+      appCapabilities: params?.appCapabilities?.constructor?.name === "Object",
+      protocolVersion: typeof params?.protocolVersion === "string",
+    };
+    return Object.keys(valid).filter((name) => !valid[name]);
+  }
+
+  function isAnswerToInitialize(message) {
+    if (message.method || seen.answer === "accepted") return false;
+    if (initializeId === undefined) return Boolean(message.result?.hostInfo);
+    return message.id === initializeId && Boolean(message.result || message.error);
+  }
+
+  // CRC-32 of UTF-16, as in messages.py. crypto.subtle is missing from some sandboxes.
+  function hashOfText(result) {
+    const blocks = [result?.content].flat().filter((block) => typeof block?.text === "string");
+    const text = blocks.map((block) => block.text).join("\n");
+    let crc = -1;
+    for (let index = 0; index < text.length; index++) {
+      crc ^= text.charCodeAt(index);
+      for (let bit = 0; bit < 16; bit++) crc = (crc >>> 1) ^ (crc & 1 ? 0xedb88320 : 0);
+    }
+    return (~crc >>> 0).toString(16);
+  }
+
+  function overhearWidget() {
+    try {
+      host.addEventListener("message", (event) => event.source === window && onOutgoing(event.data), true);
+    } catch {
+      standInForHost();
+    }
+  }
+
+  // A parent of another origin cannot be listened to.
+  function standInForHost() {
+    function postMessage(...values) {
+      host.postMessage(...values);
+      onOutgoing(values[0]);
+    }
+    const standIn = new Proxy({}, { get: (_, key) => (key === "postMessage" ? postMessage : host[key]) });
+    window.parent = standIn;
+    // The official SDK drops a message unless its source is window.parent.
+    const source = Object.getOwnPropertyDescriptor(MessageEvent.prototype, "source");
+    Object.defineProperty(MessageEvent.prototype, "source", {
+      ...source,
+      get() {
+        const sender = source.get.call(this);
+        return sender === host ? standIn : sender;
+      },
+    });
+  }
+
+  // ---- Faults
+
+  const onError = safely((event) => {
+    const element = event.target;
+    if (element !== window) {
+      const address = element.rel === "stylesheet" ? element.href : element.getAttribute("src") && element.src;
+      if (address) note(seen.failedLoads, 5, [clip(element.localName, 20), withoutQuery(address)]);
+    } else if (!/^ResizeObserver loop/.test(event.message) && !/^[\w-]+-extension:/.test(event.filename)) {
+      noteUnhandled(event, String(event.message).replace(/^Uncaught /, ""), event.lineno);
+    }
+  });
+
+  const onRejection = safely((event) => {
+    const { reason } = event;
+    noteUnhandled(event, reason?.message ? `${reason.name ?? "Error"}: ${reason.message}` : reason, 0);
+  });
+
+  // The widget's own listener runs after ours, and may declare the error handled.
+  function noteUnhandled(event, text, line) {
+    later(safely(() => event.defaultPrevented || note(seen.errors, 5, [clip(text, 200), count(line)])));
+  }
+
+  const onViolation = safely((event) => {
+    const origin = originOf(event.blockedURI) ?? event.blockedURI;
+    if (event.disposition === "enforce") note(seen.violations, 8, [clip(event.effectiveDirective, 30), clip(origin, 100)]);
+  });
+
+  const originOf = (address) => /\w+:\/\/[^/]*/.exec(address)?.[0];
+  const withoutQuery = (address) => clip(address.replace(/[?#].*|(?<=^data:).*/s, ""), 120);
+
+  function listen() {
+    addEventListener("message", onIncoming, true);
+    addEventListener("error", onError, true);
+    addEventListener("unhandledrejection", onRejection, true);
+    addEventListener("securitypolicyviolation", onViolation, true);
+  }
+
+  // document.open() removes every listener, and so does a late document.write().
+  function surviveRewrites() {
+    const { open, write, writeln } = Document.prototype;
+    Document.prototype.open = function (...values) {
+      const opened = open.apply(this, values);
+      listen();
+      return opened;
+    };
+    for (const [name, original] of Object.entries({ write, writeln })) {
+      Document.prototype[name] = function (...values) {
+        safely(() => write.call(this, ""))();
+        listen();
+        return original.apply(this, values);
+      };
+    }
+  }
+
+  // ---- Pixels
+
+  let observedRoot;
+  let isShownForGood = false;
+  const viewport = new IntersectionObserver((entries) => {
+    if (entries.some((entry) => entry.isIntersecting) && isFrameVisible()) seen.inView = true;
+    checkSoon();
+  });
+
+  // A frame of its parent's origin is laid out, and intersects, even while it is hidden.
+  function isFrameVisible() {
+    const frame = window.frameElement;
+    return !frame || host.getComputedStyle(frame).visibility === "visible";
+  }
+
+  function measure() {
+    if (isShownForGood) return;
+    if (!seen.inView && document.documentElement) {
+      // Observing anew gives a fresh answer, also for a root that document.open() has replaced.
+      if (observedRoot) viewport.unobserve(observedRoot);
+      observedRoot = document.documentElement;
+      viewport.observe(observedRoot);
+    }
+    seen.contentfulPaint = performance.getEntriesByName("first-contentful-paint").length > 0;
+    seen.hasContent = Boolean(document.body) && hasContent(document.body, { left: MAX_NODES });
+    seen.width = count(innerWidth);
+    seen.height = count(innerHeight);
+    // What the person does afterwards, such as closing the panel, is not a fault.
+    isShownForGood = isSettled() && Boolean(seen.resultHash) && seen.inView && seen.hasContent && seen.contentfulPaint && seen.height > 0;
+  }
+
+  // Where it cannot tell, as in a huge page or a closed shadow root, the answer is yes.
+  function hasContent(element, budget) {
+    if (--budget.left < 0) return true;
+    const style = getComputedStyle(element);
+    if (style.display === "none" || style.opacity === "0") return false;
+    const box = element.getBoundingClientRect();
+    if (box.height < 1 && style.overflowY !== "visible" && style.display !== "contents") return false;
+    const children = [...element.childNodes, ...(element.shadowRoot?.childNodes ?? [])];
+    if (style.visibility === "visible") {
+      if (children.some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim())) return true;
+      if (box.width > 1 && box.height > 1 && drawsItself(element, style)) return true;
+    }
+    return children.some((node) => node.nodeType === Node.ELEMENT_NODE && hasContent(node, budget));
+  }
+
+  function drawsItself(element, style) {
+    if (/^(img|svg|canvas|video|audio|iframe|object|embed|input|button|select|textarea|progress|meter)$|-/.test(element.localName)) return true;
+    if (style.backgroundImage !== "none") return true;
+    if (["::before", "::after"].some((part) => !/^(none|normal)$/.test(getComputedStyle(element, part).content))) return true;
+    return element !== document.body && (style.backgroundColor !== "rgba(0, 0, 0, 0)" || parseFloat(style.borderWidth) > 0);
+  }
+
+  // ---- Reports
+
+  function isSettled() {
+    const hasLoaded = document.readyState === "complete" || Boolean(seen.resultHash) || age() > 3 * SETTLED_MS;
+    return hasLoaded && age() >= SETTLED_MS && age() - lastStep >= QUIET_MS;
+  }
+
+  function encodedReport() {
+    const { uri, hash: pageHash, experiments } = page;
+    const origin = clip(originOf(document.baseURI) ?? "", 120);
+    const report = { ...seen, page: token, origin, uri, pageHash, experiments, age: age(), settled: isSettled() };
+    const bytes = () => new TextEncoder().encode(stringify(report));
+    // The 2026 era copies the URI into a header, so the longest list gives way until the report fits.
+    while (bytes().length > MAX_REPORT_BYTES) {
+      const lists = ["failedLoads", "violations", "errors"].filter((key) => report[key].length);
+      if (!lists.length) break;
+      const [longest] = lists.sort((one, other) => report[other].length - report[one].length);
+      report[longest] = report[longest].slice(0, -1);
+    }
+    return btoa(String.fromCharCode(...bytes())).replace(/\+/g, "-").replace(/\//g, "_").replace(/=/g, "");
+  }
+
+  const CHANNELS = [
+    () => request("resources/read", { uri: `${page.reportUri}?r=${encodedReport()}` }, READ_TIMEOUT_MS),
+    () => request("tools/call", { name: page.reportTool, arguments: { report: encodedReport() } }, CALL_TIMEOUT_MS),
+  ];
+  let workingChannel;
+  let lastNews;
+  let reports = 0;
+  let isSending = false;
+  // A host that refuses a request before the handshake may grant it afterwards.
+  const failures = { before: 0, after: 0 };
+
+  async function send(phase) {
+    isSending = true;
+    reports++;
+    for (const channel of workingChannel ? [workingChannel] : CHANNELS) {
+      const { result } = await channel();
+      if (stringify(result ?? "").includes("renderjournal: received")) {
+        workingChannel = channel;
+        isSending = false;
+        return checkSoon();
+      }
+    }
+    failures[phase]++;
+    lastNews = undefined;
+    isSending = false;
+  }
+
+  // What is worth a report. A widget that waits for its result says so again each time that its age doubles.
+  function news() {
+    const isWaiting = seen.confirmed && !seen.resultHash && !seen.cancelled && isSettled();
+    const waited = isWaiting ? Math.floor(Math.log2(Math.min(age(), LAST_POLL_MS) / SETTLED_MS)) : 0;
+    const sizes = { width: seen.width > 0, height: seen.height > 0, reportedHeight: seen.reportedHeight === 0 };
+    return stringify([{ ...seen, ...sizes }, isSettled(), waited]);
+  }
+
+  const check = safely(() => {
+    const phase = seen.confirmed ? "after" : "before";
+    const isRefused = failures[phase] >= (workingChannel ? 3 : 1);
+    if (isSending || isRefused || reports >= MAX_REPORTS || (!seen.confirmed && age() < FIRST_REPORT_MS)) return;
+    measure();
+    if (news() === lastNews) return;
+    lastNews = news();
+    send(phase).catch(() => {});
+  });
+
+  let isCheckDue = false;
+  function checkSoon() {
+    if (isCheckDue) return;
+    isCheckDue = true;
+    later(() => {
+      isCheckDue = false;
+      check();
+    }, isSettled() ? 4 * POLL_MS : POLL_MS);
+  }
+
+  function poll() {
+    if (isShownForGood || retired || (age() > LAST_POLL_MS && isSettled())) return;
+    checkSoon();
+    later(poll, POLL_MS);
+  }
+
+  const helper = experiment?.({ host, seen, post, request, step, later });
+  listen();
+  safely(overhearWidget)();
+  safely(surviveRewrites)();
+  safely(measure)();
+  poll();
+}

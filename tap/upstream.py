@@ -1,0 +1,129 @@
+"""The one HTTP server behind the tap: which requests may reach it, and with which headers."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Final
+from urllib.parse import unquote, urlsplit
+
+import httpx2
+
+from ..core.errors import RenderJournalError
+from ..diagnosis.metadata import is_loopback
+from ..parsers.tap_format import Json
+from . import messages
+from .bodies import body_reader
+from .questions import ASK_SECONDS
+from .state import remember
+
+Headers = list[tuple[bytes, bytes]]
+
+WELL_KNOWN: Final = "/.well-known/"
+CONNECT_SECONDS: Final = 10
+_DEFAULT_LOGIN_PATHS = ("/authorize", "/token", "/register")
+_HOP_BY_HOP = frozenset(
+    {b"connection", b"keep-alive", b"proxy-connection", b"te", b"trailer", b"transfer-encoding", b"upgrade"}
+)
+
+
+def end_to_end(headers: Iterable[tuple[bytes, bytes]], *also_without: bytes) -> Headers:
+    """Return the headers that a proxy passes on."""
+    return [(name, value) for name, value in headers if name.lower() not in {*_HOP_BY_HOP, *also_without}]
+
+
+class Upstream:
+    """A tunnel exposes the tap, so only the MCP endpoint and its login can be reached through it."""
+
+    def __init__(self, url: str) -> None:
+        self.url = _parse(url)
+        self.is_loopback = is_loopback(url)
+        self._named_paths: dict[str, None] = {}
+
+    @property
+    def origin(self) -> str:
+        """Return the URL without its path and query, which may hold a secret."""
+        return f"{self.url.scheme}://{self.url.netloc.decode()}"
+
+    def is_endpoint(self, path: str) -> bool:
+        """Tell whether a decoded path is the MCP endpoint's."""
+        return path.rstrip("/") == self.url.path.rstrip("/")
+
+    def allows(self, path: str) -> bool:
+        """Tell whether a request for this decoded path may be forwarded."""
+        if self.is_endpoint(path):
+            return True
+        if re.search(r"\.\.|[\\%]", path):  # the server might read it as another path
+            return False
+        return path.startswith(WELL_KNOWN) or path in _DEFAULT_LOGIN_PATHS or path in self._named_paths
+
+    def allow_redirect(self, location: str) -> None:
+        """Let through a path that the server itself sends its clients to."""
+        with suppress(ValueError):
+            remember(self._named_paths, unquote(urlsplit(location).path), None)
+
+    def allow_login_endpoints(self, metadata: bytes) -> bytes:
+        """Let through the endpoints that the server's OAuth metadata names, and return it unchanged."""
+        for document in messages.objects(messages.decode(metadata)):
+            for key, value in document.items():
+                if key.endswith(("_endpoint", "jwks_uri")) and isinstance(value, str):
+                    self.allow_redirect(value)
+        return metadata
+
+    def request(self, method: str, target: bytes, headers: Headers, body: bytes) -> httpx2.Request:
+        """Return the host's request as the server gets it."""
+        dropped = [b"accept-encoding", b"content-length", b"expect"]
+        # A local server must see the tunnel's name, as without the tap. A hosted one routes by its own.
+        if not self.is_loopback:
+            dropped.append(b"host")
+        return httpx2.Request(
+            method,
+            self.url.copy_with(raw_path=target),
+            headers=[*end_to_end(headers, *dropped), (b"accept-encoding", b"identity")],
+            content=body,
+            extensions={"timeout": {"connect": CONNECT_SECONDS}},
+        )
+
+    def ask(self, target: bytes, headers: Headers, request: Json) -> Json:
+        """Send a request of the tap's own with the host's login and session, and return the reply."""
+        replies: list[Json] = []
+
+        def keep(data: bytes) -> bytes:
+            replies.extend(each for each in messages.objects(messages.decode(data)) if "method" not in each)
+            return data
+
+        outgoing = self.request("POST", target, _routing_headers(headers, request), messages.encode(request))
+        outgoing.extensions["timeout"]["read"] = ASK_SECONDS
+        with suppress(httpx2.HTTPError), httpx2.Client(trust_env=False) as client:
+            response = client.send(outgoing, stream=True)
+            if reader := body_reader(response.headers.get("content-type", ""), keep):
+                for chunk in response.iter_bytes():
+                    reader.feed(chunk)
+                    if replies:
+                        break
+                reader.finish()
+        return replies[0] if replies else {}
+
+
+def _routing_headers(headers: Headers, request: Json) -> Headers:
+    """The 2026 era repeats a request's method and name in headers, which must match the body."""
+    kept = [(name, value) for name, value in headers if not re.match(rb"mcp-(method|name|param-)", name)]
+    if len(kept) < len(headers):
+        kept.append((b"mcp-method", request["method"].encode()))
+        if "uri" in request["params"]:
+            kept.append((b"mcp-name", request["params"]["uri"].encode()))
+    return kept
+
+
+def _parse(url: str) -> httpx2.URL:
+    advice = "Give one such as http://localhost:3000/mcp, or put -- before a command."
+    try:
+        parsed, port = httpx2.URL(url), urlsplit(url).port
+    except (httpx2.InvalidURL, ValueError):
+        raise RenderJournalError("The server's URL is not valid", advice) from None
+    if parsed.scheme not in ("http", "https") or not parsed.host or port == 0:
+        raise RenderJournalError("The server's URL is not an HTTP URL", advice)
+    if parsed.userinfo:
+        raise RenderJournalError(
+            "The server's URL holds a login", "Leave it out: the host's own login passes."
+        )
+    return parsed
