@@ -1,34 +1,52 @@
 """The `probe` command's options."""
 
+import os
+import shlex
+import shutil
 import sys
-from pathlib import Path
-from typing import Literal
+from typing import Any
 
 import click
 
-from .options import (
-    journal_option,
-    json_option,
-    open_journal,
-)
+from .options import journal_option, json_option, open_journal, raw_option
+from .output import echo_err, emit_json
 
 
 @click.command()
 @click.argument("target", nargs=-1, metavar="[URL | -- COMMAND...]")
-@click.option("--server", metavar="NAME", help="A server in Claude's config.")
+@click.option("--server", metavar="NAME", help="A server in Claude's config, started as Claude starts it.")
 @click.option("--connector-url", metavar="URL", help="As entered in Claude. Hashed, never dialled.")
 @click.option(
     "--host", metavar="HOST", help="claude (default), spec, chatgpt, mcpjam, copilotkit, open-webui."
 )
-@click.option("--tool", metavar="NAME", help="Call this tool and check its result.")
-@click.option("--args", "arguments", metavar="JSON", help="The tool's arguments, as an object.")
-@click.option("--render", is_flag=True, help="Run the widget in Chrome, Edge or Chromium.")
+@click.option("--tool", "tools", metavar="NAME", multiple=True, help="Call this tool. Repeatable.")
 @click.option(
-    "--screenshot",
-    metavar="FILE",
-    type=click.Path(path_type=Path),
-    help="Write the PNG here. Implies --render.",
+    "--args", "arguments", metavar="JSON", multiple=True, help="Its arguments. One for each --tool."
 )
+@click.option("--all", "all_checks", is_flag=True, help="Render the checks in the journal's config.yaml.")
+@click.option("--render/--no-render", default=None, help="Run the widget in Chrome, Edge or Chromium.")
+@click.option("--expect-text", metavar="TEXT", multiple=True, help="The widget must show this. Repeatable.")
+@click.option("--click", metavar="TEXT", multiple=True, help="Click the control with this text. Repeatable.")
+@click.option(
+    "--allow-tool",
+    "allow_tools",
+    metavar="NAME",
+    multiple=True,
+    help="Let the widget call a tool that is not marked read-only. Repeatable.",
+)
+@click.option("--theme", type=click.Choice(["light", "dark"]), help="The host's theme. Default: light.")
+@click.option("--width", metavar="PIXELS", type=int, help="The frame's width.")
+@click.option(
+    "--without-structured-content",
+    is_flag=True,
+    help="Strip structuredContent and _meta from results, as some builds of Claude Desktop do.",
+)
+@click.option("--show", is_flag=True, help="Open a browser window with DevTools.")
+@click.option(
+    "--screenshot", metavar="FILE", type=click.Path(), help="Write the PNG here, and others beside it."
+)
+@click.option("--login", is_flag=True, help="Sign in with OAuth in your browser. The token is kept for you.")
+@click.option("--token", metavar="TOKEN", help="A bearer token. Default: $RENDERJOURNAL_TOKEN.")
 @click.option(
     "--header",
     "-H",
@@ -37,106 +55,74 @@ from .options import (
     multiple=True,
     help="Repeatable. Also $RENDERJOURNAL_HEADERS, one a line.",
 )
-@click.option("--token", metavar="TOKEN", help="A bearer token. Default: $RENDERJOURNAL_TOKEN.")
 @click.option("--timeout", metavar="SECONDS", type=float, help="For each request. Default: 20.")
-@click.option("--save", is_flag=True, help="Store a redacted snapshot in the journal.")
-@click.option("--allow-tool", "allow_tools", multiple=True)
-@click.option("--expect-text", multiple=True)
-@click.option("--click", "clicks", multiple=True)
-@click.option("--theme", type=click.Choice(["light", "dark"]), default="light")
-@click.option("--width", type=int)
-@click.option("--without-structured-content", is_flag=True)
-@click.option("--show", is_flag=True)
-@click.option("--raw", is_flag=True)
+@click.option(
+    "--fail-on",
+    type=click.Choice(["error", "warning", "unknown"]),
+    help="Exit 1 on an error (default), also on a warning, or also on a check that could not be completed.",
+)
+@click.option("--save", is_flag=True, help="Store the result in the journal, and remember the options.")
 @json_option
+@raw_option
 @journal_option
 def probe(
     target: tuple[str, ...],
-    server: str | None,
-    connector_url: str | None,
-    host: str | None,
-    tool: str | None,
-    arguments: str | None,
-    render: bool,
-    screenshot: Path | None,
-    headers: tuple[str, ...],
+    login: bool,
     token: str | None,
-    timeout: float | None,
+    headers: tuple[str, ...],
     save: bool,
-    allow_tools: tuple[str, ...],
-    expect_text: tuple[str, ...],
-    clicks: tuple[str, ...],
-    theme: Literal["light", "dark"],
-    width: int | None,
-    without_structured_content: bool,
-    show: bool,
-    raw: bool,
     as_json: bool,
+    raw: bool,
     journal_path: str | None,
+    **given: Any,
 ) -> None:
-    """Ask a server for the faults that no log shows.
+    """Ask a server for the faults that no log shows, and run its widget.
 
     With no server, it repeats the last saved probe. Exits 1 if it finds an error.
-    It calls no tool but the one that you name.
+    It calls the tools that you name, and lets a widget call only those and read-only ones.
+    Every option that needs the browser implies --render.
 
     \b
-    renderjournal probe https://example.com/mcp
+    renderjournal probe https://example.com/mcp --login
     renderjournal probe --server charts --tool show_sales --args '{"year": 2026}' --render
     renderjournal probe --connector-url https://example.com/mcp --save -- node dist/index.js
+    renderjournal probe --all --fail-on warning
     """
-    from ..journal.config import ProbeDefaults
-    from ..probe.request import DEFAULT_TIMEOUT, ProbeRequest, ToolCheck, parse_arguments
-    from ..probe.target import choose_target, with_headers
-    from ..workflows.probing import save_probe
-    from .probe_run import run_probe, with_saved
-    from .probe_view import show_json, show_report
+    import msgspec
 
-    folder = open_journal(journal_path)
-    given = ProbeDefaults(
-        server=server, connector_url=connector_url, host=host, tool=tool, arguments=arguments
-    )
-    chosen = with_saved(given, list(target), folder.config().probe)
-    render = render or screenshot is not None
-    request = ProbeRequest(
-        with_headers(choose_target(chosen.server, chosen.url, chosen.command), headers, token),
-        host=chosen.host or "claude",
-        connector_url=chosen.connector_url,
-        checks=[
-            ToolCheck(
-                chosen.tool,
-                parse_arguments(chosen.arguments),
-                list(expect_text),
-                list(allow_tools),
-                list(clicks),
-            )
-        ]
-        if chosen.tool
-        else [],
-        theme=theme,
-        width=width,
-        without_structured_content=without_structured_content,
-        show=show,
-        render=render,
-        screenshot=screenshot,
-        timeout=DEFAULT_TIMEOUT if timeout is None else timeout,
-        signatures=folder.signatures() if render else None,
-    )
-    report = run_probe(request, quiet=as_json)
-    # A screenshot shows the tool's result, so only one that was asked for goes into the journal.
-    entry = save_probe(folder, report.snapshot, chosen, screenshot and report.screenshot) if save else None
-    if raw and as_json:
-        import msgspec
+    from ..core.secrets import redact
+    from ..workflows.probe_options import ProbeOptions, build_request
+    from ..workflows.probe_report import fails_gate, report_json, report_view
+    from ..workflows.probing import complete_options, save_probe
+    from .probe_run import TerminalProbe
+    from .probe_view import show_report
 
-        from .output import emit_json
-
-        emit_json(
-            msgspec.to_builtins(report.snapshot)
-            | {
-                "findings": report.snapshot.findings,
-                "renderings": msgspec.to_builtins(report.renderings, enc_hook=str),
-            }
-        )
-        sys.exit(int(report.failed))
-    (show_json if as_json else show_report)(report, entry.id if entry else None)
-    if report.failed:
+    journal = open_journal(journal_path)
+    asked = msgspec.convert(given | _server_in(list(target), given["server"]), ProbeOptions)
+    asked.screenshot = asked.screenshot and os.path.abspath(asked.screenshot)
+    options = complete_options(journal, asked)
+    if options.command and not asked.command:  # a journal may come from someone else, so say what it runs
+        echo_err(f"Starting the saved command: {redact(shlex.join(options.command))}")
+    request = build_request(journal, options, headers, token)
+    request.login = login
+    report = TerminalProbe(request, quiet=as_json, raw=raw).run()
+    saved_as = save_probe(journal, report, options).id if save else None
+    if as_json:
+        emit_json(report_json(report, raw=raw) | {"saved_as": saved_as})
+    else:
+        show_report(report_view(report, raw=raw), saved_as)
+    if fails_gate(report, options.fail_on):
         sys.exit(1)
+
+
+def _server_in(words: list[str], server: str | None) -> dict[str, Any]:
+    """The words after the options are one URL or a command."""
+    from ..core.errors import RenderJournalError
+
+    if not words:
+        return {}
+    if server or (len(words) > 1 and "://" in words[0]):
+        raise RenderJournalError("Name one server to probe", "Give a URL, --server NAME or -- COMMAND.")
+    # Such as `localhost:3000/mcp`, which is a URL without its scheme.
+    is_bad_url = len(words) == 1 and "--" not in sys.argv and not shutil.which(words[0])
+    return {"url": words[0]} if "://" in words[0] or is_bad_url else {"command": words}

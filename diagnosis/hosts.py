@@ -14,7 +14,7 @@ NESTED_LINK, FLAT_LINK, OPENAI_LINK = "ui.resourceUri", "ui/resourceUri", "opena
 
 
 class Host(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """The defaults are the specification's."""
+    """How a host differs from the specification, whose rules are the defaults."""
 
     id: str
     name: str
@@ -29,11 +29,19 @@ class Host(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     size_limits: bool = False
     """Claude's limits on views and results are errors. Elsewhere they are notes."""
     starts_commands: bool = True
+    desktop_launch: bool = False
+    """It opens a local server with `initialize`, and runs a second copy that may get `server/discover`."""
+    connects_from_page: bool = False
+    """It may reach the server from a web page, which needs CORS."""
     meta_from_list_only: bool = False
     has_storage: bool = True
     restricts_frames: bool = False
-    script_sources: tuple[str, ...] = ()
-    """What its `script-src` allows beyond the default."""
+    extra_sources: dict[str, tuple[str, ...]] = {}
+    """What its policy allows beyond the default, by the sort of load."""
+    base_uri_caveat: str = ""
+    """Which builds ignore `baseUriDomains`."""
+    embedded_fetch_caveat: str = ""
+    """Which builds block a fetch of a `data:` or `blob:` URL."""
     exact_csp: bool = False
     """Its whole policy is known, so a blocked `data:` or `blob:` URL is certain."""
     sandbox: str | None = None
@@ -47,10 +55,12 @@ class Host(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 @cache
 def hosts() -> dict[str, Host]:
+    """Return the known hosts by their ids."""
     return {host.id: host for host in yamlfile.load(Path(__file__).with_name("hosts.yaml"), list[Host])}
 
 
 def host_named(name: str) -> Host:
+    """Return the host with this id, or raise an error that lists the ids."""
     if name not in hosts():
         raise RenderJournalError(f"{name!r} is not a known host", f"Choose one of: {', '.join(hosts())}.")
     return hosts()[name]

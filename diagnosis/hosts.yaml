@@ -7,7 +7,12 @@
   domain: hash
   size_limits: true
   restricts_frames: true
-  script_sources: ["'unsafe-eval'", 'blob:', 'data:']
+  desktop_launch: true
+  extra_sources:
+    script: ["'unsafe-eval'", 'blob:', 'data:', 'https://assets.claude.ai']
+    connect: ['blob:', 'data:']
+  base_uri_caveat: Claude's documentation lists it, but a public report shows a build that ignored it.
+  embedded_fetch_caveat: Claude allowed this on 2026-10-04, but its builds of May 2026 blocked it.
   sandbox: allow-scripts allow-same-origin allow-forms
   user_agent: Claude-User
   sources:
@@ -15,7 +20,10 @@
     domain: Claude's documentation; modelcontextprotocol/ext-apps#735
     size_limits: https://claude.com/docs/connectors/building/mcp-apps/troubleshooting; Claude's 5 MB banner
     restricts_frames: the build-mcp-app skill in anthropics/claude-plugins-official
-    script_sources: console messages in public bug reports
+    desktop_launch: anthropics/claude-ai-mcp#898; a reading of the app's code
+    extra_sources: console messages in public bug reports; agentfront/frontmcp#455; a copy of the header of 2026-10-04
+    base_uri_caveat: lobu-ai/lobu#2915
+    embedded_fetch_caveat: anthropics/claude-ai-mcp#375
     sandbox: public bug reports, such as anthropics/claude-ai-mcp#31
     user_agent: Skybridge servers give the hashed domain only to this agent
 
@@ -23,9 +31,11 @@
   name: the specification
   size_limits: true
   exact_csp: true
+  connects_from_page: true
   sandbox: allow-scripts allow-same-origin
   sources:
     size_limits: the specification sets none, so the strictest known host's apply
+    connects_from_page: the example host basic-host in modelcontextprotocol/ext-apps
     exact_csp: MCP Apps specification (SEP-1865, 2026-01-26)
     sandbox: MCP Apps specification (SEP-1865, 2026-01-26)
 

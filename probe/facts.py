@@ -1,4 +1,4 @@
-"""A server's metadata as flat text, to compare.
+"""A server's metadata as flat text, to compare. Others read it, so it is built from safe values only.
 
 A key with a name in it (`tool add: view`) shows what changed on one server. A key without (`views: mimeType`)
 sums up all of them, so it lines up between two servers that share no name.
@@ -6,85 +6,150 @@ sums up all of them, so it lines up between two servers that share no name.
 
 import hashlib
 import json
-from typing import Any
+from collections.abc import Callable, Collection, Iterable
+from typing import TYPE_CHECKING
 
+from ..core.sharing import (
+    shared_domain,
+    shared_mime_type,
+    shared_name,
+    shared_origin,
+    shared_view_uri,
+    withheld,
+)
 from ..diagnosis.hosts import FLAT_LINK, NESTED_LINK, OPENAI_LINK
-from ..diagnosis.metadata import declared_links, section
+from ..diagnosis.metadata import Json, declared_links, section
 from .results import characters, structured_type
+from .target import Target
 from .views import View
+
+if TYPE_CHECKING:
+    from mcp import Client
 
 Facts = dict[str, str]
 _NAMED_AT_MOST = 200
+_CAPABILITIES = (
+    "completions",
+    "experimental",
+    "extensions",
+    "logging",
+    "prompts",
+    "resources",
+    "tasks",
+    "tools",
+)
+_META_KEYS = (
+    "ui",
+    FLAT_LINK,
+    OPENAI_LINK,
+    "openai/widgetAccessible",
+    "openai/visibility",
+    "openai/widgetCSP",
+)
+_PERMISSIONS = ("camera", "microphone", "geolocation", "clipboardWrite")
 
 
-def tool_facts(tools: list[dict[str, Any]]) -> Facts:
-    linked = {}
-    for tool in tools:
-        if links := declared_links(tool, (NESTED_LINK, FLAT_LINK, OPENAI_LINK)):
-            linked[tool["name"]] = tool, links
-    shared = {
-        name: {
-            "link keys": _listed(links),
-            "_meta keys": _listed(section(tool, "_meta")),
-            "visibility": _shown(section(tool, "_meta", "ui").get("visibility")),
-            "outputSchema": "declared" if tool.get("outputSchema") else "none",
-            "readOnlyHint": _shown(section(tool, "annotations").get("readOnlyHint")),
-        }
-        for name, (tool, links) in linked.items()
-    }
-    own = {name: {"view": _shown(next(iter(links.values())))} for name, (_, links) in linked.items()}
+def server_facts(client: "Client", target: Target) -> Facts:
+    """Describe the server that `client` is connected to."""
+    info = client.server_info
     return {
-        "server: tools": _listed([tool["name"] for tool in tools]),
-        "server: tools with a view": str(len(linked)),
-        **_flat("tool", shared, own),
+        "server: name": (info and shared_name(f"{info.name} {info.version}".strip())) or "unnamed",
+        "server: protocol": client.protocol_version,
+        "server: transport": "streamable HTTP" if target.url else "stdio",
+        "server: capabilities": _known(
+            client.server_capabilities.model_dump(exclude_none=True), _CAPABILITIES
+        ),
+    }
+
+
+def tool_facts(tools: list[Json]) -> Facts:
+    """Describe a tool list, and in more detail the tools that link a view."""
+    common, own = {}, {}
+    for tool in tools:
+        links = declared_links(tool, (NESTED_LINK, FLAT_LINK, OPENAI_LINK))
+        if not links:
+            continue
+        name = _safe(tool["name"], shared_name)
+        visibility = section(tool, "_meta", "ui").get("visibility")
+        common[name] = {
+            "link keys": _listed(links),
+            "_meta keys": _known(section(tool, "_meta"), _META_KEYS),
+            "visibility": _known(visibility if isinstance(visibility, list) else (), ("app", "model")),
+            "outputSchema": "declared" if tool.get("outputSchema") else "none",
+            "readOnlyHint": _flag(section(tool, "annotations").get("readOnlyHint")),
+        }
+        own[name] = {"view": _safe(next(iter(links.values())), shared_view_uri)}
+    return {
+        "server: tools": _listed(_safe(tool["name"], shared_name) for tool in tools),
+        "server: tools with a view": str(len(common)),
+        **_flat("tool", common, own),
     }
 
 
 def view_facts(views: list[View]) -> Facts:
-    shared = {
-        view.uri: {
-            "mimeType": _shown(view.mime_type),
+    """Describe the views. This parses their scripts, which takes a while."""
+    common, own = {}, {}
+    for view in views:
+        uri = _safe(view.uri, shared_view_uri)
+        common[uri] = {
+            "mimeType": _safe(view.mime_type, shared_mime_type),
             "sent as": view.encoding,
-            "in resources/list": _shown(view.listed),
-            **{key: _shown(view.ui.get(key)) for key in ("domain", "csp", "permissions", "prefersBorder")},
+            "in resources/list": _flag(view.listed),
+            "domain": _safe(view.ui.get("domain"), shared_domain),
+            "csp": _origins(view),
+            "permissions": _known(section(view.ui, "permissions"), _PERMISSIONS),
+            "prefersBorder": _flag(view.ui.get("prefersBorder")),
             "handshake in the HTML": "not read" if view.oversized else view.handshake.summary,
         }
-        for view in views
-    }
-    own = {
-        view.uri: {"bytes": str(len(view.html)), "content hash": hashlib.sha256(view.html).hexdigest()[:12]}
-        for view in views
-    }
-    return _flat("view", shared, own)
+        own[uri] = {"bytes": str(len(view.html)), "content hash": hashlib.sha256(view.html).hexdigest()[:12]}
+    return _flat("view", common, own)
 
 
-def result_facts(result: dict[str, Any]) -> Facts:
+def result_facts(result: Json, tool: str = "") -> Facts:
+    """Describe the shape of a result. `tool` tells the results of several checks apart."""
+    prefix = f"result {tool}".strip()
     return {
-        "result: content types": _listed({block.get("type", "text") for block in result["content"]}),
-        "result: structuredContent": structured_type(result),
-        "result: isError": _shown(bool(result.get("isError"))),
-        # Coarse, so that a timestamp in the result is no difference.
-        "result: characters": f"under {10 ** len(str(characters(result))):,}",
+        f"{prefix}: content types": _listed({block.get("type", "text") for block in result["content"]}),
+        f"{prefix}: structuredContent": structured_type(result),
+        f"{prefix}: isError": _flag(bool(result.get("isError"))),
+        # Coarse, so that a timestamp in the result is not a difference.
+        f"{prefix}: characters": f"under {10 ** len(str(characters(result))):,}",
     }
 
 
-def _flat(kind: str, shared: dict[str, Facts], own: dict[str, Facts]) -> Facts:
+def _flat(kind: str, common: dict[str, Facts], own: dict[str, Facts]) -> Facts:
     """A value that all have in common is stated once."""
     facts = {}
-    names = list(shared)[:_NAMED_AT_MOST]
-    for key in next(iter(shared.values()), {}):
-        values = {each[key] for each in shared.values()}
+    names = list(common)[:_NAMED_AT_MOST]
+    for key in next(iter(common.values()), {}):
+        values = {each[key] for each in common.values()}
         facts[f"{kind}s: {key}"] = " | ".join(sorted(values))
         if len(values) > 1:
-            facts |= {f"{kind} {name}: {key}": shared[name][key] for name in names}
+            facts |= {f"{kind} {name}: {key}": common[name][key] for name in names}
     return facts | {f"{kind} {name}: {key}": value for name in names for key, value in own[name].items()}
 
 
-def _listed(names: Any) -> str:
+def _origins(view: View) -> str:
+    declared = view.policy.declared
+    origins = {key: [_safe(source, shared_origin) for source in sources] for key, sources in declared.items()}
+    return json.dumps(origins, sort_keys=True) if origins else "none"
+
+
+def _safe(value: object, shareable_part: Callable[[str], str | None]) -> str:
+    if value is None:
+        return "none"
+    return shareable_part(str(value)) or withheld(str(value))
+
+
+def _known(names: Collection[object], known: Collection[str]) -> str:
+    kept = sorted(name for name in known if name in names)
+    others = len(names) - len(kept)
+    return ", ".join([*kept, f"{others} more"] if others else kept) or "none"
+
+
+def _listed(names: Iterable[str]) -> str:
     return ", ".join(sorted(names)) or "none"
 
 
-def _shown(value: Any) -> str:
-    if value is None:
-        return "none"
-    return value if isinstance(value, str) else json.dumps(value, sort_keys=True, ensure_ascii=False)
+def _flag(value: object) -> str:
+    return json.dumps(value) if isinstance(value, bool) else "none"

@@ -1,11 +1,13 @@
 """The Content Security Policy that a host builds from a view's declaration."""
 
 import re
+from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from ..diagnosis.hosts import Host
 
+CSP_KEYS = ("connectDomains", "resourceDomains", "frameDomains", "baseUriDomains")
 # For each sort of load: its directive, what that always allows, and the key that adds to it.
 _DIRECTIVES = {
     "script": ("script-src", ("'self'", "'unsafe-inline'"), "resourceDomains"),
@@ -28,33 +30,48 @@ _UPGRADES = {("http", "https"), ("ws", "wss")}
 
 
 class Policy:
+    """What a view may load in one host."""
+
     def __init__(self, csp: dict[str, Any], host: Host) -> None:
         self._host = host
-        # Anything but a source is dropped, so an entry cannot add a keyword or a directive.
         self.declared = {
-            key: [each for each in csp[key] if isinstance(each, str) and _SOURCE.fullmatch(each)]
-            for _, _, key in _DIRECTIVES.values()
+            key: [source for entry in csp[key] for source in _sources_in(entry)]
+            for key in CSP_KEYS
             if isinstance(csp.get(key), list)
         }
 
     @property
     def header(self) -> str:
+        """The value of the Content-Security-Policy header."""
         parts = (f"{name} {' '.join(self._sources(sort))}" for sort, (name, _, _) in _DIRECTIVES.items())
         return "; ".join(("default-src 'none'", *parts))
 
     def allows(self, sort: str, url: str) -> bool:
-        """For an absolute URL."""
+        """Tell whether the view may load an absolute URL as a script, an image or another sort."""
         sources = self._sources(sort) if sort in _DIRECTIVES else []
         return any(_matches(source, url) for source in sources)
 
+    def declares(self, key: str, source: str) -> bool:
+        """Tell whether the view's own declaration under `key` covers `source`."""
+        return any(own == source or _matches(own, source) for own in self.declared.get(key, ()))
+
     def _sources(self, sort: str) -> list[str]:
         _, always, key = _DIRECTIVES[sort]
-        looser = self._host.script_sources if sort == "script" else ()
-        return [*always, *looser, *self.declared.get(key, ())] or ["'none'"]
+        return [*always, *self._host.extra_sources.get(sort, ()), *self.declared.get(key, ())] or ["'none'"]
+
+
+def _sources_in(entry: object) -> list[str]:
+    """An entry with anything but sources is dropped, so that it cannot add a keyword or a directive."""
+    if not isinstance(entry, str):
+        return []
+    # A browser ignores the query and the fragment of a source's path.
+    words = [re.sub(r"(?<![/:])(/(?!/)[^?#]*)[?#].*", r"\1", word) for word in entry.split(" ") if word]
+    return words if all(_SOURCE.fullmatch(word) for word in words) else []
 
 
 def _matches(source: str, url: str) -> bool:
-    if not (rule := _SOURCE.fullmatch(source)):
+    rule = _SOURCE.fullmatch(source)
+    if not rule:
         return False
     try:
         parts = urlsplit(url)
@@ -68,10 +85,25 @@ def _matches(source: str, url: str) -> bool:
         return False
     if rule["bare"]:
         return True
-    host, wanted = parts.hostname or "", rule["host"].lower()
-    path, prefix = unquote(parts.path) or "/", unquote(rule["path"] or "/")
     return (
-        (host.endswith(wanted[1:]) if wanted.startswith("*") else host == wanted)
-        and (rule["port"] == "*" or port == int(rule["port"] or _PORTS.get(parts.scheme, 0)))
-        and (path.startswith(prefix) if prefix.endswith("/") else path == prefix)
+        _host_matches(rule["host"].lower(), parts.hostname or "")
+        and _port_matches(rule["port"], port, parts.scheme)
+        and _path_matches(unquote(rule["path"] or "/"), unquote(parts.path) or "/")
     )
+
+
+def _host_matches(wanted: str, host: str) -> bool:
+    with suppress(UnicodeError):
+        host = host.encode("idna").decode()
+    return host.endswith(wanted[1:]) if wanted.startswith("*") else host == wanted
+
+
+def _port_matches(wanted: str | None, port: int | None, scheme: str) -> bool:
+    if wanted is None:
+        return port == _PORTS.get(scheme)
+    is_upgrade = wanted == "80" and port == 443 and scheme in ("https", "wss")
+    return wanted == "*" or int(wanted) == port or is_upgrade
+
+
+def _path_matches(wanted: str, path: str) -> bool:
+    return path.startswith(wanted) if wanted.endswith("/") else path == wanted

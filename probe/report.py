@@ -18,12 +18,18 @@ from .request import ProbeRequest
 
 _EVIDENCE_KEPT = 20
 _TEXT_KEPT = 2000
+_Mask = Callable[[str], str]
 
 
-class Check(Struct, frozen=True):
+class CheckResult(Struct, frozen=True):
+    """How one step of a probe ended."""
+
     name: str
     state: State
     detail: str = ""
+    """Others read it, so it holds only our own words and safe values."""
+    private: str = ""
+    """More for the person alone, such as arguments to paste."""
 
 
 class TraceMessage(Struct, frozen=True):
@@ -41,6 +47,9 @@ class Rendering(Struct, kw_only=True):
     """One view's run in the browser."""
 
     uri: str
+    tool: str | None = None
+    text: str = ""
+    console: list[str] = []
     trace: list[TraceMessage] = []
     violations: list[str] = []
     exceptions: list[str] = []
@@ -50,30 +59,46 @@ class Rendering(Struct, kw_only=True):
 
 
 class Report(Struct, kw_only=True):
+    """A probe's result. It holds free text, but no credential."""
+
     snapshot: Snapshot
-    checks: list[Check]
+    storable: Snapshot
+    """The same snapshot with a label in place of each tool argument and result, for the journal."""
+    checks: list[CheckResult]
     renderings: list[Rendering] = []
-    screenshot: Path | None = None
-    """Set if one was written."""
+    tools_with_views: list[str] = []
     tool_error: str | None = None
-    """What a failed call said. It is the tool's own text: show it, never store it."""
+    """What the failed calls said. It is the tools' own text: show it, never store it."""
 
     @property
     def failed(self) -> bool:
-        return bool(failed_stages(self.snapshot.findings))
+        """Whether the probe found an error."""
+        return self.snapshot.outcome == "fails"
+
+    @property
+    def screenshots(self) -> list[Path]:
+        """The pictures that were written."""
+        return [each.screenshot for each in self.renderings if each.screenshot]
 
 
 class ReportBuilder:
-    def __init__(self, request: ProbeRequest, on_check: Callable[[Check], None] | None = None) -> None:
+    """Gathers checks, findings and facts while a probe runs."""
+
+    def __init__(self, request: ProbeRequest, on_check: Callable[[CheckResult], None] | None = None) -> None:
         self.request = request
         self.host = host_named(request.host)
         self.masks = Masks(request)
         self.facts: dict[str, str] = {}
+        """Others read these, so they hold only safe values."""
         self.renderings: list[Rendering] = []
-        self.tool_error: str | None = None
+        self.tools_with_views: list[str] = []
+        self.tool_errors: list[str] = []
+        self.refiners: list[Callable[[Finding], Finding]] = []
+        """Each may make any finding more exact, with what another step learnt."""
         self._on_check = on_check
-        self._checks: list[Check] = []
+        self._checks: list[CheckResult] = []
         self._findings: list[Finding] = []
+        self._unchecked: list[str] = []
         self._passed: set[Stage] = set()
         self._not_passed: set[Stage] = set()
 
@@ -85,63 +110,106 @@ class ReportBuilder:
         *,
         passes: Stage | None = None,
         settled: bool = True,
+        optional: bool = False,
+        private: str = "",
     ) -> None:
-        """`detail` says what holds if there is no error. An unsettled check passes nothing."""
+        """Record a step. `detail` says what holds if `findings` has no error.
+
+        A stage passes only if every check for it passed. A check that is not `settled` is unknown, and
+        keeps the verdict from passing, unless it is `optional`: one that the person did not ask to settle.
+        """
         found = list(findings)
+        # A check that has its stage's name must agree with the ladder.
+        errors = [each for each in self._findings if each.severity == "error"]
+        earlier = [each for each in errors if each.stage == passes == name]
         self._findings += found
-        state: State = "failed" if failed_stages(found) else "passed" if settled else "unknown"
+        named = ", ".join(dict.fromkeys(each.cause for each in first_broken_first([*earlier, *found])))
+        state: State = "passed" if settled else "unknown"
+        if earlier or failed_stages(found):
+            state, detail = "failed", named
+        elif named:
+            detail = f"{detail} (see {named})"
         if passes:
             (self._passed if state == "passed" else self._not_passed).add(passes)
-        named = ", ".join(dict.fromkeys(each.cause for each in first_broken_first(found)))
-        detail = named if state == "failed" else f"{detail} (see {named})" if named else detail
-        self._checks.append(Check(name, state, self._safe(detail)))
+        if state == "unknown" and not optional:
+            self._unchecked.append(self._our_words(name))
+        result = CheckResult(self._our_words(name), state, self._our_words(detail), self._on_screen(private))
+        self._checks.append(result)
         if self._on_check:
-            self._on_check(self._checks[-1])
+            self._on_check(result)
 
     def report(self) -> Report:
-        order = list(causes())
-        findings = first_broken_first(sorted(self._merged(), key=lambda each: order.index(each.cause)))
+        """Put together all that was gathered."""
+        findings = self._merged_findings()
         snapshot = Snapshot(
             target=self.request.target.label,
             host=self.host.id,
             stages=ladder(self._passed - self._not_passed, failed_stages(findings)),
-            findings=findings,
-            facts={self._safe(key): self._safe(value) for key, value in sorted(self.facts.items())},
+            findings=[self._masked(each, self.masks.for_screen) for each in findings],
+            facts={self._our_words(key): self._our_words(value) for key, value in sorted(self.facts.items())},
             tool=", ".join(dict.fromkeys(check.tool for check in self.request.checks)) or None,
             rendered=bool(self.renderings),
+            unchecked=list(dict.fromkeys(self._unchecked)),
         )
+        storable = [self._masked(each, self.masks.for_storage) for each in findings]
         return Report(
             snapshot=snapshot,
+            storable=replace(snapshot, findings=storable),
             checks=self._checks,
-            renderings=self.renderings,
-            screenshot=next((each.screenshot for each in self.renderings if each.screenshot), None),
-            tool_error=self.tool_error and self._safe(self.tool_error),
+            renderings=[self._masked_rendering(each) for each in self.renderings],
+            tools_with_views=[self._our_words(name) for name in self.tools_with_views],
+            tool_error=self._on_screen("\n".join(self.tool_errors)) or None,
         )
 
-    def _merged(self) -> Iterable[Finding]:
+    def _merged_findings(self) -> list[Finding]:
         """Views often share their code, and one fault in it is one finding."""
         alike: dict[tuple[str, ...], list[Finding]] = {}
-        for each in self._findings:
-            alike.setdefault((each.cause, each.severity, each.detail, each.fix), []).append(each)
-        for group in alike.values():
-            evidence = [item for each in group for item in each.evidence][:_EVIDENCE_KEPT]
-            yield replace(
-                group[0],
-                detail=self._safe(group[0].detail),
-                fix=self._safe(group[0].fix),
-                evidence=[
-                    Evidence(
-                        text=self._safe(self.masks.quotes(item.text)),
-                        file=self._safe(item.file),
-                        line=item.line,
-                        shared=item.shared and self._safe(self.masks.quotes(item.shared)),
-                    )
-                    for item in evidence
-                ],
-                server=self.request.target.name,
-                tool=group[0].tool and self._safe(group[0].tool),
-            )
+        for finding in self._findings:
+            for refine in self.refiners:
+                finding = refine(finding)
+            alike.setdefault((finding.cause, finding.detail, finding.fix), []).append(finding)
+        merged = [_as_one(first_broken_first(group)) for group in alike.values()]
+        order = list(causes())
+        return first_broken_first(sorted(merged, key=lambda each: order.index(each.cause)))
 
-    def _safe(self, text: str) -> str:
-        # JSON can spell half a surrogate pair, which no file can hold.
-        return shorten(self.masks.credentials(text), _TEXT_KEPT).encode(errors="replace").decode()
+    def _masked(self, finding: Finding, mask: _Mask) -> Finding:
+        return replace(
+            finding,
+            detail=self._our_words(finding.detail),
+            private=_writable(mask(finding.private)),
+            fix=self._our_words(finding.fix),
+            evidence=[self._masked_evidence(item, mask) for item in finding.evidence],
+            server=self.request.target.name,
+            tool=finding.tool and self._our_words(finding.tool),
+        )
+
+    def _masked_evidence(self, item: Evidence, mask: _Mask) -> Evidence:
+        shared = item.shared and self._our_words(item.shared)
+        text = shared if shared and item.shared == item.text else _writable(mask(item.text))
+        return Evidence(text=text, shared=shared, file=self._our_words(item.file), line=item.line)
+
+    def _masked_rendering(self, rendering: Rendering) -> Rendering:
+        return replace(
+            rendering,
+            uri=self._our_words(rendering.uri),
+            text=self.masks.for_screen(rendering.text),
+            console=[self._on_screen(line) for line in rendering.console],
+            exceptions=[self._on_screen(line) for line in rendering.exceptions],
+        )
+
+    def _our_words(self, text: str) -> str:
+        return _writable(self.masks.credentials(text))
+
+    def _on_screen(self, text: str) -> str:
+        return _writable(self.masks.for_screen(text))
+
+
+def _as_one(group: list[Finding]) -> Finding:
+    evidence = {(item.text, item.file, item.line): item for each in group for item in each.evidence}
+    tools = dict.fromkeys(each.tool for each in group if each.tool)
+    return replace(group[0], evidence=list(evidence.values())[:_EVIDENCE_KEPT], tool=", ".join(tools) or None)
+
+
+def _writable(text: str) -> str:
+    # JSON can spell half a surrogate pair, which no file can hold.
+    return shorten(text, _TEXT_KEPT).encode(errors="replace").decode()

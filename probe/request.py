@@ -14,6 +14,7 @@ from ..parsers.claude.signatures import Signatures
 from .target import Target
 
 DEFAULT_TIMEOUT = 20.0
+_WIDTHS = (200, 4000)
 
 
 class ToolCheck(Struct, frozen=True):
@@ -29,6 +30,8 @@ class ToolCheck(Struct, frozen=True):
 
 
 class ProbeRequest(Struct):
+    """A server, the host to judge it for, and the calls to make."""
+
     target: Target
     host: str = "claude"
     connector_url: str | None = None
@@ -45,15 +48,34 @@ class ProbeRequest(Struct):
     """Open a browser window with DevTools."""
     ask_to_allow: Callable[[str], Awaitable[bool]] | None = None
     """Asks the person whether the widget may call this tool. Without it, such a call is refused."""
+    login: bool = False
+    """Sign in with the person's browser first."""
+    all_checks: bool = False
+    """The checks are those of `config.yaml`."""
     timeout: float = DEFAULT_TIMEOUT
     """Seconds for each request, and for all the pages of a list together."""
     signatures: Signatures | None = None
 
+    @property
+    def is_gate(self) -> bool:
+        """Whether the exit code stands for the checks, so that one that cannot be made is an error."""
+        return self.all_checks or any(check.expect_text or check.click for check in self.checks)
+
+    @property
+    def is_local_in_claude(self) -> bool:
+        """Whether Claude Desktop would start this command itself, rather than reach it as a connector."""
+        return host_named(self.host).desktop_launch and not (self.target.url or self.connector_url)
+
     def validate(self) -> None:
+        """Raise an error for a request that cannot be run."""
         self.target.validate()
         host = host_named(self.host)
         if self.connector_url is not None:
             require_connector_url(self.connector_url)
+        if self.login and not self.target.url:
+            raise RenderJournalError("--login is for a URL", "A command reads its environment.")
+        if self.width is not None and not _WIDTHS[0] <= self.width <= _WIDTHS[1]:
+            raise RenderJournalError(f"The width must be from {_WIDTHS[0]} to {_WIDTHS[1]} pixels")
         if not 0 < self.timeout <= 3600:
             raise RenderJournalError("The timeout must be above 0 and at most 3600 seconds")
         if self.render and not host.sandbox:
@@ -67,6 +89,7 @@ class ProbeRequest(Struct):
 
 
 def parse_arguments(text: str | None) -> dict[str, Any]:
+    """Read a tool's arguments from JSON text."""
     try:
         return msgspec.json.decode((text or "{}").encode(errors="replace"), type=dict[str, Any])
     except (msgspec.DecodeError, RecursionError) as error:

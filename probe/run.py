@@ -2,31 +2,33 @@
 
 import asyncio
 import sys
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
 from importlib import import_module
 from importlib.util import find_spec
 
 import anyio
+from msgspec.structs import replace
 
 from ..core.errors import RenderJournalError
-from .report import Check, Report, ReportBuilder
+from .report import CheckResult, Report, ReportBuilder
 from .request import ProbeRequest
 from .server.process import head_start
 
-__all__ = ["Check", "ProbeRequest", "Report", "probe"]
+__all__ = ["ProbeRequest", "Report", "probe"]
 
 
-async def probe(request: ProbeRequest, on_check: Callable[[Check], None] | None = None) -> Report:
-    """Cancelling it ends the server and the browser first, which takes a few seconds at most."""
+async def probe(request: ProbeRequest, on_check: Callable[[CheckResult], None] | None = None) -> Report:
+    """Run a probe. Cancelling it ends the server and the browser first, which takes a few seconds at most."""
     request.validate()
-    if request.render and not find_spec("playwright"):
-        # By its path, since a bare `pip` is another Python's after `uv tool install` or pipx.
-        python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
-        installer = f"{python} -m pip install" if find_spec("pip") else f"uv pip install --python {python}"
-        raise RenderJournalError(
-            "--render needs Playwright, from the extra `render`", f"Run: {installer} playwright"
-        )
+    if request.render:
+        _require_playwright()
+    if request.ask_to_allow:
+        request = replace(request, ask_to_allow=_asking_once(request.ask_to_allow))
+    if request.target.url:
+        from .server.login import signed_in
+
+        request = replace(request, target=await signed_in(request.target, login=request.login))
     builder = ReportBuilder(request, on_check)
     scope = anyio.CancelScope()
     # asyncio's own cancellation breaks through the shields around clean-up, and anyio's does not.
@@ -44,6 +46,31 @@ async def probe(request: ProbeRequest, on_check: Callable[[Check], None] | None 
     if error:
         raise error
     return builder.report()
+
+
+def _require_playwright() -> None:
+    if find_spec("playwright"):
+        return
+    # By its path, since a bare `pip` is another Python's after `uv tool install` or pipx.
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    installer = f"{python} -m pip install" if find_spec("pip") else f"uv pip install --python {python}"
+    raise RenderJournalError(
+        "--render needs Playwright, from the extra `render`", f"Run: {installer} playwright"
+    )
+
+
+def _asking_once(ask: Callable[[str], Awaitable[bool]]) -> Callable[[str], Awaitable[bool]]:
+    """Several widgets run at once, but the person gets one question at a time, and one for each tool."""
+    answers: dict[str, bool] = {}
+    turn = asyncio.Lock()
+
+    async def ask_once(tool: str) -> bool:
+        async with turn:
+            if tool not in answers:
+                answers[tool] = await ask(tool)
+            return answers[tool]
+
+    return ask_once
 
 
 async def _work(builder: ReportBuilder, scope: anyio.CancelScope) -> None:

@@ -1,6 +1,7 @@
-"""The probe's course: connect, list, read, call, then judge the views."""
+"""The course of a probe: connect, list the tools, read the views, make the calls, then judge the pages."""
 
-from contextlib import suppress
+import difflib
+from functools import partial
 from typing import TYPE_CHECKING
 
 import anyio
@@ -9,95 +10,216 @@ from msgspec.structs import replace
 
 from ..core.errors import RenderJournalError
 from ..core.events import Evidence
-from ..core.findings import Finding, failed_stages, make_finding
+from ..core.findings import Finding, Severity, failed_stages, make_finding
 from ..core.text import counted, one_line
-from ..diagnosis.metadata import (
-    conditional_link_findings,
-    domain_findings,
-    hashed_url,
-    link_findings,
-    valid_links,
-)
-from .calls import ToolCall, ViewRun
-from .facts import result_facts, tool_facts, view_facts
+from ..diagnosis.metadata import Json, domain_findings, hashed_url, link_findings, link_fix, valid_links
+from .calls import ToolCaller, ViewRun
+from .declarations import csp_on_tool_findings, explain_blocked, misspelling_findings
+from .facts import server_facts, tool_facts, view_facts
 from .page.checks import check_by_reading, sandbox_findings
-from .render.bridge import Call, Server
 from .report import ReportBuilder
-from .request import ToolCheck
-from .results import characters, result_findings, result_text
-from .server.connection import Connection, Json
+from .second_copy import check_second_copy
+from .server.connection import Connection
 from .server.endpoint import check_endpoint
-from .server.failures import RequestFailedError
+from .server.failures import CONNECT, RequestFailedError
 from .views import View, view_findings, view_from
 from .widgets import check_widgets
 
 if TYPE_CHECKING:
     from .render.browser import Launch
 
+_UNLINKED_VIEWS_READ = 10
+
 
 async def survey(builder: ReportBuilder, browser: "Launch | None", started: list[Process]) -> None:
+    """Run every check that the request asks for. `started` holds the server, if it is running already."""
     connection = Connection(builder, builder.request.timeout, started)
+    config_findings = builder.request.target.config_findings
+    if config_findings:
+        builder.check("config", "read", config_findings)
     start = anyio.current_time()
     try:
         async with connection.opened():
+            _check_connection(builder, connection)
             try:
-                await _ask(builder, connection, browser, anyio.current_time() - start)
+                await _check_server(builder, connection, browser, anyio.current_time() - start)
             except RequestFailedError as failure:
                 builder.check("server", "", [failure.finding])
     except RequestFailedError as failure:
-        builder.check("connect", "", [failure.finding])
-    if junk := connection.failures.junk():
+        is_explained = failure.finding.cause == "server-start-failed" and failed_stages(config_findings)
+        if not is_explained:
+            builder.check("connect", "", [failure.finding])
+    junk = connection.failures.junk()
+    if junk:
         builder.check("stdout", "holds more than JSON-RPC", junk)
 
 
-async def _ask(
+async def _check_server(
     builder: ReportBuilder, connection: Connection, browser: "Launch | None", start_up: float
 ) -> None:
-    _note_server(builder, connection)
     tools = await connection.tools()
-    builder.facts |= tool_facts(tools)
-    request, host = builder.request, builder.host
-    definitions = {tool["name"]: tool for tool in tools}
-    for check in request.checks:
-        if check.tool not in definitions:
-            advice = f"It has: {one_line(', '.join(definitions), 600) or 'none'}."
-            raise RenderJournalError(f"The server has no tool named {check.tool!r}", advice)
-    links = valid_links(tools, host)
-    findings = link_findings(tools, host, [check.tool for check in request.checks])
-    builder.check("links", f"{len(links)} of {counted(len(tools), 'tool')} with a view", findings)
+    links = _check_links(builder, connection, tools)
     views = await _read_views(builder, connection, links)
-    usable = {view.uri: view for view in views if not view.oversized}
-    runs = []
-    for check in request.checks:
-        call = await _call(builder, connection, check, definitions[check.tool], links.get(check.tool))
-        if links.get(check.tool) in usable:
-            runs.append(ViewRun(usable[links[check.tool]], call))
-    runs = (runs or [ViewRun(view) for view in usable.values()]) if browser else []
+    runs = await _make_calls(builder, connection, tools, links, views)
+    pages = [view for view in views if not view.oversized]
+    if browser and not builder.request.checks:
+        runs = [ViewRun(view) for view in pages]
     async with anyio.create_task_group() as tasks:
-        if links:
-            tasks.start_soon(_ask_as_plain_client, builder, links, start_up)
+        if links:  # only now, since a second copy may find a port or a lock taken
+            tasks.start_soon(check_second_copy, builder, links, start_up)
         if builder.request.target.url:
             tasks.start_soon(check_endpoint, builder, connection)
         if views:
             # In a thread, so that the second server and the browser get going meanwhile.
             builder.facts |= await anyio.to_thread.run_sync(view_facts, views)
             _check_domains(builder, views)
-        if unrun := [view for view in usable.values() if all(run.view is not view for run in runs)]:
-            check_by_reading(builder, unrun, "other " if runs else "")
-        if findings := [each for view in usable.values() for each in sandbox_findings(view, host)]:
-            builder.check("sandbox", "restricts the page", findings)
+            _check_declarations(builder, tools, links, views)
+            _check_pages(builder, pages, runs if browser else [])
         if browser and runs:
+            from .render.bridge import Call, Server
+
             call = runs[0].call
             server = Server(connection, tools, call.check.tool if call else None)
-            legacy = call and Call(call.arguments, call.result)
-            await check_widgets(
-                builder,
-                [run.view for run in runs],
-                browser,
-                server,
-                legacy or None,
-                runs[0].view.uri if request.checks else None,
-            )
+            first = Call(call.arguments, call.result) if call else None
+            uri = runs[0].view.uri if builder.request.checks else None
+            await check_widgets(builder, [run.view for run in runs], browser, server, first, uri)
+    rejections = connection.take_rejections()
+    if rejections:
+        builder.check("widget's replies", "", rejections)
+
+
+def _check_connection(builder: ReportBuilder, connection: Connection) -> None:
+    request, host, place = builder.request, builder.host, builder.request.target.address
+    facts = server_facts(connection.client, request.target)
+    builder.facts |= facts
+    findings = connection.take_rejections()
+    findings += [
+        make_finding(cause, [Evidence.in_our_words(f"The host is {host.name}", place)])
+        for cause in host.notes
+    ]
+    if not (request.target.url or request.connector_url or host.starts_commands):
+        findings.append(
+            make_finding("transport-unsupported", [Evidence.in_our_words("It speaks stdio", place)])
+        )
+    if connection.refused_initialize and request.is_local_in_claude:
+        findings.append(_initialize_refused("error" if request.target.name else "warning"))
+    detail = f"{one_line(facts['server: name'], 80)}, protocol {facts['server: protocol']}"
+    builder.check("connect", detail, findings, passes="server")
+
+
+def _initialize_refused(severity: Severity) -> Finding:
+    finding = make_finding(
+        "server-reply-invalid",
+        [Evidence.in_our_words("It refuses initialize, and answers only server/discover", CONNECT)],
+        detail="Claude Desktop opens every server in its config with initialize.",
+        fix="Serve both protocol eras, as the official SDKs do by default.",
+        severity=severity,
+    )
+    return replace(finding, title="The server refuses initialize")
+
+
+def _check_links(builder: ReportBuilder, connection: Connection, tools: list[Json]) -> dict[str, str]:
+    """Return the valid links, by tool."""
+    builder.facts |= tool_facts(tools)
+    links = valid_links(tools, builder.host)
+    builder.tools_with_views = list(links)
+    named = [check.tool for check in builder.request.checks]
+    _require_tools(named, [tool["name"] for tool in tools], list(links))
+    findings = [*connection.take_rejections(), *link_findings(tools, builder.host, named)]
+    detail = f"{len(links)} of {counted(len(tools), 'tool')} with a view"
+    if links:
+        detail += f": {one_line(', '.join(links), 160)}"
+    builder.check("links", detail, findings)
+    return links
+
+
+def _require_tools(named: list[str], listed: list[str], with_views: list[str]) -> None:
+    for name in named:
+        if name not in listed:
+            advice = f"It has: {one_line(', '.join(listed), 600) or 'none'}."
+            if with_views and with_views != listed:
+                advice += f" These have a view: {one_line(', '.join(with_views), 600)}."
+            for nearest in difflib.get_close_matches(name, listed, n=1):
+                advice += f" Did you mean {one_line(nearest)}?"
+            raise RenderJournalError(f"The server has no tool named {name!r}", advice)
+
+
+async def _read_views(builder: ReportBuilder, connection: Connection, links: dict[str, str]) -> list[View]:
+    """Without a link, the listed views are read: their faults would be the next to show."""
+    entries = {each["uri"]: each for each in await _listed_resources(builder, connection)}
+    uris = list(dict.fromkeys(links.values()))
+    if not uris:
+        uris = [uri for uri in entries if uri.startswith("ui://") and "{" not in uri][:_UNLINKED_VIEWS_READ]
+        builder.refiners += [partial(_name_listed_view, uri=uri) for uri in uris[:1]]
+    views: list[View] = []
+    findings: list[Finding] = []
+    for uri in uris:
+        view = await _read_view(builder, connection, uri, entries.get(uri))
+        if isinstance(view, View):
+            views.append(view)
+            findings += view_findings(view, builder.host)
+        else:
+            findings.append(view)
+    if uris:
+        detail = f"{counted(len(views), 'view')} read, {sum(len(view.html) for view in views):,} bytes"
+        builder.check("views", detail, [*findings, *connection.take_rejections()], passes="view")
+    return views
+
+
+def _name_listed_view(finding: Finding, uri: str) -> Finding:
+    if finding.cause != "view-link-missing" or finding.detail:
+        return finding
+    fix = f"Add this to the tool that should show it:\n{link_fix(uri)}"
+    return replace(finding, detail="The server lists a view, but no tool links it.", fix=fix)
+
+
+async def _read_view(
+    builder: ReportBuilder, connection: Connection, uri: str, entry: Json | None
+) -> View | Finding:
+    try:
+        return view_from(uri, await connection.read(uri), entry, builder.host)
+    except RequestFailedError as failure:
+        first, *rest = failure.finding.evidence
+        failure.finding.evidence = [replace(first, file=uri), *rest]
+        if failure.fatal:
+            raise
+        return failure.finding
+
+
+async def _listed_resources(builder: ReportBuilder, connection: Connection) -> list[Json]:
+    """A view need not be listed, so a fault here alone does not keep it from showing."""
+    try:
+        resources = await connection.resources()
+    except RequestFailedError as failure:
+        if failure.fatal:
+            raise
+        builder.check("resources", "no list", [replace(failure.finding, severity="warning")], settled=False)
+        return []
+    warnings = [replace(each, severity="warning") for each in connection.take_rejections()]
+    if warnings:
+        builder.check("resources", "listed", warnings)
+    return resources
+
+
+async def _make_calls(
+    builder: ReportBuilder,
+    connection: Connection,
+    tools: list[Json],
+    links: dict[str, str],
+    views: list[View],
+) -> list[ViewRun]:
+    definitions = {tool["name"]: tool for tool in tools}
+    by_uri = {view.uri: view for view in views}
+    runs = []
+    for check in builder.request.checks:
+        view = by_uri.get(links.get(check.tool, ""))
+        call = await ToolCaller(builder, connection, check, definitions[check.tool], view).call()
+        if view and not view.oversized:
+            runs.append(ViewRun(view, call))
+        elif builder.request.render:
+            detail = f"{check.tool} has no view that can run"
+            builder.check("render", detail, passes="visible", settled=False)
+    return runs
 
 
 def _check_domains(builder: ReportBuilder, views: list[View]) -> None:
@@ -118,95 +240,27 @@ def _check_domains(builder: ReportBuilder, views: list[View]) -> None:
         builder.check("domain", detail, findings, settled=False)
 
 
-def _note_server(builder: ReportBuilder, connection: Connection) -> None:
-    client, request = connection.client, builder.request
-    name = f"{info.name} {info.version}".strip() if (info := client.server_info) else "unnamed"
-    builder.facts |= {
-        "server: name": name,
-        "server: protocol": client.protocol_version,
-        "server: transport": "streamable HTTP" if request.target.url else "stdio",
-        "server: capabilities": ", ".join(sorted(client.server_capabilities.model_dump(exclude_none=True))),
-    }
-    place = request.target.address
-    findings = [
-        make_finding(cause, [Evidence(text=f"The host is {builder.host.name}", file=place)])
-        for cause in builder.host.notes
-    ]
-    if not (request.target.url or request.connector_url or builder.host.starts_commands):
-        findings.append(make_finding("transport-unsupported", [Evidence(text="It speaks stdio", file=place)]))
-    builder.check(
-        "connect", f"{one_line(name, 80)}, protocol {client.protocol_version}", findings, passes="server"
-    )
+def _check_declarations(
+    builder: ReportBuilder, tools: list[Json], links: dict[str, str], views: list[View]
+) -> None:
+    by_uri = {view.uri: view for view in views}
+    findings = [each for view in views for each in misspelling_findings(view)]
+    for tool in tools:
+        view = by_uri.get(links.get(tool["name"], ""))
+        if view:
+            findings += csp_on_tool_findings(tool, view)
+    builder.refiners += [partial(explain_blocked, view=view) for view in views]
+    if findings:
+        builder.check("declarations", "some are ignored", findings)
 
 
-async def _read_views(builder: ReportBuilder, connection: Connection, links: dict[str, str]) -> list[View]:
-    uris = list(dict.fromkeys(links.values()))
-    if not uris:
-        return []
-    entries = {each["uri"]: each for each in await _listed(builder, connection)}
-    views: list[View] = []
-    findings: list[Finding] = []
-    for uri in uris:
-        try:
-            view = view_from(uri, await connection.read(uri), entries.get(uri), builder.host)
-        except RequestFailedError as failure:
-            view = failure.finding
-            view.evidence = [replace(view.evidence[0], file=uri), *view.evidence[1:]]
-            if failure.fatal:
-                raise
-        if isinstance(view, View):
-            views.append(view)
-            findings += view_findings(view, builder.host)
-        else:
-            findings.append(view)
-    size = sum(len(view.html) for view in views)
-    builder.check("views", f"{counted(len(views), 'view')} read, {size:,} bytes", findings, passes="view")
-    return views
-
-
-async def _listed(builder: ReportBuilder, connection: Connection) -> list[Json]:
-    """A view need not be listed, so a fault here alone does not keep it from showing."""
-    try:
-        return await connection.resources()
-    except RequestFailedError as failure:
-        if failure.fatal:
-            raise
-        builder.check("resources", "no list", [replace(failure.finding, severity="warning")], settled=False)
-        return []
-
-
-async def _call(
-    builder: ReportBuilder, connection: Connection, check: ToolCheck, definition: Json, uri: str | None
-) -> ToolCall | None:
-    """The call, if its result would reach a widget."""
-    tool = check.tool
-    try:
-        result = await connection.call(tool, check.arguments)
-    except RequestFailedError as failure:
-        failure.finding.tool, builder.tool_error = tool, failure.said
-        if failure.fatal:
-            raise
-        builder.check("call", "", [failure.finding])
-        return None
-    builder.masks.add_result(result)
-    builder.facts |= result_facts(result)
-    if result.get("isError"):
-        builder.tool_error = result_text(result)
-    findings = list(result_findings(result, tool, builder.host, has_view=uri is not None))
-    builder.check("call", f"{tool} returned {characters(result):,} characters", findings, passes="call")
-    return None if failed_stages(findings) else ToolCall(check, definition, check.arguments, result)
-
-
-async def _ask_as_plain_client(builder: ReportBuilder, links: dict[str, str], start_up: float) -> None:
-    """Only now, and not for long: a second copy of a server may find a port or a lock taken."""
-    connection = Connection(builder, min(builder.request.timeout, 3 * start_up + 4), [])
-    tools = None
-    with suppress(RequestFailedError):
-        async with connection.opened(with_apps=False):
-            with suppress(RequestFailedError):
-                tools = await connection.tools()
-    if tools is None:
-        builder.check("plain client", "a second connection, without MCP Apps, failed", settled=False)
-    else:
-        findings = conditional_link_findings(links, tools, builder.host)
-        builder.check("plain client", "links are withheld" if findings else "gets the links too", findings)
+def _check_pages(builder: ReportBuilder, views: list[View], runs: list[ViewRun]) -> None:
+    """Where the browser runs a view, its result replaces the reading."""
+    running = {run.view.uri for run in runs}
+    unrun = [view for view in views if view.uri not in running]
+    if unrun:
+        check_by_reading(builder, unrun, "other " if runs else "")
+    is_public = bool(hashed_url(builder.request.connector_url, builder.request.target.url))
+    findings = [each for view in views for each in sandbox_findings(view, builder.host, is_public=is_public)]
+    if findings:
+        builder.check("sandbox", "restricts the page", findings)

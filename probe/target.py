@@ -10,7 +10,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..core.errors import RenderJournalError
-from ..parsers.claude.config import configured_servers
+from ..core.events import Evidence
+from ..core.findings import Finding, make_finding
+from ..diagnosis.config_checks import command_finding
+from ..parsers.claude.config import configured_servers, launch_of
 from ..parsers.claude.locations import Machine
 
 TOKEN_VARIABLE = "RENDERJOURNAL_TOKEN"
@@ -18,7 +21,7 @@ HEADERS_VARIABLE = "RENDERJOURNAL_HEADERS"
 
 
 class Target(Struct, kw_only=True):
-    """`command`, `env` and `headers` often hold secrets: never print or store them."""
+    """How to reach a server. `command`, `env` and `headers` often hold secrets: never print or store them."""
 
     name: str | None = None
     """The server's name in Claude's config."""
@@ -26,6 +29,12 @@ class Target(Struct, kw_only=True):
     command: list[str] = []
     env: dict[str, str] = {}
     headers: dict[str, str] = {}
+    path: str | None = None
+    """The PATH that Claude would give the command."""
+    folder: str | None = None
+    """The working folder that Claude would give it."""
+    config_findings: list[Finding] = []
+    """What is wrong with its entry in Claude's config."""
 
     def __repr__(self) -> str:
         return f"Target({self.label!r})"
@@ -39,9 +48,11 @@ class Target(Struct, kw_only=True):
 
     @property
     def label(self) -> str:
+        """The name to show and to store."""
         return self.name or self.address
 
     def validate(self) -> None:
+        """Raise an error unless it names one server, with headers that HTTP can carry."""
         if bool(self.url) == bool(self.command):
             raise RenderJournalError("Name one server to probe", "Give a URL, --server NAME or -- COMMAND.")
         if self.url and not _is_http_url(self.url):
@@ -55,6 +66,7 @@ class Target(Struct, kw_only=True):
 
 
 def configured_target(name: str, machine: Machine | None = None) -> Target:
+    """Return the server of this name in Claude's config, with the PATH and folder that Claude gives it."""
     servers = configured_servers(machine)
     if name not in servers:
         known = f"It has: {', '.join(sorted(servers))}." if servers else "No configured server was found."
@@ -62,24 +74,36 @@ def configured_target(name: str, machine: Machine | None = None) -> Target:
             f"Claude's config has no server named {name!r}", f"{known} Probe a remote connector by its URL."
         )
     server = servers[name]
-    if server.command:
-        env = {key: str(v).lower() if isinstance(v, bool) else str(v) for key, v in server.env.items()}
-        return Target(name=name, command=[server.command, *map(str, server.args)], env=env)
-    if not server.url:
+    findings = []
+    if server.skipped:
+        evidence = [Evidence.in_our_words(f"Claude skips the entry: {server.skipped}", "Claude's config")]
+        findings.append(make_finding("config-entry-invalid", evidence))
+    if server.url and not server.command:
+        return Target(name=name, url=server.url, headers=server.headers, config_findings=findings)
+    if not server.command:
         raise RenderJournalError(f"The server {name!r} in Claude's config has neither a command nor a URL")
-    return Target(name=name, url=server.url, headers=server.headers)
-
-
-def choose_target(server: str | None, url: str | None, command: Sequence[str]) -> Target:
-    return (
-        configured_target(server)
-        if server
-        else Target(url=url, command=list(map(os.path.expanduser, command)))
+    launch = launch_of(name, server, machine)
+    path = launch.env["PATH"]
+    not_found = command_finding(name, server, launch, machine)
+    if not_found:
+        findings.append(not_found)
+    if server.built_in_node or (not_found and not_found.cause == "command-not-on-path"):
+        path += os.pathsep + os.environ.get("PATH", "")  # so that the other checks can still be made
+    env = {key: value for key, value in launch.env.items() if key != "PATH"}
+    return Target(
+        name=name, command=launch.command, env=env, path=path, folder=launch.cwd, config_findings=findings
     )
 
 
+def choose_target(server: str | None, url: str | None, command: Sequence[str]) -> Target:
+    """Return the configured server if one is named, and otherwise the URL or the command."""
+    if server:
+        return configured_target(server)
+    return Target(url=url, command=[os.path.expanduser(word) for word in command])
+
+
 def with_headers(target: Target, lines: Sequence[str] = (), token: str | None = None) -> Target:
-    """Options win over the environment, and that over Claude's config."""
+    """Add headers and a token. Options win over the environment, and that over Claude's config."""
     if not target.url:
         if target.command and (lines or token):
             raise RenderJournalError("--header and --token are for a URL", "A command reads its environment.")

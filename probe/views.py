@@ -24,6 +24,8 @@ _OPENAI_CSP_KEYS = {
 
 @dataclass
 class View:
+    """A view as the host would load it."""
+
     uri: str
     html: bytes
     mime_type: str | None
@@ -31,24 +33,29 @@ class View:
     """`text` or `blob`."""
     ui: dict[str, Any]
     """The `_meta.ui` that the host goes by."""
+    meta: dict[str, Any]
+    """The whole `_meta` of the list entry and the item, in which to look for misplaced keys."""
     listed: bool
     policy: Policy
 
     @cached_property
     def page(self) -> Document:
+        """The parsed HTML."""
         return Document(self.uri, self.html.decode(errors="replace"))
 
     @cached_property
     def handshake(self) -> HandshakeInCode:
+        """What the code shows of the handshake."""
         return read_handshake(self.page)
 
     @property
     def oversized(self) -> bool:
+        """Whether it is larger than Claude accepts."""
         return len(self.html) > MAX_VIEW_BYTES
 
 
 def view_from(uri: str, reply: dict[str, Any], entry: dict[str, Any] | None, host: Host) -> View | Finding:
-    """`entry` is the view's item in resources/list, if it has one."""
+    """Turn a reply into a view, or a finding. `entry` is its item in resources/list, if it has one."""
     items = reply["contents"]
     # A twin for another host may stand beside the right item.
     if len(items) > 1 and any(each.get("mimeType") == "text/html+skybridge" for each in items):
@@ -63,19 +70,21 @@ def view_from(uri: str, reply: dict[str, Any], entry: dict[str, Any] | None, hos
     if not html.strip():
         return _unreadable(uri, "The item is empty")
     holders = [entry] if host.meta_from_list_only else [item, entry]
-    ui = next((found for each in holders if (found := section(each, "_meta", "ui"))), {})
+    ui = next(filter(None, (section(each, "_meta", "ui") for each in holders)), {})
     csp = section(ui, "csp")
     if host.openai_bridge and not csp:
         theirs = section(entry, "_meta", "openai/widgetCSP") | section(item, "_meta", "openai/widgetCSP")
         csp = {ours: theirs.get(key) for key, ours in _OPENAI_CSP_KEYS.items()}
     encoding = "text" if "text" in item else "blob"
-    return View(uri, html, item.get("mimeType"), encoding, ui, entry is not None, Policy(csp, host))
+    meta = section(entry, "_meta") | section(item, "_meta")
+    return View(uri, html, item.get("mimeType"), encoding, ui, meta, entry is not None, Policy(csp, host))
 
 
 def view_findings(view: View, host: Host) -> Iterator[Finding]:
+    """Judge a view's type and size."""
     yield from mime_findings(view.uri, view.mime_type, host)
     if view.oversized:
-        evidence = [Evidence(text=f"{len(view.html):,} bytes", file=view.uri)]
+        evidence = [Evidence.in_our_words(f"{len(view.html):,} bytes", view.uri)]
         yield make_finding("view-too-large", evidence, severity=None if host.size_limits else "note")
 
 
@@ -86,4 +95,4 @@ def _decoded(blob: str) -> bytes:
 
 
 def _unreadable(uri: str, text: str) -> Finding:
-    return make_finding("resource-read-failed", [Evidence(text=text, file=uri)])
+    return make_finding("resource-read-failed", [Evidence.in_our_words(text, uri)])

@@ -3,30 +3,41 @@
 import asyncio
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass, field
 
 from ..core.errors import RenderJournalError
-from ..journal.config import ProbeDefaults
-from ..parsers.claude.signatures import Signatures
-from ..probe.report import Check, Report
-from ..probe.request import ProbeRequest, ToolCheck, parse_arguments
-from ..probe.target import choose_target, with_headers
+from ..journal.folder import Journal
+from ..probe.report import CheckResult, Report
+from ..workflows.probe_options import ProbeOptions, build_request
+from ..workflows.probing import run_probe
+
+
+@dataclass
+class Question:
+    """Whether the widget may call a tool. The probe waits for `answer`."""
+
+    tool: str
+    answer: Future[bool] = field(default_factory=Future)
 
 
 class ProbeJob:
-    def __init__(
-        self, chosen: ProbeDefaults, render: bool, signatures: Signatures, changed: Callable[[], None]
-    ) -> None:
-        self.chosen = chosen
-        self.checks: list[Check] = []
+    """A running or finished probe. It calls `changed`, from its own thread, whenever it has news."""
+
+    def __init__(self, journal: Journal, options: ProbeOptions, changed: Callable[[], None]) -> None:
+        self.options = options
+        self.checks: list[CheckResult] = []
+        self.question: Question | None = None
         self.report: Report | None = None
         self.error = ""
         self.running = True
-        self._render, self._signatures, self._changed = render, signatures, changed
+        self._journal, self._changed = journal, changed
         self._cancelled = threading.Event()
         # Not a daemon: on quitting, the process must wait until the server and the browser are ended.
         threading.Thread(target=lambda: asyncio.run(self._run())).start()
 
     def cancel(self) -> None:
+        """Stop the probe, if it still runs."""
         self._cancelled.set()
 
     async def _run(self) -> None:
@@ -45,19 +56,20 @@ class ProbeJob:
             self._changed()
 
     async def _probe(self) -> Report:
-        from ..probe.run import probe
+        request = build_request(self._journal, self.options)
+        request.ask_to_allow = self._ask
+        return await run_probe(request, self._arrived)
 
-        chosen = self.chosen
-        request = ProbeRequest(
-            with_headers(choose_target(chosen.server, chosen.url, chosen.command)),
-            host=chosen.host or "claude",
-            connector_url=chosen.connector_url,
-            checks=[ToolCheck(chosen.tool, parse_arguments(chosen.arguments))] if chosen.tool else [],
-            render=self._render,
-            signatures=self._signatures,
-        )
-        return await probe(request, self._arrived)
-
-    def _arrived(self, check: Check) -> None:
+    def _arrived(self, check: CheckResult) -> None:
         self.checks = [*self.checks, check]
         self._changed()
+
+    async def _ask(self, tool: str) -> bool:
+        question = self.question = Question(tool)
+        question.answer.set_running_or_notify_cancel()  # so that a late answer is harmless
+        self._changed()
+        try:
+            return await asyncio.wrap_future(question.answer)
+        finally:
+            self.question = None
+            self._changed()

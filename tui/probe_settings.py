@@ -4,6 +4,7 @@ import shlex
 import sys
 from collections.abc import Sequence
 
+from msgspec.structs import replace
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
@@ -13,19 +14,23 @@ from textual.widgets import Input, Label
 from ..core.errors import RenderJournalError
 from ..core.text import one_line
 from ..diagnosis.hosts import hosts
-from ..journal.config import ProbeDefaults
+from ..workflows.probe_options import ProbeOptions
 from .form import Choice
 
 _TYPED_TARGET = ("the target below", "")
+_DEPTHS = (("read, not run", ""), ("run in a browser", "render"), ("run all checks", "all"))
 _TEXT_FIELDS = ("tool", "arguments", "connector_url")
 
 
 class ProbeSettings(Vertical):
+    """The fields, which turn into `ProbeOptions` and back."""
+
     def __init__(self) -> None:
         super().__init__(id="settings")
         self._server = Choice([_TYPED_TARGET], name="server")
         self._host = Choice([(name, name) for name in hosts()], name="host")
-        self._depth = Choice([("read, not run", ""), ("run in a browser", "render")], name="depth")
+        self._depth = Choice(_DEPTHS, name="depth")
+        self._filled = ProbeOptions()
         hints = ("https://example.com/mcp, or a command", "Optional; it is called", "{}", "Its URL in Claude")
         self._inputs = {
             name: Input(id=name, placeholder=hint, compact=True)
@@ -43,45 +48,74 @@ class ProbeSettings(Vertical):
         yield row("Tool", self._inputs["tool"], "Arguments", self._inputs["arguments"])
         yield row("Connector", self._inputs["connector_url"], "Widget", self._depth)
 
-    @property
-    def in_a_browser(self) -> bool:
-        return bool(self._depth.value)
-
-    def offer(self, servers: Sequence[str], preferred: Sequence[str | None]) -> None:
+    def offer(self, servers: Sequence[str], preferred: str | None) -> None:
+        """List the servers of Claude's config, and select the preferred one."""
         self._server.set_options([_TYPED_TARGET, *((Text(one_line(name)), name) for name in servers)])
-        self._server.value = next((name for name in servers if name in preferred), "")
+        self._server.value = preferred if preferred and preferred in servers else ""
 
-    def fill(self, defaults: ProbeDefaults) -> None:
-        command = " ".join(f'"{word}"' if " " in word else word for word in defaults.command)
-        self._inputs["target"].value = defaults.url or command
-        if defaults.url or command:
+    def fill(self, options: ProbeOptions) -> None:
+        """Show these options. Those without a field still apply while the server and the tool stay."""
+        self._filled = options
+        for name, text in _texts(options).items():
+            self._inputs[name].value = text
+        if options.url or options.command:
             self._server.value = ""
-        for name in _TEXT_FIELDS:
-            self._inputs[name].value = getattr(defaults, name) or ""
-        if defaults.host in hosts():
-            self._host.value = defaults.host
+        if options.host in hosts():
+            self._host.value = options.host
+        self._depth.value = "render" if options.renders else ""
+        if options.all_checks:
+            self._depth.value = "all"
 
-    def chosen(self) -> ProbeDefaults:
-        typed = {name: field.value.strip() or None for name, field in self._inputs.items()}
-        chosen = ProbeDefaults(
-            server=str(self._server.value) or None,
+    def choose_all_checks(self) -> None:
+        """Select the checks of `config.yaml` in place of the tool in the fields."""
+        self._depth.value = "all"
+
+    def chosen(self) -> ProbeOptions:
+        """Return the options that the fields now stand for."""
+        typed = {name: field.value.strip() for name, field in self._inputs.items()}
+        filled, depth = self._filled, self._depth.value
+        server = _server_options(str(self._server.value), typed["target"])
+        options = replace(filled, server=server.server, url=server.url, command=server.command)
+        is_same_call = all(typed[name] == _texts(filled)[name] for name in ("tool", "arguments"))
+        if depth == "all":
+            options = replace(options.without_checks(), all_checks=True)
+        elif not (depth and is_same_call and server.has_same_server(filled) and not filled.all_checks):
+            tools = filled.tools if is_same_call else [typed["tool"]]
+            arguments = filled.arguments if is_same_call else [typed["arguments"]]
+            options = options.without_checks()
+            options.tools, options.arguments = list(filter(None, tools)), list(filter(None, arguments))
+        return replace(
+            options,
             host=str(self._host.value),
-            tool=typed["tool"],
-            arguments=typed["arguments"],
-            connector_url=typed["connector_url"],
+            connector_url=typed["connector_url"] or None,
+            render=bool(depth),
+            screenshot=options.screenshot if depth else None,
         )
-        target = "" if chosen.server else typed["target"] or ""
-        if not (chosen.server or target):
-            raise RenderJournalError("Pick a server, or press u and type a URL or a command")
-        if "://" in target.partition(" ")[0]:
-            chosen.url = target
-            return chosen
-        try:  # POSIX rules would eat the backslashes of a Windows path
-            chosen.command = [word.strip('"') for word in shlex.split(target, posix=sys.platform != "win32")]
-        except ValueError as error:
-            raise RenderJournalError(f"Cannot read the command: {error}") from None
-        return chosen
 
     def on_input_changed(self, change: Input.Changed) -> None:
         if change.input.id == "target" and change.input.has_focus:
             self._server.value = ""
+
+
+def _texts(options: ProbeOptions) -> dict[str, str]:
+    command = " ".join(f'"{word}"' if " " in word else word for word in options.command)
+    return {
+        "target": options.url or command,
+        "tool": ", ".join(options.tools),
+        "arguments": ", ".join(options.arguments),
+        "connector_url": options.connector_url or "",
+    }
+
+
+def _server_options(configured: str, target: str) -> ProbeOptions:
+    if configured:
+        return ProbeOptions(server=configured)
+    if not target:
+        raise RenderJournalError("Pick a server, or press u and type a URL or a command")
+    if "://" in target.partition(" ")[0]:
+        return ProbeOptions(url=target)
+    try:  # POSIX rules would eat the backslashes of a Windows path
+        words = shlex.split(target, posix=sys.platform != "win32")
+    except ValueError as error:
+        raise RenderJournalError(f"Cannot read the command: {error}") from None
+    return ProbeOptions(command=[word.strip('"') for word in words])

@@ -7,8 +7,8 @@ from tree_sitter import Node
 
 from ...core.events import Evidence
 from ...core.findings import Finding, make_finding
-from .document import Document, attribute, runs
-from .script import members, parts_of, string_value
+from .document import Document
+from .script import Script, members, parts_of, string_value
 
 INITIALIZE, INITIALIZED = "ui/initialize", "ui/notifications/initialized"
 REQUIRED_PARAMS = ("appInfo", "appCapabilities", "protocolVersion")
@@ -16,88 +16,100 @@ _MAKES_CODE = (
     r"eval\s*\(|Function\s*\(|atob\s*\(|fromCharCode|fromCodePoint|TextDecoder|decodeURI|unescape\s*\("
     r"|document\.write|srcdoc|createContextualFragment|reverse\(\)\s*\.join"
 )
+_COMPARISONS = ("binary_expression", "switch_case")
 _ESCAPED_LETTER = r"\\(?:x|u00)(?:2[fF]|[67][0-9a-fA-F])"
 
 
 @dataclass
 class HandshakeInCode:
+    """What reading a page shows of its handshake."""
+
     findings: list[Finding] = field(default_factory=list)
     doubt: str = ""
     """Why the code does not tell."""
 
     @property
     def summary(self) -> str:
+        """The reading in a few words."""
         return (
             ", ".join(each.cause for each in self.findings) or self.doubt or "both messages are in the code"
         )
 
 
 def read_handshake(page: Document) -> HandshakeInCode:
+    """Look for the faults of the handshake that a page's code plainly shows."""
     reading = _read(page)
-    return (
-        HandshakeInCode(doubt="a script takes too long to parse")
-        if any(each.gave_up for each in page.scripts)
-        else reading
-    )
+    return HandshakeInCode(doubt="a script takes too long to parse") if page.is_partly_read else reading
 
 
 def _read(page: Document) -> HandshakeInCode:
     starts = list(page.literals(INITIALIZE))
     if not starts:
-        if doubt := _may_hide(page, INITIALIZE):
-            return HandshakeInCode(doubt=doubt)
-        text = f"No script sends {INITIALIZE}" if page.scripts else "The page has no script"
-        detail = "It uses window.openai, which is ChatGPT's bridge." if uses_openai(page) else ""
-        return HandshakeInCode(
-            [make_finding("handshake-missing", [Evidence(text=text, file=page.uri)], detail=detail)]
-        )
+        return _never_started(page)
     reading = HandshakeInCode(_invalid(page))
     if not any(page.literals(INITIALIZED)):
         reading.doubt = _may_hide(page, INITIALIZED)
         if not reading.doubt:
             script, node = starts[0]
-            evidence = script.evidence(node, f"No script sends {INITIALIZED} after")
+            text = f"No script sends {INITIALIZED} after {INITIALIZE}"
+            evidence = Evidence.in_our_words(text, page.uri, script.evidence(node).line)
             reading.findings.append(make_finding("handshake-incomplete", [evidence]))
     return reading
 
 
+def _never_started(page: Document) -> HandshakeInCode:
+    doubt = _may_hide(page, INITIALIZE)
+    if doubt:
+        return HandshakeInCode(doubt=doubt)
+    text = f"No script sends {INITIALIZE}" if page.scripts else "The page has no script"
+    detail = "It uses window.openai, which is ChatGPT's bridge." if uses_openai(page) else ""
+    evidence = [Evidence.in_our_words(text, page.uri)]
+    return HandshakeInCode([make_finding("handshake-missing", evidence, detail=detail)])
+
+
 def uses_openai(page: Document) -> bool:
+    """Tell whether the page's code uses ChatGPT's bridge, `window.openai`."""
     return any(page.code(r"openai\b"))
 
 
 def describe_params(missing: list[str], *, has_client_info: bool) -> str:
+    """Say what is wrong with the params of `ui/initialize`."""
     instead = " It sends clientInfo instead." if has_client_info and "appInfo" in missing else ""
     return f"Its params lack a valid {' and '.join(missing)}.{instead}"
 
 
 def _invalid(page: Document) -> list[Finding]:
     """A finding only if every place that may send the request gets it wrong."""
-    findings = []
-    for script, node in page.literals(INITIALIZE):
-        if node.parent and node.parent.type in ("binary_expression", "switch_case"):
-            continue  # compared, not sent
-        params = _params_beside(node)
-        written = members(params)
-        if params and any(
-            each.type == "computed_property_name" for pair in params.children for each in pair.children
-        ):
-            return []
-        if written is None and (page.has_external_code or _may_hide(page, INITIALIZE)):
-            return []
-        has_client_info = "clientInfo" in written if written is not None else _has_key(page, "clientInfo")
-        # A helper may add a key on the way, unless the author plainly meant clientInfo for it.
-        missing = [
-            key
-            for key in REQUIRED_PARAMS
-            if key not in (written or ())
-            and ((written and has_client_info and key == "appInfo") or not _has_key(page, key))
-        ]
-        if not missing:
-            return []
-        detail = describe_params(missing, has_client_info=has_client_info)
-        evidence = script.evidence(params if params and written else node.parent or node)
-        findings.append(make_finding("handshake-invalid", [evidence], detail=detail))
-    return findings[:1]
+    findings = [
+        _invalid_request(page, script, node)
+        for script, node in page.literals(INITIALIZE)
+        if not node.parent or node.parent.type not in _COMPARISONS
+    ]
+    return [findings[0]] if findings and findings[0] and all(findings) else []
+
+
+def _invalid_request(page: Document, script: Script, method: Node) -> Finding | None:
+    params = _params_beside(method)
+    written = members(params)
+    if params and _has_computed_key(params):
+        return None
+    if written is None and _may_hide(page, INITIALIZE):
+        return None
+    has_client_info = _has_key(page, "clientInfo") if written is None else "clientInfo" in written
+    # A helper may add a key on the way, unless the author plainly meant clientInfo for it.
+    plainly_missing = ["appInfo"] if written and has_client_info else []
+    absent = [key for key in REQUIRED_PARAMS if key not in (written or ())]
+    missing = [key for key in absent if key in plainly_missing or not _has_key(page, key)]
+    if not missing:
+        return None
+    evidence = script.evidence(params if params and written else method.parent or method)
+    evidence.shared = f"{INITIALIZE} with clientInfo" if has_client_info else INITIALIZE
+    detail = describe_params(missing, has_client_info=has_client_info)
+    return make_finding("handshake-invalid", [evidence], detail=detail)
+
+
+def _has_computed_key(params: Node) -> bool:
+    return any(each.type == "computed_property_name" for pair in params.children for each in pair.children)
 
 
 def _params_beside(method: Node) -> Node | None:
@@ -122,8 +134,8 @@ def _may_hide(page: Document, method: str) -> str:
     if page.has_external_code:
         return "the page loads code from elsewhere"
     for element in page.elements:
-        data = [attribute(element, name) for name in element.attrs]
-        if element.tag == "script" and not runs(element):
+        data = list(element.attributes.values())
+        if element.tag == "script" and not element.runs:
             data.append(element.text.replace("\\/", "/"))
         if any(method in each or (each.startswith("javascript:") and "postMessage" in each) for each in data):
             return "the page holds its messages as data"

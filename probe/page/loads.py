@@ -6,10 +6,11 @@ from contextlib import suppress
 from urllib.parse import urljoin
 
 import msgspec
-from turbohtml import Element
+import tinycss2
+from tinycss2.ast import Node as CssNode
 
 from ..blocked import Load
-from .document import Document, attribute, runs
+from .document import Document, Element
 from .script import Script, parts_of, string_value, text_of
 
 SANDBOX = "https://sandbox.invalid"
@@ -24,13 +25,13 @@ _ATTRIBUTES = {
     "iframe": {"src": "frame"},
     "base": {"href": "base"},
 }
-_CSS_COMMENT = re.compile(r"(?s)/\*.*?(?:\*/|\Z)")
-# A quoted string is matched too, so that a url() inside it is skipped.
-_CSS_URL = re.compile(
-    r"""(?i)(?P<rule>@import\s*|@namespace[\s\w]*?)?(?:url\(\s*(?P<url>"[^"]*"|'[^']*'|[^\s()]*)|(?P<text>"[^"\n]*"|'[^'\n]*'))"""
-)
+_CSS_LOADS = re.compile(r"(?i)url\(|@import")
 _FONT = re.compile(r"(?i)\.(?:woff2?|[ot]tf|eot)\b|^data:(?:font|application)/")
 _CONNECTS = r"fetch\s*\(|WebSocket\s*\(|EventSource\s*\("
+
+
+class RuleLoad(Load):
+    """A `url()` in a style sheet. A browser loads it only if its rule applies to something."""
 
 
 class _ImportMap(msgspec.Struct):
@@ -38,61 +39,95 @@ class _ImportMap(msgspec.Struct):
 
 
 def page_loads(page: Document) -> Iterator[Load]:
-    declared = next((href for each in page.tagged("base") if (href := attribute(each, "href"))), "")
-    written = [load for element in page.elements for load in _element_loads(page, element)]
+    """Yield what the page loads, with absolute URLs."""
+    declared_base = next((each.get("href") for each in page.tagged("base") if each.get("href")), "")
     imports = _import_map(page)
-    written += [load for script in page.scripts for load in _script_loads(script, imports)]
+    written = [load for element in page.elements for load in _element_loads(page, element)]
+    written += [load for script in page.scripts for load in _imports(script, imports)]
+    written += [load for script in page.scripts if not script.is_bundle for load in _connections(script)]
     for load in written:
+        if not load.url or load.url.startswith(("#", "about:", "javascript:")) or "{{" in load.url:
+            continue
         with suppress(ValueError):
-            if load.url and not load.url.startswith(("#", "about:", "javascript:")) and "{{" not in load.url:
-                base = SANDBOX if load.sort == "base" else urljoin(SANDBOX, declared)
-                yield Load(load.sort, urljoin(base, load.url), load.evidence)
+            base = SANDBOX if load.sort == "base" else urljoin(SANDBOX, declared_base)
+            yield type(load)(load.sort, urljoin(base, load.url), load.evidence)
 
 
 def _element_loads(page: Document, element: Element) -> Iterator[Load]:
     sorts = _ATTRIBUTES.get(element.tag, {})
-    if runs(element):
+    if element.runs:
         sorts = {"src": "script"}
-    elif element.tag == "link" and "stylesheet" in attribute(element, "rel").lower().split():
+    elif element.tag == "link" and "stylesheet" in element.get("rel").lower().split():
         sorts = {"href": "style"}
-    elif "srcdoc" in element.attrs:
+    elif "srcdoc" in element.attributes:
         sorts = {}
     for name, sort in sorts.items():
-        if url := attribute(element, name):
-            yield Load(sort, url, page.evidence(element, f'<{element.tag} {name}="{url}">'))
-    css = element.text if element.tag == "style" else attribute(element, "style")
-    for match in _CSS_URL.finditer(_CSS_COMMENT.sub("", css)):
-        rule, url = (match["rule"] or "").lower(), (match["url"] or match["text"] or "").strip("\"'")
-        if rule.startswith("@import"):
+        url = element.get(name)
+        yield Load(sort, url, page.evidence(element, f'<{element.tag} {name}="{url}">'))
+    yield from _css_loads(page, element)
+
+
+def _css_loads(page: Document, element: Element) -> Iterator[Load]:
+    is_sheet = element.tag == "style"
+    css = element.text if is_sheet else element.get("style")
+    if not _CSS_LOADS.search(css):
+        return
+    for rule, url in _css_urls(css):
+        if rule == "import":
             yield Load("style", url, page.evidence(element, f"@import {url}"))
-        elif match["url"] and not rule:
-            yield Load("font" if _FONT.search(url) else "image", url, page.evidence(element, f"url({url})"))
+        elif rule != "namespace":
+            kind = RuleLoad if is_sheet else Load
+            yield kind("font" if _FONT.search(url) else "image", url, page.evidence(element, f"url({url})"))
+
+
+def _css_urls(css: str) -> Iterator[tuple[str, str]]:
+    """Yield each URL, with the name of the at-rule whose prelude holds it, if any."""
+    pending: list[CssNode] = tinycss2.parse_component_value_list(css, skip_comments=True)[::-1]
+    rule = ""
+    while pending:
+        token = pending.pop()
+        if token.type == "at-keyword":
+            rule = token.lower_value
+        elif token.type == "url" or (token.type == "string" and rule == "import"):
+            yield rule, token.value
+        elif token.type == "function" and token.lower_name == "url":
+            yield from ((rule, each.value) for each in token.arguments if each.type == "string")
+        elif token.type == "function":
+            pending += reversed(token.arguments)
+        elif token.type == "{} block":
+            rule = ""
+            pending += reversed(token.content)
+        elif token == ";":
+            rule = ""
 
 
 def _import_map(page: Document) -> dict[str, str]:
     for element in page.tagged("script"):
-        if attribute(element, "type").lower() == "importmap":
+        if element.get("type").lower() == "importmap":
             with suppress(msgspec.MsgspecError, UnicodeError, RecursionError):
                 return msgspec.json.decode(element.text, type=_ImportMap).imports
     return {}
 
 
-def _script_loads(script: Script, imports: dict[str, str]) -> Iterator[Load]:
+def _imports(script: Script, import_map: dict[str, str]) -> Iterator[Load]:
     for node in script.code(r"import(?=[\s{*\"'])"):
         statement = node.parent
-        url = string_value(statement.child_by_field_name("source")) if statement else None
-        folders = (name for name in imports if url and name.endswith("/") and url.startswith(name))
-        url = imports.get(url or "") or imports.get(max(folders, key=len, default="")) or url
-        if statement and url and re.match(r"https?:|\.{0,2}/", url):
+        name = string_value(statement.child_by_field_name("source")) if statement else None
+        if not statement or not name:
+            continue
+        folders = (each for each in import_map if each.endswith("/") and name.startswith(each))
+        url = import_map.get(name) or import_map.get(max(folders, key=len, default="")) or name
+        if re.match(r"https?:|\.{0,2}/", url):
             yield Load("script", url, script.evidence(statement))
-    for call in () if script.is_bundle else script.code(_CONNECTS):
+
+
+def _connections(script: Script) -> Iterator[Load]:
+    for call in script.code(_CONNECTS):
         arguments = call.child_by_field_name("arguments")
         callee = call.child_by_field_name("function") or call.child_by_field_name("constructor")
-        if (
-            arguments
-            and callee
-            and re.fullmatch(r"(?:window\.)?(?:fetch|WebSocket|EventSource)", text_of(callee))
-        ):
-            url = next(map(string_value, parts_of(arguments)), None)
-            if url and re.match(r"(?:http|ws)s?://", url):
-                yield Load("connect", url, script.evidence(call))
+        if not arguments or not callee:
+            continue
+        url = next(map(string_value, parts_of(arguments)), None) or ""
+        is_global = re.fullmatch(r"(?:window\.)?(?:fetch|WebSocket|EventSource)", text_of(callee))
+        if is_global and re.match(r"(?:http|ws)s?://|data:|blob:", url):
+            yield Load("connect", url, script.evidence(call))

@@ -14,13 +14,12 @@ from mcp.types import METHOD_NOT_FOUND, Implementation
 from pydantic import BaseModel
 
 from ...core.events import Evidence
-from ...core.findings import make_finding
+from ...core.findings import Finding, make_finding
 from ...diagnosis.hosts import APP_MIME_TYPE
 from ..report import ReportBuilder
-from .failures import CALL, CONNECT, READ, Failures, RequestFailedError, first_leaf
+from .failures import CALL, CONNECT, READ, Failures, RequestFailedError, Wire, first_leaf, null_findings
 from .http import http_transport
 from .stdio import stdio_transport
-from .wire import Wire
 
 Json = dict[str, Any]
 MAX_PAGES, MAX_ITEMS = 1000, 50_000
@@ -31,20 +30,34 @@ for _logger in ("mcp", "client"):
     logging.getLogger(_logger).addHandler(logging.NullHandler())
 
 
+async def _with_content(message: Any, call_next: Callable[[Any], Awaitable[Json]]) -> Json:
+    """Hosts accept a tool's result without `content`, but the Python SDK does not."""
+    result = await call_next(message)
+    return {"content": [], **result} if message.method == CALL else result
+
+
 class Connection:
+    """One connection to the probe's target. A failed request raises `RequestFailedError`."""
+
     client: Client
 
     def __init__(self, builder: ReportBuilder, timeout: float, started: list[Process]) -> None:
-        self._started = started
+        self.timeout = timeout
         self.wire = Wire()
         self.failures = Failures(builder.request.target, self.wire, builder.masks, timeout)
-        self._target, self._host, self.timeout = builder.request.target, builder.host, timeout
+        self.refused_initialize = False
+        self._target, self._host, self._masks = builder.request.target, builder.host, builder.masks
+        self._started = started
+        self._rejections: list[Finding] = []
 
     @asynccontextmanager
-    async def opened(self, *, with_apps: bool = True) -> AsyncIterator[None]:
-        """Opens with `initialize`, as Claude does: some older servers ignore or die of `server/discover`."""
+    async def opened(self, *, with_apps: bool = True, discover: bool = False) -> AsyncIterator[None]:
+        """Connect with `initialize`, as Claude does, or with `server/discover` first if `discover` is set.
+
+        A server that refuses `initialize` is tried again in the 2026 protocol era.
+        """
         async with AsyncExitStack() as stack:
-            for mode in ("legacy", "auto"):
+            for mode in ("auto",) if discover else ("legacy", "auto"):
                 try:
                     self.client = await stack.enter_async_context(self._client(mode, with_apps))
                     break
@@ -52,23 +65,39 @@ class Connection:
                     error = first_leaf(group)
                     if mode == "auto" or not self._may_be_modern(error):
                         raise self.failures.explain(CONNECT, error) from None
+                    self.refused_initialize = True
+            if self.client.session.initialize_result:
+                self._note_rejections(CONNECT, self.client.session.initialize_result)
             yield
 
     async def tools(self) -> list[Json]:
+        """List the tools, over all pages."""
         return await self._list("tools", self.client.list_tools)
 
     async def resources(self) -> list[Json]:
+        """List the resources, over all pages."""
         offered = self.client.server_capabilities.resources is not None
         return await self._list("resources", self.client.list_resources) if offered else []
 
     async def read(self, uri: str) -> Json:
+        """Read a resource."""
         return await self._ask(READ, self.client.read_resource(uri))
 
     async def call(self, tool: str, arguments: Json) -> Json:
-        self.failures.masks.add_arguments(arguments)
+        """Call a tool. The result always has `content`."""
+        self._masks.add_arguments(arguments)
         result = await self._ask(CALL, self.client.call_tool(tool, arguments))
-        self.failures.masks.add_result(result)
+        self._masks.add_result(result)
         return result
+
+    def take_rejections(self) -> list[Finding]:
+        """Return, once, what hosts would reject in the replies so far, although the Python SDK took them."""
+        rejections, self._rejections = self._rejections, []
+        return rejections
+
+    def _note_rejections(self, method: str, reply: BaseModel) -> None:
+        is_modern = self.client.session.initialize_result is None
+        self._rejections += null_findings(method, reply, is_modern=is_modern)
 
     def _client(self, mode: str, with_apps: bool) -> Client:
         return Client(
@@ -80,6 +109,7 @@ class Connection:
             extensions=[_APPS] if with_apps else [],
             read_timeout_seconds=self.timeout,
             validate_tool_results=False,
+            middleware=[_with_content],
             cache=None,
         )
 
@@ -91,7 +121,9 @@ class Connection:
     async def _ask(self, method: str, request: Awaitable[BaseModel]) -> Json:
         try:
             with anyio.fail_after(self.timeout):
-                return (await request).model_dump(mode="json", by_alias=True, exclude_unset=True)
+                reply = await request
+            self._note_rejections(method, reply)
+            return reply.model_dump(mode="json", by_alias=True, exclude_unset=True)
         except Exception as error:  # whatever the SDK makes of a bad reply is the server's finding
             raise self.failures.explain(method, first_leaf(error)) from None
 
@@ -108,7 +140,8 @@ class Connection:
                     return items
                 raise
             items += page[kind]
-            if not (cursor := page.get("nextCursor")):
+            cursor = page.get("nextCursor")
+            if not cursor:
                 return items
             if cursor in cursors:
                 text = f"Page {len(cursors) + 1} repeats an earlier nextCursor"
@@ -117,5 +150,5 @@ class Connection:
             if len(cursors) >= MAX_PAGES or len(items) > MAX_ITEMS or anyio.current_time() > deadline:
                 text = f"There is still a nextCursor after {len(cursors):,} pages and {len(items):,} {kind}"
                 break
-        finding = make_finding("server-list-endless", [Evidence(text=text, file=method)])
+        finding = make_finding("server-list-endless", [Evidence.in_our_words(text, method)])
         raise RequestFailedError(finding, fatal=False)

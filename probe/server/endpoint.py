@@ -21,20 +21,29 @@ _PREFLIGHT = {
 
 
 async def check_endpoint(builder: ReportBuilder, connection: Connection) -> None:
+    """Try a preflight, if the host needs one, and an unknown session id."""
     target, url = builder.request.target, connection.wire.endpoint
     async with http_client(target, builder.host, min(_SECONDS, builder.request.timeout)) as client:
-        # A browser sends no credentials with a preflight.
-        headers = {**_PREFLIGHT, "User-Agent": builder.host.user_agent}
-        reply = await _head_of(client, httpx2.Request("OPTIONS", url, headers=headers))
-        if reply and reply.is_success and "access-control-allow-origin" in reply.headers:
-            builder.check("cors", "a preflight is answered")
-        else:
-            text = f"OPTIONS from {_PREFLIGHT['Origin']} is not allowed: "
-            text += f"HTTP {reply.status_code}" if reply else "no answer"
-            finding = make_finding("cors-missing", [Evidence(text=text, file=target.address)])
-            builder.check("cors", "closed to hosts that connect from a web page", [finding])
+        if builder.host.connects_from_page:
+            await _check_preflight(builder, client, url)
         if connection.wire.has_session:
             await _check_expiry(builder, client, url, connection.client.protocol_version)
+
+
+async def _check_preflight(builder: ReportBuilder, client: httpx2.AsyncClient, url: str) -> None:
+    # A browser sends no credentials with a preflight.
+    headers = {**_PREFLIGHT, "User-Agent": builder.host.user_agent}
+    reply = await _head_of(client, httpx2.Request("OPTIONS", url, headers=headers))
+    if reply and reply.is_success and "access-control-allow-origin" in reply.headers:
+        builder.check("cors", "a preflight is answered")
+        return
+    text = f"OPTIONS from {_PREFLIGHT['Origin']} is not allowed: {_status_of(reply)}"
+    finding = make_finding("cors-missing", [Evidence.in_our_words(text, builder.request.target.address)])
+    builder.check("cors", "closed to hosts that connect from a web page", [finding])
+
+
+def _status_of(reply: httpx2.Response | None) -> str:
+    return f"HTTP {reply.status_code}" if reply else "no answer"
 
 
 async def _check_expiry(builder: ReportBuilder, client: httpx2.AsyncClient, url: str, version: str) -> None:
@@ -45,10 +54,10 @@ async def _check_expiry(builder: ReportBuilder, client: httpx2.AsyncClient, url:
     }
     message = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
     reply = await _head_of(client, client.build_request("POST", url, headers=headers, json=message))
-    text = f"an unknown session id gets {f'HTTP {reply.status_code}' if reply else 'no answer'}"
+    text = f"an unknown session id gets {_status_of(reply)}"
     findings = []
     if reply and reply.status_code == 400:
-        evidence = Evidence(text=text, file=builder.request.target.address)
+        evidence = Evidence.in_our_words(text, builder.request.target.address)
         findings.append(make_finding("session-expiry-status", [evidence]))
     builder.check("session", text, findings, settled=reply is not None)
 

@@ -1,5 +1,6 @@
 """The SDK's streamable HTTP transport, with a cap on replies and a note of each status."""
 
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -10,13 +11,14 @@ from mcp.client.streamable_http import MCP_SESSION_ID, streamable_http_client
 from ...diagnosis.hosts import Host
 from ...diagnosis.metadata import is_loopback
 from ..target import Target
-from .wire import MAX_MESSAGE_BYTES, Wire
+from .failures import MAX_MESSAGE_BYTES, Wire
 
+_REASON_BYTES = 4096
 _GOODBYE = httpx2.Timeout(1.0)
 
 
 def http_client(target: Target, host: Host, timeout: float) -> httpx2.AsyncClient:
-    """It follows no redirect itself, and the SDK only those within the origin, so headers stay there."""
+    """Make a client that follows no redirect. The SDK follows those within the origin, so headers stay."""
     assert target.url
     headers = httpx2.Headers({"User-Agent": host.user_agent, "Accept-Encoding": "identity"})
     headers.update(target.headers)
@@ -25,6 +27,8 @@ def http_client(target: Target, host: Host, timeout: float) -> httpx2.AsyncClien
 
 @asynccontextmanager
 async def http_transport(target: Target, host: Host, seconds: float, wire: Wire) -> AsyncIterator[Any]:
+    """Yield the SDK's streams to the target's URL, and note on `wire` how each POST was answered."""
+
     async def before(request: httpx2.Request) -> None:
         if request.method == "POST":
             wire.status = None
@@ -38,6 +42,9 @@ async def http_transport(target: Target, host: Host, seconds: float, wire: Wire)
             wire.status, wire.endpoint = response.status_code, str(response.url)
             wire.content_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
             wire.has_session |= MCP_SESSION_ID in response.headers
+            if response.status_code in (401, 403, 421):
+                wire.has_challenge = "www-authenticate" in response.headers
+                wire.refusal = await _reason_of(response)
 
     assert target.url
     # The request's own deadline must come first, so that a silent server is a timeout and nothing else.
@@ -47,6 +54,14 @@ async def http_transport(target: Target, host: Host, seconds: float, wire: Wire)
             target.url, http_client=client, max_sse_event_size=None, keep_open_on_network_error=True
         ) as streams:
             yield streams
+
+
+async def _reason_of(response: httpx2.Response) -> str:
+    """A server gives its reason in the challenge, in the body, or in both."""
+    challenge = response.headers.get("www-authenticate", "")
+    reasons = re.findall(r'\berror(?:_description)?="([^"]*)"', challenge)
+    body = (await response.aread())[:_REASON_BYTES].decode(errors="replace").strip()
+    return "; ".join(filter(None, [*(each for each in reasons if each not in body), body]))
 
 
 class _Capped(httpx2.AsyncByteStream):

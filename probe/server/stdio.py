@@ -17,8 +17,8 @@ from mcp.types import PARSE_ERROR, ErrorData, JSONRPCError, JSONRPCMessage, json
 
 from ...parsers.claude.mcp_records import WINDOW_BYTES
 from ..target import Target
+from .failures import MAX_MESSAGE_BYTES, Wire
 from .process import exit_code, running
-from .wire import MAX_MESSAGE_BYTES, Wire
 
 _JUNK_KEPT = 3
 _CLOSED = (anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
@@ -28,6 +28,7 @@ _CLOSED = (anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
 async def stdio_transport(
     target: Target, wire: Wire, started: list[Process]
 ) -> AsyncIterator[tuple[Any, Any]]:
+    """Run the target's command, or take over the one in `started`, and yield the SDK's two streams."""
     to_client, incoming = anyio.create_memory_object_stream[SessionMessage]()
     outgoing, from_client = anyio.create_memory_object_stream[SessionMessage]()
     with to_client, incoming, outgoing, from_client:
@@ -61,7 +62,8 @@ async def _read(
     with client, suppress(*_CLOSED):
         try:
             while True:
-                if message := _parse(await lines.receive_until(b"\n", MAX_MESSAGE_BYTES), wire):
+                message = _parse(await lines.receive_until(b"\n", MAX_MESSAGE_BYTES), wire)
+                if message:
                     await client.send(SessionMessage(message))
         except anyio.DelimiterNotFound:
             wire.oversized = True

@@ -24,6 +24,7 @@ def leaves_nothing_behind(tmp_path, monkeypatch):
     """Every test checks this. An orphan is no longer our child, but its command line names `tmp_path`."""
     for name in ("RENDERJOURNAL_TOKEN", "RENDERJOURNAL_HEADERS"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("RENDERJOURNAL_DATA_DIR", str(tmp_path / "user"))
     children, ports = set(psutil.Process().children(recursive=True)), listening()
     yield
     orphans = [

@@ -8,10 +8,11 @@ import msgspec
 import pytest
 
 from renderjournal.probe.masking import Masks
-from renderjournal.probe.run import ProbeRequest, probe
+from renderjournal.probe.run import probe
 from renderjournal.probe.target import Target
 from tests.probe.samples import (
     found,
+    request_for,
     server,
     widget,
 )
@@ -107,20 +108,20 @@ async def test_prints_junk_and_works(over_stdio, capfd):
 async def test_prints_for_ever(code, expected):
     timeout = 10 if expected == ["server-reply-invalid"] else 0.5
     assert (
-        found(await probe(ProbeRequest(Target(command=[sys.executable, "-c", code]), timeout=timeout)))
+        found(await probe(request_for(Target(command=[sys.executable, "-c", code]), timeout=timeout)))
         == expected
     )
 
 
 async def test_a_command_that_cannot_start(tmp_path):
     for program in (tmp_path / "absent", tmp_path):
-        assert found(await probe(ProbeRequest(Target(command=[str(program)])))) == ["server-start-failed"]
+        assert found(await probe(request_for(Target(command=[str(program)])))) == ["server-start-failed"]
 
 
 async def test_a_closed_port():
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
-        report = await probe(ProbeRequest(Target(url=f"http://127.0.0.1:{held.getsockname()[1]}/mcp")))
+        report = await probe(request_for(Target(url=f"http://127.0.0.1:{held.getsockname()[1]}/mcp")))
     assert found(report) == ["server-unreachable"]
 
 
@@ -133,22 +134,23 @@ async def test_a_web_server_that_speaks_no_mcp(over_http, status):
 
 async def test_wants_a_login(http):
     url = http(server(token="open-sesame-123")).url
-    [finding] = (await probe(ProbeRequest(Target(url=url)))).snapshot.findings
+    [finding] = (await probe(request_for(Target(url=url)))).snapshot.findings
     assert finding.cause == "auth-required"
     assert "RENDERJOURNAL_TOKEN" in finding.fix
     assert "--connector-url" in finding.fix
+    assert "--login" in finding.fix
     headers = {"Authorization": "Bearer open-sesame-123"}
-    assert found(await probe(ProbeRequest(Target(url=url, headers=headers)))) == []
+    assert found(await probe(request_for(Target(url=url, headers=headers)))) == []
 
 
 async def test_headers_follow_a_redirect_only_within_the_origin(http):
     elsewhere, headers = http(server()), {"X-Key": "open-sesame-123"}
-    report = await probe(ProbeRequest(Target(url=http(server(redirect=elsewhere.url)).url, headers=headers)))
+    report = await probe(request_for(Target(url=http(server(redirect=elsewhere.url)).url, headers=headers)))
     assert (found(report), elsewhere.seen) == (["server-unreachable"], [])
     assert elsewhere.url in evidence(report)
 
     same = http(server(redirect="/mcp/"))
-    assert found(await probe(ProbeRequest(Target(url=same.url, headers=headers)))) == []
+    assert found(await probe(request_for(Target(url=same.url, headers=headers)))) == []
     assert {(sent["X-Key"], sent["User-Agent"]) for _, sent in same.seen} == {
         ("open-sesame-123", "Claude-User")
     }
@@ -163,7 +165,7 @@ async def test_ends_a_stubborn_server_and_its_children(over_stdio):
 async def test_cancelling_twice_still_cleans_up(command):
     connected = asyncio.Event()
     target = Target(command=command(server(faults={"tools/list": "hang"}, stubborn=True, children=[True])))
-    task = asyncio.create_task(probe(ProbeRequest(target), lambda _: connected.set()))
+    task = asyncio.create_task(probe(request_for(target), lambda _: connected.set()))
     await connected.wait()
     task.cancel()
     await asyncio.sleep(0)
@@ -182,15 +184,16 @@ async def test_what_a_server_echoes_is_masked(command, monkeypatch):
     monkeypatch.setenv("SHOP_API_KEY", "from-the-shell")
     spec = server(faults={"tools/call": "crash"}, echo=["PLACE", "SHOP_API_KEY"], last_words="no Timbuktu")
     target = Target(command=[*command(spec), "--key=tangerine"], env={"PLACE": "wardrobe"})
-    report = await probe(ProbeRequest(target, tool="show", arguments={"to": ["Timbuktu"]}))
-    assert evidence(report).endswith("<argument 4> <env PLACE> <env SHOP_API_KEY>\nno <tool argument>")
+    report = await probe(request_for(target, tool="show", arguments={"to": ["Timbuktu"]}))
+    assert evidence(report).endswith("--key=<argument 4> <env PLACE> <env SHOP_API_KEY>\nno Timbuktu")
+    assert report.storable.findings[0].evidence[-1].text.endswith("<env SHOP_API_KEY>\nno <tool argument>")
 
 
 async def test_a_snapshot_holds_no_secret_and_no_result(http):
     result = {"content": [{"type": "text", "text": "No such patient: Ada"}], "isError": True}
     url = http(server(result=result, name="hello open-sesame-123")).url + "?key=in-the-query"
     target = Target(url=url.replace("//", "//me:my-password@"), headers={"X-Key": "open-sesame-123"})
-    report = await probe(ProbeRequest(target, tool="show"))
+    report = await probe(request_for(target, tool="show"))
     stored = msgspec.json.encode(report.snapshot).decode() + repr(target)
     assert [word for word in ("Ada", "sesame", "in-the-query", "my-password") if word in stored] == []
     assert report.tool_error == "No such patient: Ada"
@@ -199,12 +202,15 @@ async def test_a_snapshot_holds_no_secret_and_no_result(http):
 async def test_an_env_value_written_into_the_page_is_masked(command):
     page = widget(params='{clientInfo: {}, place: "the-old-wardrobe"}')
     report = await probe(
-        ProbeRequest(Target(command=command(server(page)), env={"PLACE": "the-old-wardrobe"}))
+        request_for(Target(command=command(server(page)), env={"PLACE": "the-old-wardrobe"}))
     )
     assert "<env PLACE>" in evidence(report)
 
 
 def test_the_start_of_a_result_and_the_password_in_a_url_are_masked():
-    masks = Masks(ProbeRequest(Target(command=["server"], env={"DB": "postgres://app:tangerine@db/x"})))
+    masks = Masks(request_for(Target(command=["server"], env={"DB": "postgres://app:tangerine@db/x"})))
     masks.add_result({"structuredContent": {"note": "A long and private note about someone"}})
-    assert masks.echoes("bad: A long and private no; tried tangerine") == "bad: <tool result>; tried <env DB>"
+    assert (
+        masks.for_storage("bad: A long and private no; tried tangerine")
+        == "bad: <tool result>; tried <env DB>"
+    )

@@ -42,7 +42,7 @@ def test_a_clean_result_claims_no_render_in_claude(command):
     done = run("--", *command(server(name="a\x1b]0;title\x07")))
     assert (done.returncode, done.stderr) == (0, "")
     assert "passes these checks" in done.stdout
-    assert "to settle it, use --render" in done.stdout
+    assert "To check more, add: --tool show --render" in done.stdout
     assert "\x1b" not in done.stdout
 
 
@@ -65,6 +65,11 @@ def test_an_error_exits_1_with_json(command):
         (["--server", "a", "http://localhost/"], "Name one server"),
         (["localhost:3000/mcp"], "not an HTTP URL"),
         (["--tool", "a", "--args", "[1]", "--", "a"], "not a JSON object"),
+        (["--args", "{}", "--", "a"], "no tool"),
+        (["--expect-text", "x", "--", "a"], "need a tool"),
+        (["--tool", "a", "--tool", "b", "--args", "{}", "--", "a"], "one --args for each --tool"),
+        (["--tool", "a", "--tool", "b", "--click", "x", "--", "a"], "with --all"),
+        (["--all", "--", "a"], "has no checks"),
         (["-H", "secret", "http://localhost/"], "no colon"),
         (["--token", "secret", "--", "a"], "are for a URL"),
     ],

@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 from benchmarks.probe import SERVERS, official_servers
-from renderjournal.probe.run import ProbeRequest, probe
+from renderjournal.probe.run import probe
 from renderjournal.probe.target import Target
-from tests.probe.samples import found, needs_browser
+from tests.probe.samples import found, needs_browser, request_for
 
 pytestmark = pytest.mark.skipif(not shutil.which("npm"), reason="needs Node and npm")
 
@@ -20,7 +20,7 @@ def commands(tmp_path_factory):
 @pytest.fixture(params=SERVERS.values())
 def ask(request, commands):
     target = Target(command=commands[request.param])
-    return lambda **options: probe(ProbeRequest(target, tool=request.param, **options))
+    return lambda **options: probe(request_for(target, tool=request.param, **options))
 
 
 async def test_reading_raises_no_alarm(ask):

@@ -126,7 +126,7 @@ def test_evidence_has_the_line_in_the_page():
         ('<script src="//a.example/x.js"></script>', "csp-blocked", "https://a.example"),
         ('<script type="module">import a from "https://a.example/x"</script>', "csp-blocked", "a.example"),
         ('<iframe src="https://a.example/"></iframe>', "csp-blocked", "frameDomains"),
-        ('<base href="https://a.example/">', "csp-blocked warning", "baseUriDomains"),
+        ('<base href="https://a.example/">', "csp-blocked warning", "absolute"),
         ('<link rel="stylesheet" href="https://a.example/x.css">', "csp-blocked warning", "resourceDomains"),
         ('<style>@import "https://a.example/x.css";</style>', "csp-blocked warning", "a.example"),
         ('<p style="background: url(https://a.example/x.png)">', "csp-blocked warning", "a.example"),
@@ -185,7 +185,7 @@ def test_what_loads_nothing_undeclared(html):
     ],
 )
 def test_sources(source, url, allowed):
-    assert Policy({"connectDomains": [source]}, CLAUDE).allows("connect", url) is allowed
+    assert Policy({"connectDomains": [source]}, hosts()["spec"]).allows("connect", url) is allowed
 
 
 def test_a_declaration_cannot_rewrite_the_policy():

@@ -12,9 +12,9 @@ from renderjournal.core.errors import RenderJournalError
 from renderjournal.diagnosis.hosts import Host, hosts
 from renderjournal.parsers.claude.locations import Machine
 from renderjournal.probe.render.locate import find_browser
-from renderjournal.probe.run import ProbeRequest, probe
+from renderjournal.probe.run import probe
 from renderjournal.probe.target import Target, configured_target
-from tests.probe.samples import server
+from tests.probe.samples import request_for, server
 
 COMMAND = Target(command=["never-started"])
 
@@ -22,16 +22,17 @@ COMMAND = Target(command=["never-started"])
 @pytest.mark.parametrize(
     ("asked", "message"),
     [
-        (ProbeRequest(Target()), "Name one server"),
-        (ProbeRequest(Target(url="localhost:3000/mcp")), "not an HTTP URL"),
-        (ProbeRequest(Target(url="http://localhost:port/")), "not an HTTP URL"),
-        (ProbeRequest(Target(url="http://localhost/", headers={"A": "b\nc"})), "header A holds"),
-        (ProbeRequest(COMMAND, host="cluade"), "Choose one of: claude, spec"),
-        (ProbeRequest(COMMAND, connector_url="example.com"), "is not a URL"),
-        (ProbeRequest(COMMAND, arguments={"a": 1}), "no tool"),
-        (ProbeRequest(COMMAND, timeout=float("nan")), "timeout"),
-        (ProbeRequest(COMMAND, host="chatgpt", render=True), "only the hosts claude and spec"),
-        (ProbeRequest(COMMAND, render=True, screenshot=Path("absent/a.png")), "Cannot write"),
+        (request_for(Target()), "Name one server"),
+        (request_for(Target(url="localhost:3000/mcp")), "not an HTTP URL"),
+        (request_for(Target(url="http://localhost:port/")), "not an HTTP URL"),
+        (request_for(Target(url="http://localhost/", headers={"A": "b\nc"})), "header A holds"),
+        (request_for(COMMAND, host="cluade"), "Choose one of: claude, spec"),
+        (request_for(COMMAND, connector_url="example.com"), "is not a URL"),
+        (request_for(COMMAND, login=True), "is for a URL"),
+        (request_for(COMMAND, width=0), "width"),
+        (request_for(COMMAND, timeout=float("nan")), "timeout"),
+        (request_for(COMMAND, host="chatgpt", render=True), "only the hosts claude and spec"),
+        (request_for(COMMAND, render=True, screenshot=Path("absent/a.png")), "Cannot write"),
     ],
 )
 async def test_bad_usage(asked, message):
@@ -43,8 +44,9 @@ def test_a_configured_server_comes_with_its_env(tmp_path):
     servers = {"charts": {"command": "node", "args": ["a.js"], "env": {"PORT": 1, "DEBUG": True}}}
     (tmp_path / "claude_desktop_config.json").write_text(json.dumps({"mcpServers": servers}))
     machine = Machine(home=tmp_path, environ={"CLAUDE_USER_DATA_DIR": str(tmp_path)})
-    expected = Target(name="charts", command=["node", "a.js"], env={"PORT": "1", "DEBUG": "true"})
-    assert configured_target("charts", machine) == expected
+    target = configured_target("charts", machine)
+    assert (Path(target.command[0]).stem, target.command[1:]) == ("node", ["a.js"])
+    assert (target.name, target.env) == ("charts", {"PORT": "1", "DEBUG": "true"})
     with pytest.raises(RenderJournalError, match="It has: charts"):
         configured_target("chart", machine)
 
@@ -56,7 +58,7 @@ def test_every_fact_about_a_host_has_a_source(host):
 
 
 def test_the_light_modules_load_nothing_heavy():
-    code = "import sys; from renderjournal.probe import hosts, run, target; print(*sys.modules)"
+    code = "import sys; from renderjournal.probe import run, target; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"mcp", "playwright"} & set(loaded.split())
 
@@ -71,7 +73,7 @@ def test_edge_is_found_on_windows(tmp_path):
 async def test_a_missing_extra_gets_its_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "playwright", None)
     with pytest.raises(RenderJournalError, match=r"pip install"):
-        await probe(ProbeRequest(COMMAND, render=True))
+        await probe(request_for(COMMAND, render=True))
 
 
 async def test_a_missing_browser_gets_its_command(over_stdio, monkeypatch, tmp_path):

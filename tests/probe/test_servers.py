@@ -8,7 +8,7 @@ import pytest
 
 from renderjournal.core.errors import RenderJournalError
 from renderjournal.diagnosis.domain import expected_domain
-from renderjournal.probe.run import ProbeRequest, probe
+from renderjournal.probe.run import probe
 from renderjournal.probe.target import Target
 from tests.probe.samples import (
     CLIENT_INFO,
@@ -19,6 +19,7 @@ from tests.probe.samples import (
     URI,
     found,
     item,
+    request_for,
     server,
     tool,
     widget,
@@ -184,20 +185,21 @@ async def test_a_domain_without_a_connector_url(over_stdio, over_http):
 
 
 async def test_the_endpoint_beneath_the_protocol(over_http):
-    assert found(await over_http(server(cors=False))) == ["cors-missing note"]
+    assert found(await over_http(server(cors=False))) == []
+    assert found(await over_http(server(cors=False), host="spec")) == ["cors-missing note"]
     assert found(await over_http(server(unknown_session=400))) == ["session-expiry-status warning"]
 
 
 async def test_reading_alone_passes_neither_handshake_nor_visible(command):
     heard = []
-    report = await probe(ProbeRequest(Target(command=command(server()))), heard.append)
+    report = await probe(request_for(Target(command=command(server()))), heard.append)
     assert [stage for stage, state in report.snapshot.stages.items() if state == "passed"] == [
         "server",
         "view",
         "domain",
     ]
     assert heard == report.checks
-    assert "--render" in next(check.detail for check in heard if check.name == "handshake")
+    assert report.snapshot.verdict == "passes these checks; its widget was not run"
 
 
 async def test_no_tool_is_called_unless_named(over_stdio, tmp_path):
@@ -211,9 +213,11 @@ async def test_an_unknown_tool_is_bad_usage(ask):
         await ask(server(), tool="shwo")
 
 
-async def test_a_server_that_runs_only_once_raises_no_alarm(over_stdio, tmp_path):
-    report = await over_stdio(server(lock=str(tmp_path / "lock")))
-    assert found(report) == []
+@pytest.mark.parametrize(("url", "expected"), [(None, ["second-copy-failed warning"]), (CONNECTOR, [])])
+async def test_a_server_that_runs_only_once_matters_only_as_a_local_one(over_stdio, tmp_path, url, expected):
+    report = await over_stdio(server(lock=str(tmp_path / "lock")), connector_url=url)
+    assert found(report) == expected
+    assert report.snapshot.verdict.startswith("is not fully checked (plain client unknown)")
     assert next(check.state for check in report.checks if check.name == "plain client") == "unknown"
 
 
@@ -228,9 +232,12 @@ async def test_facts_line_up_between_different_servers(over_stdio):
     assert one == (await over_stdio(server())).snapshot.facts
 
 
-@pytest.mark.parametrize(("era", "protocol"), [("both", "2025-11-25"), ("modern", "2026-07-28")])
-async def test_both_protocol_eras(era, protocol):
+@pytest.mark.parametrize(
+    ("era", "protocol", "expected"),
+    [("both", "2025-11-25", []), ("modern", "2026-07-28", ["server-reply-invalid warning"])],
+)
+async def test_both_protocol_eras(era, protocol, expected):
     command = [sys.executable, str(Path(__file__).with_name("sdk_server.py")), widget(), era]
-    report = await probe(ProbeRequest(Target(command=command), tool="show"))
-    assert (found(report), report.snapshot.facts["server: protocol"]) == ([], protocol)
+    report = await probe(request_for(Target(command=command), tool="show"))
+    assert (found(report), report.snapshot.facts["server: protocol"]) == (expected, protocol)
     assert report.snapshot.stages["call"] == "passed"
