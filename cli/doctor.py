@@ -42,6 +42,7 @@ def doctor(tz: str | None, as_json: bool, raw: bool, journal_path: str | None) -
     _show_configs(checkup.configs)
     _show_fact("App version", checkup.app_version or "not in the logs")
     _show_fact("Time zone", checkup.zone)
+    _show_fact("Tap", "; ".join(tap.describe() for tap in checkup.taps) or "none has run")
     _show_fact("Journal", f"{journal.path}, {counted(len(journal.entry_files()), 'entry file')}")
     if checkup.journal_logs:
         _show_fact("", f"Its config.yaml reads these logs instead: {', '.join(checkup.journal_logs)}")

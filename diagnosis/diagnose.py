@@ -88,11 +88,15 @@ def diagnose(
     there are `gaps`. `now` is the time, in seconds, up to which the logs are known to be complete: by
     default that of the last event.
     """
-    names = ServerNames(events)
-    diagnosis = Diagnosis(events, [], [], server, gaps, names)
     tapped = [event for event in events if event.witness == "tap"]
     logged = [event for event in events if event.witness != "tap"] if tapped else events
+    names = ServerNames(logged)
+    diagnosis = Diagnosis(events, [], [], server, gaps, names)
     others = _join_calls(diagnosis, without_beacon(logged, tapped), tapped)
+    if recorded := [event for event in tapped if "line" in event.fields]:
+        from .tap import judge_tap  # most scans have no tap, and need not load its judge
+
+        _take_testimonies(diagnosis, judge_tap(diagnosis.attempts, recorded), "tap")
     orphans, stray = _join_messages(diagnosis, others)
     for attempt in diagnosis.attempts + orphans:
         attempt.events.sort(key=by_time)
@@ -176,6 +180,7 @@ def _explain_attempt(attempt: Attempt, diagnosis: Diagnosis) -> list[Finding]:
 
 
 def _take_testimonies(diagnosis: Diagnosis, testimonies: Sequence[Testimony], witness: Witness) -> None:
+    """Add what a witness concludes to the attempts, and drop the calls that a widget itself made."""
     absorbed = {attempt for testimony in testimonies for attempt in testimony.absorbed}
     attempts = dict.fromkeys(attempt for attempt in diagnosis.attempts if attempt not in absorbed)
     for testimony in testimonies:
@@ -186,6 +191,7 @@ def _take_testimonies(diagnosis: Diagnosis, testimonies: Sequence[Testimony], wi
         if attempt is None:
             continue
         attempts[attempt] = None
+        attempt.server = diagnosis.names.resolve(attempt.server)
         attempt.events = sorted(attempt.events + testimony.events, key=by_time)
         attempt.findings += testimony.findings
         attempt.also_passed += tuple((witness, stage) for stage in testimony.passed)

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..core.findings import Finding, first_broken_first
 from ..core.sharing import shared_connector_url, shared_name, shared_program
@@ -14,6 +15,7 @@ from ..parsers.claude.config import ConfigFile, ConfiguredServer, config_files
 from ..parsers.claude.locations import LogFolder, Machine
 from .export import finding_json
 from .scanning import scan_logs
+from .tap_status import TapStatus, tap_statuses
 
 _ROTATION_BYTES = 10 * 2**20
 
@@ -25,6 +27,7 @@ class Checkup(Struct, kw_only=True):
     """The freshest first."""
     configs: list[ConfigFile]
     findings: list[Finding]
+    taps: list[TapStatus]
     app_version: str | None
     zone: str
     journal_logs: list[str]
@@ -50,6 +53,7 @@ def check_up(journal: Journal, tz: str | None = None, machine: Machine | None = 
         log_folders=machine.log_folders(),
         configs=configs,
         findings=first_broken_first(check_configs(configs, machine, scan.events)),
+        taps=tap_statuses(result.paths),
         app_version=app_version(scan.events),
         zone=scan.describe_zone(),
         journal_logs=result.paths if journal.config().logs else [],
@@ -76,6 +80,7 @@ def checkup_json(checkup: Checkup, *, raw: bool = False) -> dict[str, Any]:
             }
             for config in checkup.configs
         ],
+        "taps": [replace(tap, server=shared_name(tap.server) or "") for tap in checkup.taps],
         "app_version": checkup.app_version,
         "zone": checkup.zone,
         "gaps": checkup.gaps,
