@@ -20,6 +20,7 @@ COMMANDS = {
     "doctor": "doctor:doctor",
     "domain": "domain:domain",
     "probe": "probe:probe",
+    "tap": "tap:tap",
     "add": "writing:add",
     "supersede": "writing:supersede",
     "suspect": "writing:suspect",

@@ -6,7 +6,7 @@ A step is a line of prose. Any further lines are commands to paste.
 import re
 import shlex
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from msgspec import Struct
 
@@ -16,18 +16,21 @@ from ..core.secrets import redact
 from ..diagnosis.attempts import Attempt
 from ..diagnosis.names import same_name
 from ..journal.capture import live_finding
-from ..journal.entries import Entry, RenderTest
+from ..journal.entries import Entry, RenderTest, StoredAttempt
 from ..journal.folder import Journal
 from ..journal.ledger import Ledger
 from ..journal.predictions import offered_links
 from ..journal.status import Standing
 from ..journal.vocabulary import DESKTOP, Relation
 from ..parsers.claude.config import configured_servers
+from .tap_experiments import suggested_experiment, what_it_proves
+from .views import experiment_result
 
 NO_ATTEMPT = (
     "No tool call was logged. Name the connector in your prompt: tools with a view may need an opt-in. "
     "Run `renderjournal doctor` to see whether these logs are the fresh ones. "
-    "Some host messages reach only DevTools: save its console to a file and scan that."
+    "Remote connectors log almost nothing, and some host messages reach only DevTools. "
+    "To see every stage from inside Claude, put the tap in front of the server:"
 )
 _CACHE = "Claude caches the tool list, and each view by its URI, so quit Claude or change the URI first."
 _NOT_REFRESHED = "The host may not have seen your change, since it caches the tool list."
@@ -38,37 +41,34 @@ _STUCK = {
     ),
     "never-sent": "Claude never sent the call to the server. Send the prompt again, and allow the call.",
 }
-# By what is known of the attempt. Each leads into a `probe` command.
-_ASK_THE_SERVER = {
-    "failed": "The host gave no cause. Ask the server:",
-    "never-answered": "The server has not answered the call. See whether it answers the probe:",
-    "mounted": (
-        "A mount is not a render. If the frame is blank, the likely causes log nothing: a rejected or "
-        "unfinished handshake, zero height or a script error. Run this, then add --render:"
-    ),
+_SILENT_CAUSES = (
+    "The likely causes log nothing: a rejected or unfinished handshake, zero height or a script error."
+)
+# By what is known of the attempt. Each is followed by the commands that can find out more.
+_SITUATIONS = {
+    "failed": "The host gave no cause.",
+    "never-answered": "The server has not answered the call.",
+    "mounted": f"A mount is not a render, and the frame may be blank. {_SILENT_CAUSES}",
     "no-mount-seen": (
         "No frame mounted. The tool may link no view, or the host may hold a cached tool list: choose "
         '"Refresh tools list" or add the connector again. A server registered through .mcp.json or a plugin '
-        "shows no apps: put it in claude_desktop_config.json. To check the link:"
+        "shows no apps: put it in claude_desktop_config.json."
     ),
-    "no-web-log": (
-        "Mounts and host errors are only in claude.ai-web.log or the DevTools console. Scan that too, "
-        "or ask the server:"
-    ),
-    "blank": (
-        "A blank frame means that the tool was called and its view was mounted. The likely causes log "
-        "nothing: a rejected or unfinished handshake, zero height or a script error. "
-        "Run this, then add --render:"
-    ),
-    "error": (
-        "Copy the error that you saw, or the DevTools console, and give it to `renderjournal scan -`. "
-        "Then ask the server:"
-    ),
+    "no-web-log": "Mounts are only in claude.ai-web.log or the DevTools console, so scan that too.",
+    "blank": f"A blank frame means that the tool was called and its view was mounted. {_SILENT_CAUSES}",
+    "error": "Copy the error that you saw, or the DevTools console, and give it to `renderjournal scan -`.",
     "text-only": (
         "Only text appeared. The model may not have called the tool, so name the connector in your prompt. "
-        "Or the tool links no view, or the host holds a cached tool list. To check the link:"
+        "Or the tool links no view, or the host holds a cached tool list."
     ),
 }
+_PROBE_OR_TAP = (
+    "Ask the server with the probe (then add --render), or watch from inside the host with the tap:"
+)
+_PROBE = "Ask the server with the probe, then add --render:"
+_CONTROL = (
+    "To learn whether it is your page or the host, repeat the test with the tap's option --try control."
+)
 
 
 class LinkOffer(Struct):
@@ -83,18 +83,24 @@ class LinkOffer(Struct):
 def next_step_after(journal: Journal, attempt: Attempt | None, leading: Finding | None = None) -> str:
     """For a person who saw no widget. `leading` is the finding that the report leads with."""
     if attempt is None:
-        return _fix_step([leading] if leading else []) or NO_ATTEMPT
+        return _fix_step([leading] if leading else []) or f"{NO_ATTEMPT}\n{_tap_command(None)}"
     # A server that has died since is what the next prompt will meet.
     is_newer = leading and leading.time and attempt.time and leading.time > attempt.time
-    since_then = [leading] if leading and is_newer and leading.stage == "server" else []
-    if step := _fix_step(since_then) or _fix_step(attempt.findings):
+    if leading and is_newer and leading.stage == "server" and (step := _fix_step([leading])):
+        return step
+    if attempt.experiments:
+        return what_it_proves(
+            attempt.experiments, attempt.verdict, None, [each.cause for each in attempt.findings]
+        )
+    is_tapped = "tap" in attempt.ladders
+    if step := _fix_step(attempt.findings, is_tapped=is_tapped):
         return step
     if attempt.verdict == "shown":
         return _SHOWN
     situation: str = attempt.stuck or attempt.verdict
-    if situation == "no-mount-seen" and attempt.web_log_missing:
+    if situation == "no-mount-seen" and attempt.web_log_missing and not is_tapped:
         situation = "no-web-log"
-    return _STUCK.get(situation) or _ask_the_server(journal, situation, attempt.server, attempt.tool)
+    return _find_out(journal, situation, attempt.server, attempt.tool, is_tapped=is_tapped)
 
 
 def next_step_after_test(journal: Journal, ledger: Ledger, entry: Entry) -> str:
@@ -102,22 +108,34 @@ def next_step_after_test(journal: Journal, ledger: Ledger, entry: Entry) -> str:
     test, attempt = entry.test, entry.attempt
     if test is None:
         return ""
+    if test.experiments:
+        return experiment_result(entry)
     if test.saw == "rendered":
-        return _conclude_step(ledger, entry, test)
-    if step := _fix_step([live_finding(each) for each in entry.findings]):
+        return _conclude_step(ledger, entry)
+    is_tapped = "tap" in entry.ladders
+    step = _fix_step([live_finding(each) for each in entry.findings], is_tapped=is_tapped)
+    if step:
         return step
-    situation: str = test.saw
-    server, tool = test.server, None
-    if attempt:
-        named_server, _, named_tool = attempt.name.rpartition(":")
-        if named_server:
-            server, tool = named_server, named_tool
-        if test.saw == "text-only" or attempt.verdict in ("failed", "mounted"):
-            situation = attempt.stuck or attempt.verdict
-    elif test.saw == "text-only" and test.host == DESKTOP and test.started:
-        return NO_ATTEMPT
-    step = _STUCK.get(situation) or _ask_the_server(journal, situation, server, tool)
+    if attempt is None and test.saw == "text-only" and test.host == DESKTOP and test.started:
+        return f"{NO_ATTEMPT}\n{_tap_command(test.server)}"
+    if attempt and attempt.verdict == "shown":
+        return f"The tap saw the widget paint, but you did not see it. {_CONTROL}"
+    server, _, tool = attempt.name.rpartition(":") if attempt else ("", "", "")
+    step = _find_out(
+        journal,
+        _situation(test, attempt),
+        server or test.server,
+        tool if server else None,
+        is_tapped=is_tapped,
+    )
     return f"{_NOT_REFRESHED} {step}" if test.changed and not test.refreshed else step
+
+
+def _situation(test: RenderTest, attempt: StoredAttempt | None) -> str:
+    """A frame or an error that the person saw outweighs logs that show no mount."""
+    if attempt and (test.saw == "text-only" or attempt.verdict != "no-mount-seen"):
+        return attempt.stuck or attempt.verdict
+    return test.saw
 
 
 def link_offers(ledger: Ledger, entry: Entry) -> list[LinkOffer]:
@@ -152,46 +170,68 @@ def standing_next_step(ledger: Ledger, now: Standing) -> str:
     )
 
 
-def _conclude_step(ledger: Ledger, entry: Entry, test: RenderTest) -> str:
+def _conclude_step(ledger: Ledger, entry: Entry) -> str:
     confirmed = [offer.hypothesis for offer in link_offers(ledger, entry) if offer.relation == "confirms"]
-    if not (confirmed and test.shows_a_render):
+    if not confirmed:
         return ""
-    command = (
-        f'conclude {ledger.labels[confirmed[0]]} --fix "WHAT YOU CHANGED" --verified-by {ledger.label(entry)}'
-    )
-    return f"If that was the cause, say so, and the record will open with it:\nrenderjournal {command}"
+    options = f'--fix "WHAT YOU CHANGED" --verified-by {ledger.label(entry)}'
+    command = f"renderjournal conclude {ledger.labels[confirmed[0]]} {options}"
+    return f"If that was the cause, say so, and the record will open with it:\n{command}"
 
 
-def _fix_step(findings: Sequence[Finding]) -> str:
-    for finding in first_broken_first(findings):
-        if finding.severity == "error" and not finding.is_vague:
-            step = f"Apply the fix for {finding.cause}, then send the prompt again."
-            return step if finding.stage == "server" else f"{step} {_CACHE}"
-    return ""
+def _fix_step(findings: Sequence[Finding], *, is_tapped: bool = False) -> str:
+    errors = (each for each in first_broken_first(findings) if each.severity == "error" and not each.is_vague)
+    finding = next(errors, None)
+    if finding is None:
+        return ""
+    step = f"Apply the fix for {finding.cause}, then send the prompt again."
+    if finding.stage != "server":
+        step += f" {_CACHE}"
+    if is_tapped and (experiment := suggested_experiment(finding.cause)):
+        step += f" To learn first whether it is the only fault, start the tap with --try {experiment}."
+    return step
 
 
-def _ask_the_server(journal: Journal, situation: str, server: str | None, tool: str | None) -> str:
-    prose = _ASK_THE_SERVER.get(situation, _ASK_THE_SERVER["failed"])
-    return f"{prose}\n{probe_command(journal, server, tool)}"
+def _find_out(
+    journal: Journal, situation: str, server: str | None, tool: str | None, *, is_tapped: bool
+) -> str:
+    if situation in _STUCK:
+        return _STUCK[situation]
+    prose, probe = _SITUATIONS.get(situation, _SITUATIONS["failed"]), probe_command(journal, server, tool)
+    if is_tapped:
+        return f"{prose} {_CONTROL} {_PROBE}\n{probe}"
+    return f"{prose} {_PROBE_OR_TAP}\n{probe}\n{_tap_command(server)}"
+
+
+def _tap_command(server: str | None) -> str:
+    """For a remote connector, the tap prints the steps with a tunnel once it listens."""
+    if name := configured_name(server):
+        return f"renderjournal tap --server {shell_word(name)} --print-config"
+    return "renderjournal tap SERVER_URL"
 
 
 def probe_command(journal: Journal, server: str | None, tool: str | None) -> str:
     """The command that probes `server`, filled in as far as Claude's config or the journal's knows it."""
-    try:
-        configured: Collection[str] = configured_servers()
-    except RenderJournalError:
-        configured = ()  # `doctor` reports a broken config; advice must not fail on it
     saved = journal.config().probe
-    if name := next((name for name in configured if same_name(name, server)), None):
+    if name := configured_name(server):
         words = ["--server", name]
     elif saved.url:
         words = [saved.url, *(["--connector-url", saved.connector_url] if saved.connector_url else [])]
     else:
         words = [] if saved.command or (saved.server and not server) else ["CONNECTOR_URL"]
-    return " ".join(["renderjournal probe", *map(_quoted, [*words, *(["--tool", tool] if tool else [])])])
+    return " ".join(["renderjournal probe", *map(shell_word, [*words, *(["--tool", tool] if tool else [])])])
 
 
-def _quoted(word: str) -> str:
+def configured_name(server: str | None) -> str | None:
+    """The name under which Claude's config has this server, if it does."""
+    try:
+        return next((name for name in configured_servers() if same_name(name, server)), None)
+    except RenderJournalError:
+        return None  # `doctor` reports a broken config; advice must not fail on it
+
+
+def shell_word(word: str) -> str:
+    """A name as one word of a command to paste, or `NAME` if it cannot be made safe."""
     if not word.isprintable() or redact(word) != word:
         return "NAME"
     if sys.platform != "win32" or re.fullmatch(r"[\w./:-]+", word):

@@ -17,7 +17,6 @@ from ..diagnosis.launches import app_version
 from ..journal.capture import EvidenceCopy, live_probe
 from ..journal.entries import Entry, RenderTest
 from ..journal.folder import Journal
-from ..journal.predictions import Observed, judge_predictions
 from ..journal.revisions import Revision
 from ..journal.vocabulary import DESKTOP, Saw
 from ..journal.writing import add_entry, own_words
@@ -27,6 +26,7 @@ from ..parsers.scan import scan
 from ..parsers.tail import EventTail
 from ..parsers.watched import watched_files
 from .open_test import OpenTest, Plan, checked_plan, close_test, current_test, no_open_test, paths_for
+from .predictions import Observed, judge_predictions
 from .scanning import scan_logs
 
 

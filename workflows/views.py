@@ -17,6 +17,7 @@ from ..journal.compare import describe_commit
 from ..journal.entries import Entry, Excerpt, RenderTest, StoredAttempt
 from ..journal.ledger import PASSIVE, STATUS_MARKS, Edge, Ledger
 from ..journal.status import Answer, HostResult, describe_sight
+from .tap_experiments import what_it_proves
 
 ATTEMPTS_SHOWN: Final = 5
 LADDER_LEGEND: Final = "✓ passed, ✗ failed, … waiting, · unknown"
@@ -174,6 +175,15 @@ def describe_proof(answer: Answer) -> str:
     return f"{describe_sight(test)} in {describe_host(test)}" if test else ""
 
 
+def experiment_result(entry: Entry) -> str:
+    """What a test under one of the tap's experiments proves. Empty for any other entry."""
+    if not (entry.test and entry.test.experiments):
+        return ""
+    verdict = entry.attempt.verdict if entry.attempt else None
+    found = [finding.cause for finding in entry.findings]
+    return what_it_proves(entry.test.experiments, verdict, entry.test.saw == "rendered", found)
+
+
 def describe_host(test: RenderTest) -> str:
     """A test's host, with its version."""
     return " ".join(filter(None, (test.host_name, test.app_version)))
@@ -220,6 +230,7 @@ def _facts(ledger: Ledger, entry: Entry) -> Iterator[tuple[str, str]]:
         yield "Changed", test.changed
         yield "Tool list", _REFRESHED[test.refreshed]
         yield "Seen", describe_sight(test)
+        yield "Experiment", experiment_result(entry)
         yield "Note", test.note
     if entry.conclusion:
         yield "Fix", entry.conclusion.fix

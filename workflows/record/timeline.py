@@ -148,6 +148,8 @@ def _test_items(test: RenderTest, view: EntryView) -> Iterator[str]:
     commit = f", on commit {describe_commit(test)}" if test.commit else ""
     seen = f"*Seen* in {md.text(describe_host(test))}{when}{commit}: **{md.text(describe_sight(test))}.**"
     yield f"{seen} {md.text(md.sentence(test.note))}" if test.note else seen
+    if proves := view.facts.get("Experiment"):
+        yield f"*Experiment:* {md.text(proves)}"
 
 
 def _prediction_items(test: RenderTest, view: EntryView, citer: Citer) -> Iterator[str]:
