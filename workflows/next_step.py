@@ -80,21 +80,26 @@ class LinkOffer(Struct):
     command: str
 
 
-def next_step_after(journal: Journal, attempt: Attempt | None, leading: Finding | None = None) -> str:
-    """For a person who saw no widget. `leading` is the finding that the report leads with."""
+def finding_to_fix(attempt: Attempt | None, leading: Finding | None = None) -> Finding | None:
+    """The error whose fix is the next step. `leading` is the finding that the report leads with."""
     if attempt is None:
-        return _fix_step([leading] if leading else []) or f"{NO_ATTEMPT}\n{_tap_command(None)}"
+        return _first_fixable([leading] if leading else [])
     # A server that has died since is what the next prompt will meet.
     is_newer = leading and leading.time and attempt.time and leading.time > attempt.time
-    if leading and is_newer and leading.stage == "server" and (step := _fix_step([leading])):
-        return step
-    if attempt.experiments:
-        return what_it_proves(
-            attempt.experiments, attempt.verdict, None, [each.cause for each in attempt.findings]
-        )
-    is_tapped = "tap" in attempt.ladders
-    if step := _fix_step(attempt.findings, is_tapped=is_tapped):
-        return step
+    since_then = [leading] if leading and is_newer and leading.stage == "server" else []
+    return _first_fixable(since_then) or _first_fixable(attempt.findings)
+
+
+def next_step_after(journal: Journal, attempt: Attempt | None, leading: Finding | None = None) -> str:
+    """For a person who saw no widget."""
+    if attempt and attempt.experiments:
+        found = [each.cause for each in attempt.findings]
+        return what_it_proves(attempt.experiments, attempt.verdict, None, found)
+    is_tapped = attempt is not None and "tap" in attempt.ladders
+    if finding := finding_to_fix(attempt, leading):
+        return _fix_step(finding, is_tapped=is_tapped)
+    if attempt is None:
+        return f"{NO_ATTEMPT}\n{_tap_command(None)}"
     if attempt.verdict == "shown":
         return _SHOWN
     situation: str = attempt.stuck or attempt.verdict
@@ -113,9 +118,8 @@ def next_step_after_test(journal: Journal, ledger: Ledger, entry: Entry) -> str:
     if test.saw == "rendered":
         return _conclude_step(ledger, entry)
     is_tapped = "tap" in entry.ladders
-    step = _fix_step([live_finding(each) for each in entry.findings], is_tapped=is_tapped)
-    if step:
-        return step
+    if finding := _first_fixable([live_finding(each) for each in entry.findings]):
+        return _fix_step(finding, is_tapped=is_tapped)
     if attempt is None and test.saw == "text-only" and test.host == DESKTOP and test.started:
         return f"{NO_ATTEMPT}\n{_tap_command(test.server)}"
     if attempt and attempt.verdict == "shown":
@@ -179,11 +183,12 @@ def _conclude_step(ledger: Ledger, entry: Entry) -> str:
     return f"If that was the cause, say so, and the record will open with it:\n{command}"
 
 
-def _fix_step(findings: Sequence[Finding], *, is_tapped: bool = False) -> str:
-    errors = (each for each in first_broken_first(findings) if each.severity == "error" and not each.is_vague)
-    finding = next(errors, None)
-    if finding is None:
-        return ""
+def _first_fixable(findings: Sequence[Finding]) -> Finding | None:
+    errors = (each for each in first_broken_first(findings) if each.severity == "error")
+    return next((each for each in errors if not each.is_vague), None)
+
+
+def _fix_step(finding: Finding, *, is_tapped: bool) -> str:
     step = f"Apply the fix for {finding.cause}, then send the prompt again."
     if finding.stage != "server":
         step += f" {_CACHE}"
@@ -195,6 +200,8 @@ def _fix_step(findings: Sequence[Finding], *, is_tapped: bool = False) -> str:
 def _find_out(
     journal: Journal, situation: str, server: str | None, tool: str | None, *, is_tapped: bool
 ) -> str:
+    from .probing import probe_command  # the record and `status` load this module, and never need it
+
     if situation in _STUCK:
         return _STUCK[situation]
     prose, probe = _SITUATIONS.get(situation, _SITUATIONS["failed"]), probe_command(journal, server, tool)
@@ -208,18 +215,6 @@ def _tap_command(server: str | None) -> str:
     if name := configured_name(server):
         return f"renderjournal tap --server {shell_word(name)} --print-config"
     return "renderjournal tap SERVER_URL"
-
-
-def probe_command(journal: Journal, server: str | None, tool: str | None) -> str:
-    """The command that probes `server`, filled in as far as Claude's config or the journal's knows it."""
-    saved = journal.config().probe
-    if name := configured_name(server):
-        words = ["--server", name]
-    elif saved.url:
-        words = [saved.url, *(["--connector-url", saved.connector_url] if saved.connector_url else [])]
-    else:
-        words = [] if saved.command or (saved.server and not server) else ["CONNECTOR_URL"]
-    return " ".join(["renderjournal probe", *map(shell_word, [*words, *(["--tool", tool] if tool else [])])])
 
 
 def configured_name(server: str | None) -> str | None:
