@@ -43,6 +43,11 @@ def tone(word: str) -> Tone:
     return TONES.get(word, "muted")
 
 
+def result_tone(word: str, *, in_experiment: bool) -> Tone:
+    """The tone of a verdict or of what a person saw. An experiment is never a render, so never green."""
+    return "warn" if in_experiment and tone(word) == "good" else tone(word)
+
+
 class Rung(Struct, frozen=True):
     stage: Stage
     state: str
@@ -191,9 +196,9 @@ def describe_host(test: RenderTest) -> str:
 
 def host_tone(result: HostResult) -> Tone:
     """Green only for a render of the widget as it is now."""
-    if result.test.saw == "rendered" and (result.later_change or result.test.experiments):
+    if result.test.saw == "rendered" and result.later_change:
         return "warn"
-    return tone(result.test.saw)
+    return result_tone(result.test.saw, in_experiment=bool(result.test.experiments))
 
 
 def entry_view(ledger: Ledger, entry: Entry, pieces: Mapping[int, str] | None = None) -> EntryView:
