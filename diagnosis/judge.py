@@ -14,7 +14,7 @@ from ..core.sharing import shared_method
 from ..core.stages import Stage
 from ..core.text import one_line
 from .judge_requests import Setback, setbacks
-from .trace import INITIALIZE, INITIALIZED, SIZE_CHANGED, ScriptError, WidgetTrace, describe_params
+from .trace import INITIALIZE, INITIALIZED, SIZE_CHANGED, Picture, ScriptError, WidgetTrace, describe_params
 
 CLIPPING_SLACK = 40
 """Pixels that may be cut off unnoticed: margins make many pages a little taller than any frame."""
@@ -110,7 +110,10 @@ def _handshake(trace: WidgetTrace, stopped: bool) -> Iterator[Finding]:
     """With `stopped`, another fault explains a message that never came."""
     handshake = trace.handshake
     silence_counts = trace.settled and not stopped
-    if handshake.started is False and silence_counts:
+    if handshake.started is False and handshake.finished:
+        detail = f"It sends {INITIALIZED} alone, so it may get its result, but no theme or other context."
+        yield _found(trace, "handshake-missing", f"It sent no {INITIALIZE}", detail, "warning")
+    elif handshake.started is False and silence_counts:
         yield _found(trace, "handshake-missing", f"The page loaded and sent no {INITIALIZE}")
     elif _was_rejected(trace):
         yield _rejection(trace)
@@ -260,22 +263,15 @@ def _picture(trace: WidgetTrace) -> Iterator[Finding]:
     if picture.is_blank:
         yield _found(trace, "blank-picture", "Every pixel of the screenshot has the same colour")
     elif picture.changed is False:
-        yield _unchanged(trace)
+        yield _unchanged(trace, picture)
     elif picture.error_text and not picture.shows_data:
-        detail = "It drew what reads like an error message, and no value from the result."
-        fix = "Read the message in the evidence. If it is what you want to see, name it with --expect-text."
-        evidence = [_displayed(trace, picture.error_text)]
-        yield make_finding("error-screen", evidence, detail=detail, fix=fix)
+        yield make_finding("error-screen", [_displayed(trace, picture.error_text)])
 
 
-def _unchanged(trace: WidgetTrace) -> Finding:
+def _unchanged(trace: WidgetTrace, picture: Picture) -> Finding:
     finding = _found(
         trace, "widget-unchanged", "It draws nothing that it does not also draw without the call"
     )
-    picture = trace.picture
-    assert picture
-    if picture.text:
-        finding.evidence = [*finding.evidence, _displayed(trace, picture.text)]
     if picture.has_controls:
         finding.severity = "note"
         finding.detail = "It offers controls, so it may be waiting for its user."
@@ -284,7 +280,7 @@ def _unchanged(trace: WidgetTrace) -> Finding:
         finding.severity = "note"
         finding.detail = "It has data of its own, so it may not need the result."
         finding.fix = "Look at the screenshot. If it should show the result, draw that when it arrives."
-    elif len(picture.text) >= _WHOLE_PAGE and not picture.is_waiting:
+    elif picture.text_length >= _WHOLE_PAGE and not picture.is_waiting:
         finding.severity = "warning"
     return finding
 
@@ -309,8 +305,6 @@ def _expectations(trace: WidgetTrace, earlier: list[Finding]) -> list[Finding]:
     if not missing:
         return []
     evidence = [Evidence(text=f"{lead} {text!r}", shared=lead, file=trace.uri) for lead, text in missing]
-    if trace.picture and trace.picture.text:
-        evidence.append(_displayed(trace, trace.picture.text))
     if failed_stages(earlier) or trace.server_lost:
         detail = "It follows from the error above."
     elif not trace.settled:

@@ -22,7 +22,6 @@ _PICTURES: Final = frozenset({"image", "media"})
 
 _OWN_POLICY = "The view's declaration allows this, so the page's own <meta> policy or a redirect blocks it."
 _OWN_POLICY_FIX = "Remove the page's Content-Security-Policy <meta> tag, and declare where each URL ends up."
-_PUBLIC_URL_FIX = "Load it from a public https:// URL that _meta.ui.csp lists, or inline it."
 # The detail and the fix for each way in which an allowed load fails. None is the cause's own fix.
 _LOAD_WORDS: Final[dict[LoadFailure, tuple[str, str | None]]] = {
     "status": ("", "Correct the URL, or the server that answers it."),
@@ -32,8 +31,6 @@ _LOAD_WORDS: Final[dict[LoadFailure, tuple[str, str | None]]] = {
         "This computer seems to be offline, which is not the server's fault.",
         "Run the probe again with a network. If you have one, check the spelling of the host name.",
     ),
-    "mixed-content": ("A host's sandbox is on https, where browsers block http:// URLs.", _PUBLIC_URL_FIX),
-    "loopback": ("The connector is public, and its users' browsers cannot reach localhost.", _PUBLIC_URL_FIX),
 }
 
 

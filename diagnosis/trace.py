@@ -15,7 +15,7 @@ INITIALIZED: Final = "ui/notifications/initialized"
 SIZE_CHANGED: Final = "ui/notifications/size-changed"
 REQUIRED_PARAMS: Final = ("appInfo", "appCapabilities", "protocolVersion")
 
-LoadFailure = Literal["status", "cors", "network", "offline", "mixed-content", "loopback"]
+LoadFailure = Literal["status", "cors", "network", "offline"]
 RequestOutcome = Literal["failed", "refused", "unlisted", "not-for-apps", "unsupported"]
 
 
@@ -60,7 +60,7 @@ class Violation(Struct, frozen=True):
 
 
 class FailedLoad(Struct, frozen=True):
-    """A load that the policy allowed, and that failed or would fail in a real host."""
+    """A load that the policy allowed, and that failed."""
 
     kind: LoadKind
     url: str
@@ -108,13 +108,13 @@ class Picture(Struct, kw_only=True):
     shows_data: bool = False
     """A value from the call can be read in it."""
     is_waiting: bool = False
-    """It shows a spinner, or a text such as "Loading"."""
+    """It shows a text such as "Loading"."""
     error_text: str = ""
     """A text that came with the call and reads like an error message."""
     has_controls: bool = False
     has_own_data: bool = False
     """Even without the call it fetches data, or shows values that the result also has."""
-    text: str = ""
+    text_length: int = 0
 
 
 class WidgetTrace(Struct, kw_only=True):

@@ -1,37 +1,38 @@
 """The host's half of the MCP Apps protocol. It is strict: lenient hosts are why handshake bugs survive."""
 
+import asyncio
+import difflib
+import math
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from mcp.types import INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND
 
 from ...core.findings import Finding
-from ..links import section
-from ..page.handshake import INITIALIZE, INITIALIZED, describe_params
-from ..results import characters
-from ..server.connection import Connection, Json
+from ...core.sharing import shared_method
+from ...diagnosis.metadata import Json, is_visible_to, section
+from ...diagnosis.trace import (
+    INITIALIZE,
+    INITIALIZED,
+    SIZE_CHANGED,
+    FailedRequest,
+    RequestOutcome,
+    WidgetTrace,
+    invalid_params,
+)
+from ..calls import ToolCall
+from ..request import ProbeRequest
+from ..results import characters, result_text
+from ..server.connection import Connection
 from ..server.failures import RequestFailedError
-from .frame import MAX_HEIGHT, WIDTH
-from .observed import Observed
+from .rendering import DEFAULT_WIDTH, MAX_HEIGHT, TraceMessage
 
-_WELCOME = {
-    "protocolVersion": "2026-01-26",
-    "hostInfo": {"name": "renderjournal", "version": "1"},
-    "hostCapabilities": {"openLinks": {}, "serverTools": {}, "serverResources": {}, "logging": {}},
-    "hostContext": {
-        "theme": "light",
-        "locale": "en-US",
-        "timeZone": "UTC",
-        "platform": "desktop",
-        "displayMode": "inline",
-        "availableDisplayModes": ["inline"],
-        "containerDimensions": {"width": WIDTH, "maxHeight": MAX_HEIGHT},
-        "deviceCapabilities": {"touch": False, "hover": True},
-        "safeAreaInsets": {"top": 0, "right": 0, "bottom": 0, "left": 0},
-        "styles": {"variables": {}},
-    },
-}
+Mode = Literal["strict", "lenient", "idle"]
+"""`lenient` accepts any `ui/initialize`, and `idle` is strict. Neither passes anything on to the server."""
+
+_MESSAGES_KEPT = 200
 # Acknowledged, and nothing is done.
 _ANSWERS: dict[str, Json] = {
     "ping": {},
@@ -46,121 +47,200 @@ _ANSWERS: dict[str, Json] = {
 
 
 @dataclass
-class Call:
-    arguments: Json
-    result: Json
+class Server:
+    """The server that all widgets of a probe share."""
+
+    request: ProbeRequest
+    connection: Connection
+    tools: list[Json]
+    lost: Finding | None = None
+    """Why it stopped answering."""
+    open_questions: int = 0
+    """How many calls wait for the person's permission. No time limit runs meanwhile."""
+
+    async def allows(self, tool: Json, call: ToolCall | None) -> bool:
+        """Tell whether a widget may call this tool, which may have effects that nobody asked for."""
+        name = tool["name"]
+        if section(tool, "annotations").get("readOnlyHint") is True:
+            return True
+        if call and (name == call.check.tool or name in call.check.allow_tools):
+            return True
+        if not self.request.ask_to_allow:
+            return False
+        self.open_questions += 1
+        try:
+            return await self.request.ask_to_allow(name)
+        finally:
+            self.open_questions -= 1
 
 
-class RefusedError(Exception):
+class _RefusalError(Exception):
     def __init__(self, code: int, message: str) -> None:
         self.code, self.message = code, message
 
 
-@dataclass
-class Server:
-    """The server, as far as a widget may reach it."""
-
-    connection: Connection
-    tools: list[Json]
-    named_tool: str | None
-    lost: Finding | None = None
-    """Why it stopped answering the widget."""
-
-    def may_call(self, name: Any) -> bool:
-        """Any other tool may have side effects that the user did not ask for."""
-        return any(
-            name == self.named_tool or section(tool, "annotations").get("readOnlyHint") is True
-            for tool in self.tools
-            if tool["name"] == name
-        )
-
-    async def answer(self, method: str, params: Json) -> Json:
-        try:
-            match method:
-                case "tools/call" if self.may_call(params.get("name")):
-                    result = await self.connection.call(params["name"], section(params, "arguments"))
-                    self.connection.failures.masks.add_result(result)
-                    return result
-                case "tools/call":
-                    raise RefusedError(
-                        INVALID_PARAMS, "The probe calls only read-only tools and the named one"
-                    )
-                case "tools/list":
-                    return {"tools": self.tools}
-                case "resources/read":
-                    return await self.connection.read(str(params.get("uri")))
-                case "resources/list":
-                    return {"resources": await self.connection.resources()}
-        except RequestFailedError as failure:
-            self.lost = self.lost or (failure.finding if failure.fatal else None)
-            raise RefusedError(INTERNAL_ERROR, failure.finding.title) from None
-        raise RefusedError(METHOD_NOT_FOUND, "Method not found")
-
-
-@dataclass
 class Bridge:
-    seen: Observed
-    server: Server
-    post: Callable[[Json], Awaitable[None]]
-    lenient: bool = False
-    """Accept any ui/initialize, to learn what the widget does next."""
+    """Answers one widget's messages, and writes what it asked into its trace."""
 
-    async def receive(self, message: Any) -> None:
-        seen, size = self.seen, characters(message)
+    def __init__(
+        self,
+        trace: WidgetTrace,
+        server: Server,
+        call: ToolCall | None,
+        post: Callable[[list[Json]], Awaitable[None]],
+        mode: Mode,
+    ) -> None:
+        self.messages: list[TraceMessage] = []
+        self.results: list[Json] = []
+        """Every tool result that the widget got."""
+        self.has_refused = False
+        self._trace, self._server, self._call, self._post, self._mode = trace, server, call, post, mode
+        self._start = time.monotonic()
+
+    def receive(self, message: Any) -> asyncio.Task[None] | None:
+        """Take a message from the widget. For a request, return the task that answers it."""
         if not isinstance(message, dict) or message.get("jsonrpc") != "2.0":
-            seen.note("widget", "(not JSON-RPC)", size, "ignored")
-            return
-        method, params = str(message.get("method", "(reply)")), section(message, "params")
-        seen.note("widget", method, size)
-        if "method" in message and isinstance(message.get("id"), int | float | str):
-            await self._reply(message["id"], method, params)
-        elif method == INITIALIZE:
-            seen.asked, seen.rejection = True, "It has no id, so it is no request and gets no answer."
+            self._note("widget", "(not JSON-RPC)", message, "ignored")
+            return None
+        if "method" not in message:
+            self._note("widget", "(reply)", message)
+            return None
+        method, params = str(message["method"]), section(message, "params")
+        self._note("widget", _safe(method), message)
+        handshake, frame = self._trace.handshake, self._trace.frame
+        if isinstance(message.get("id"), int | float | str):
+            if not handshake.finished and method not in (INITIALIZE, "ping"):
+                handshake.early_requests.append(method)
+            return asyncio.create_task(self._reply(message["id"], method, params))
+        if method == INITIALIZE:
+            handshake.started = handshake.lacks_id = True
         elif method == INITIALIZED:
-            seen.confirmed = True
-        elif method == "ui/notifications/size-changed" and isinstance(params.get("height"), int | float):
-            seen.reported_height = params["height"]
+            handshake.finished = True
+        elif method == SIZE_CHANGED and isinstance(params.get("height"), int | float):
+            frame.reports_size, frame.reported_height = True, math.ceil(params["height"])
+        return None
 
-    async def deliver(self, call: Call) -> None:
-        for name, params in (("tool-input", {"arguments": call.arguments}), ("tool-result", call.result)):
-            await self._send(
-                f"ui/notifications/{name}", {"method": f"ui/notifications/{name}", "params": params}
-            )
-        self.seen.got_result = True
+    async def deliver(self, call: ToolCall) -> None:
+        """Send the tool's input and its result."""
+        messages: list[Json] = [
+            {"method": "ui/notifications/tool-input", "params": {"arguments": call.arguments}},
+            {"method": "ui/notifications/tool-result", "params": self._handed_over(call.result)},
+        ]
+        for message in messages:
+            self._note("host", message["method"], message)
+        self._trace.got_result = True
+        await self._post(messages)
 
     async def _reply(self, request_id: object, method: str, params: Json) -> None:
         try:
             result = await self._answer(method, params)
-        except RefusedError as refusal:
-            error = {"code": refusal.code, "message": refusal.message}
-            await self._send(method, {"id": request_id, "error": error}, f"refused: {refusal.message}")
+        except _RefusalError as refusal:
+            self.has_refused = True
+            reply = {"id": request_id, "error": {"code": refusal.code, "message": refusal.message}}
+            self._note("host", _safe(method), reply, f"error {refusal.code}")
         else:
-            await self._send(method, {"id": request_id, "result": result}, "answered")
+            if result is None:
+                return
+            reply = {"id": request_id, "result": result}
+            self._note("host", _safe(method), reply, "isError" if result.get("isError") else "answered")
+        await self._post([reply])
 
-    async def _answer(self, method: str, params: Json) -> Json:
-        seen = self.seen
+    async def _answer(self, method: str, params: Json) -> Json | None:
         if method == INITIALIZE:
-            seen.asked = True
-            if (missing := _invalid_params(params)) and not self.lenient:
-                seen.rejection = describe_params(missing, has_client_info="clientInfo" in params)
-                raise RefusedError(INVALID_PARAMS, f"Invalid params: {', '.join(missing)}")
-            seen.accepted = True
-            return _WELCOME
-        if not seen.confirmed and method != "ping":
-            seen.early_requests.append(method)
-        if method == "tools/call" and not self.server.may_call(name := params.get("name")):
-            seen.refused.append(str(name))
-        return _ANSWERS[method] if method in _ANSWERS else await self.server.answer(method, params)
+            return self._initialize(params)
+        if method in _ANSWERS:
+            return _ANSWERS[method]
+        if self._mode != "strict":
+            return None
+        connection = self._server.connection
+        target = str(params.get("name" if method == "tools/call" else "uri", ""))
+        try:
+            match method:
+                case "tools/call":
+                    return await self._call_tool(target, section(params, "arguments"))
+                case "tools/list":
+                    return {"tools": self._server.tools}
+                case "resources/read":
+                    return await connection.read(target)
+                case "resources/list":
+                    return {"resources": await connection.resources()}
+        except RequestFailedError as failure:
+            said = failure.said or failure.finding.title
+            if failure.fatal:
+                self._server.lost = self._server.lost or failure.finding
+                self._trace.server_lost = True
+            else:
+                self._trace.failed_requests.append(FailedRequest(method, "failed", target, said))
+            raise _RefusalError(failure.code or INTERNAL_ERROR, said) from None
+        self._trace.failed_requests.append(FailedRequest(method, "unsupported"))
+        raise _RefusalError(METHOD_NOT_FOUND, "Method not found")
 
-    async def _send(self, method: str, body: Json, remark: str = "") -> None:
-        self.seen.note("host", method, characters(body), remark)
-        await self.post({"jsonrpc": "2.0", **body})
+    def _initialize(self, params: Json) -> Json:
+        handshake = self._trace.handshake
+        handshake.started = True
+        missing = invalid_params(params)
+        if missing and self._mode != "lenient":
+            handshake.accepted = bool(handshake.accepted)
+            handshake.invalid_params, handshake.has_client_info = missing, "clientInfo" in params
+            raise _RefusalError(INVALID_PARAMS, f"Invalid params: {', '.join(missing)}")
+        handshake.accepted = True
+        return _welcome(self._server.request, self._call)
+
+    async def _call_tool(self, name: str, arguments: Json) -> Json:
+        tools = {tool["name"]: tool for tool in self._server.tools}
+        if name not in tools:
+            nearest = difflib.get_close_matches(name[:200], tools, n=1, cutoff=0.5)
+            raise self._refuse(name, "unlisted", f"Unknown tool: {name}", "".join(nearest))
+        if not is_visible_to(tools[name], "app"):
+            raise self._refuse(name, "not-for-apps", f"The tool {name} is not visible to apps")
+        if not await self._server.allows(tools[name], self._call):
+            raise self._refuse(name, "refused", f"The probe does not call {name}, which may write")
+        result = await self._server.connection.call(name, arguments)
+        if result.get("isError"):
+            self._trace.failed_requests.append(FailedRequest("tools/call", "failed", name, result_text(result)))
+            return result
+        return self._handed_over(result)
+
+    def _refuse(self, tool: str, outcome: RequestOutcome, message: str, nearest: str = "") -> _RefusalError:
+        self._trace.failed_requests.append(FailedRequest("tools/call", outcome, tool, nearest=nearest))
+        return _RefusalError(INVALID_PARAMS, message)
+
+    def _handed_over(self, result: Json) -> Json:
+        if self._server.request.without_structured_content:
+            result = {key: value for key, value in result.items() if key not in ("structuredContent", "_meta")}
+        result = {"content": [], **result}  # as the official clients fill it in
+        self.results.append(result)
+        return result
+
+    def _note(self, sender: Literal["widget", "host"], method: str, body: Any, remark: str = "") -> None:
+        if len(self.messages) < _MESSAGES_KEPT:
+            elapsed = round((time.monotonic() - self._start) * 1000)
+            self.messages.append(TraceMessage(elapsed, sender, method, characters(body), remark))
 
 
-def _invalid_params(params: Json) -> list[str]:
-    valid = {
-        "appInfo": all(isinstance(section(params, "appInfo").get(key), str) for key in ("name", "version")),
-        "appCapabilities": isinstance(params.get("appCapabilities"), dict),
-        "protocolVersion": isinstance(params.get("protocolVersion"), str),
+def _safe(method: str) -> str:
+    return shared_method(method) or "(another method)"
+
+
+def _welcome(request: ProbeRequest, call: ToolCall | None) -> Json:
+    context: Json = {
+        "theme": request.theme,
+        "locale": "en-US",
+        "timeZone": "UTC",
+        "platform": "desktop",
+        "displayMode": "inline",
+        "availableDisplayModes": ["inline"],
+        "containerDimensions": {"width": request.width or DEFAULT_WIDTH, "maxHeight": MAX_HEIGHT},
+        "deviceCapabilities": {"touch": False, "hover": True},
+        "safeAreaInsets": {"top": 0, "right": 0, "bottom": 0, "left": 0},
+        "styles": {"variables": {}},
     }
-    return [key for key, is_valid in valid.items() if not is_valid]
+    if call:
+        context["toolInfo"] = {"id": 1, "tool": call.definition}
+    offers = ("openLinks", "downloadFile", "serverTools", "serverResources", "logging")
+    return {
+        "protocolVersion": "2026-01-26",
+        "hostInfo": {"name": "renderjournal", "version": "1"},
+        "hostCapabilities": {name: {} for name in offers},
+        "hostContext": context,
+    }

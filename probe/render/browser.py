@@ -1,4 +1,4 @@
-"""Start the browser while the server connects, and end it whatever happens."""
+"""Start the browser while the server connects, lend out its tabs, and end it whatever happens."""
 
 import asyncio
 import os
@@ -7,33 +7,44 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 import anyio
-from playwright.async_api import Browser, Error, Page, Playwright, async_playwright
+from playwright.async_api import Browser, Error, Playwright, async_playwright
 
 from ...core.errors import RenderJournalError
 from ...core.text import one_line
-from .frame import WIDTH
+from ..request import ProbeRequest
 from .locate import BROWSER_VARIABLE, find_browser
+from .rendering import DEFAULT_WIDTH
+from .tab import Tab
 
 NO_SANDBOX_VARIABLE = "RENDERJOURNAL_NO_SANDBOX"
-_START_SECONDS = 30
+_START_SECONDS = 60
 # Playwright already turns off background networking, component updates and sync.
-_FLAGS = ["--disable-quic", "--disable-gpu"]
+_HEADLESS_FLAGS = ["--disable-quic", "--disable-gpu"]
+_WINDOW_FLAGS = ["--disable-quic", "--auto-open-devtools-for-tabs"]
 
 
 class Launch:
-    """A browser that is starting, with a first page ready."""
+    """A browser that is starting, with a first tab ready."""
 
-    def __init__(self, executable: str | None) -> None:
+    def __init__(self, executable: str | None, request: ProbeRequest) -> None:
+        self._request = request
         self._playwright: Playwright | None = None
-        self._first: list[Page] = []
+        self._free: list[Tab] = []
         self._task = asyncio.create_task(self._start(executable))
 
-    async def page(self) -> Page:
-        """In a context of its own, so that a frozen view takes no other with it."""
+    @asynccontextmanager
+    async def tab(self) -> AsyncIterator[Tab]:
+        """Lend a tab. A new one costs a process, so tabs that still respond are used again."""
         browser = await asyncio.shield(self._task)
-        return self._first.pop() if self._first else await _new_page(browser)
+        tab = self._free.pop() if self._free else await self._new_tab(browser)
+        yield tab
+        if tab.is_stuck or self._request.show:
+            await tab.page.context.close()
+        else:
+            self._free.append(tab)
 
     async def close(self) -> None:
+        """End the browser."""
         # A start that is cut short would leave its processes with nobody to end them.
         with suppress(Exception):
             await self._task
@@ -42,8 +53,9 @@ class Launch:
 
     async def _start(self, executable: str | None) -> Browser:
         self._playwright = await async_playwright().start()
-        chromium = self._playwright.chromium
-        if not executable and not await anyio.Path(executable := chromium.executable_path).is_file():
+        chromium, show = self._playwright.chromium, self._request.show
+        executable = executable or chromium.executable_path
+        if not await anyio.Path(executable).is_file():
             advice = f'Install one: "{sys.executable}" -m playwright install chromium'
             raise RenderJournalError("--render found no Chrome, Edge or Chromium", advice)
         # Chromium's sandbox refuses to run as root.
@@ -51,31 +63,38 @@ class Launch:
         try:
             browser = await chromium.launch(
                 executable_path=executable,
-                args=_FLAGS,
+                args=_WINDOW_FLAGS if show else _HEADLESS_FLAGS,
+                headless=not show,
                 chromium_sandbox=not (is_root or os.environ.get(NO_SANDBOX_VARIABLE)),
                 handle_sigint=False,
                 timeout=_START_SECONDS * 1000,
             )
-            self._first.append(await _new_page(browser))
+            self._free.append(await self._new_tab(browser))
         except Error as error:
+            advice = f"Name another in {BROWSER_VARIABLE}. In a container, set {NO_SANDBOX_VARIABLE}=1."
             raise RenderJournalError(
                 f"{executable} did not start: {one_line(error.message, 300)}",
-                f"Name another in {BROWSER_VARIABLE}. In a container, set {NO_SANDBOX_VARIABLE}=1.",
+                f"--show needs a display. {advice}" if show else advice,
             ) from None
         return browser
 
+    async def _new_tab(self, browser: Browser) -> Tab:
+        """In a context of its own, so that a frozen view takes no other with it."""
+        page = await browser.new_page(
+            viewport={"width": self._request.width or DEFAULT_WIDTH, "height": 600},
+            color_scheme=self._request.theme,
+            accept_downloads=False,
+            service_workers="block",
+        )
+        return await Tab.open(page)
+
 
 @asynccontextmanager
-async def starting_browser() -> AsyncIterator[Launch]:
-    launch = Launch(find_browser())
+async def starting_browser(request: ProbeRequest) -> AsyncIterator[Launch]:
+    """Start the browser in the background, and end it on the way out."""
+    launch = Launch(find_browser(), request)
     try:
         yield launch
     finally:
         with anyio.CancelScope(shield=True):
             await launch.close()
-
-
-async def _new_page(browser: Browser) -> Page:
-    return await browser.new_page(
-        viewport={"width": WIDTH, "height": 600}, accept_downloads=False, service_workers="block"
-    )

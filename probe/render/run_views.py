@@ -1,59 +1,98 @@
-"""Run several views side by side, each in a page of its own."""
+"""Run a probe's views in the browser, a few at a time, with the extra runs that some verdicts need."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import partial
 
 import anyio
 from playwright.async_api import Error
 
-from ...core.errors import RenderJournalError, reason
+from ...core.errors import RenderJournalError
 from ...core.text import one_line
-from ..report import ReportBuilder
-from ..views import View
-from .bridge import Call, Server
+from ...diagnosis.hosts import Host
+from ..calls import ViewRun
+from .bridge import Mode, Server
 from .browser import Launch
-from .observed import Observed
+from .pictures import IdleWidget
 from .run_widget import WidgetRun
+from .tab import StuckError
 
-_AT_ONCE = 3
+_AT_ONCE = 2
 
 
-async def run_views(
-    browser: Launch, builder: ReportBuilder, views: list[View], server: Server, call: Call | None
-) -> list[Observed]:
-    """The first view is the one in the screenshot."""
-    sandbox, path = builder.host.sandbox or "", builder.request.screenshot
-    slots = anyio.Semaphore(_AT_ONCE)
-    visits: dict[str, WidgetRun] = {}
+class Runner:
+    """Runs views with one browser and one server."""
 
-    async def visit(view: View, *, lenient: bool) -> WidgetRun:
+    def __init__(self, browser: Launch, server: Server, host: Host) -> None:
+        self._browser, self._server, self._host = browser, server, host
+        self._idle: dict[tuple[str, str], IdleWidget | None] = {}
+        self._idle_lock = anyio.Lock()
+
+    @asynccontextmanager
+    async def running(self, runs: list[ViewRun]) -> AsyncIterator[list[WidgetRun]]:
+        """Yield the finished runs in their order. With `--show` their widgets live on within the block."""
         try:
-            page = await browser.page()
-            each = WidgetRun(page, view, server, lenient=lenient)
-            wanted = bool(path) and view is views[0] and not lenient
-            await each.run(sandbox, None if lenient else call, photograph=wanted)
-            if len(views) > 1:
-                await page.context.close()
-        except Error as error:
-            raise RenderJournalError(f"The browser failed: {one_line(error.message)}") from None
-        return each
+            if not self._server.request.show:
+                yield await self._run_side_by_side(runs)
+                return
+            async with AsyncExitStack() as windows:
+                widgets = []
+                for run in runs:
+                    widgets.append(await windows.enter_async_context(self._mounted(run, "strict")))
+                    await self._play(widgets[-1], run)
+                yield widgets
+        except* (Error, StuckError) as errors:
+            said = one_line(str(errors.exceptions[0])) or "it stopped responding"
+            raise RenderJournalError(f"The browser failed: {said}") from None
 
-    async def judge(view: View) -> None:
-        async with slots:
-            visits[view.uri] = await visit(view, lenient=False)
-            seen = visits[view.uri].seen
-            if seen.rejection and not (seen.accepted or seen.confirmed or seen.frozen):
-                # A widget is right to stop after a rejection, so that alone shows no second fault.
-                if any(each.cause == "handshake-incomplete" for each in view.handshake.findings):
-                    seen.confirms_if_accepted = False
-                elif (again := (await visit(view, lenient=True)).seen).accepted:
-                    seen.confirms_if_accepted = again.confirmed or bool(again.thrown)
+    async def _run_side_by_side(self, runs: list[ViewRun]) -> list[WidgetRun]:
+        waiting = list(enumerate(runs))
+        finished: dict[int, WidgetRun] = {}
 
-    async with anyio.create_task_group() as tasks:
-        for view in views:
-            tasks.start_soon(judge, view)
-    first = visits[views[0].uri]
-    if path and first.picture:
-        try:
-            await anyio.Path(path).write_bytes(first.picture)
-        except OSError as error:
-            raise RenderJournalError(f"Cannot write the screenshot to {path}: {reason(error)}") from None
-        first.seen.screenshot = path
-    return [visits[view.uri].seen for view in views]
+        async def work() -> None:
+            while waiting:
+                number, run = waiting.pop(0)
+                async with self._mounted(run, "strict") as widget:
+                    await self._play(widget, run)
+                finished[number] = widget
+
+        async with anyio.create_task_group() as tasks:
+            for _ in range(_AT_ONCE):
+                tasks.start_soon(work)
+        return [finished[number] for number in range(len(runs))]
+
+    @asynccontextmanager
+    async def _mounted(self, run: ViewRun, mode: Mode) -> AsyncIterator[WidgetRun]:
+        async with self._browser.tab() as tab:
+            widget = WidgetRun(tab, run, self._server, self._host, mode)
+            async with widget.mounted():
+                yield widget
+
+    async def _play(self, widget: WidgetRun, run: ViewRun) -> None:
+        await widget.play(partial(self._idle_widget, run))
+        handshake = widget.trace.handshake
+        if handshake.accepted is False and not (handshake.finished or widget.trace.frozen):
+            handshake.finishes_if_accepted = await self._finishes_if_accepted(run)
+
+    async def _finishes_if_accepted(self, run: ViewRun) -> bool | None:
+        """A widget is right to stop after a rejection, so that alone shows no second fault."""
+        if any(each.cause == "handshake-incomplete" for each in run.view.handshake.findings):
+            return False
+        async with self._mounted(run, "lenient") as widget:
+            with suppress(StuckError):
+                await widget.shake_hands()
+                trace = widget.trace
+                if trace.handshake.accepted and not (trace.exceptions or widget.ran_out_of_time):
+                    return trace.handshake.finished
+        return None
+
+    async def _idle_widget(self, run: ViewRun) -> IdleWidget | None:
+        """Once for each view and tool, whatever the arguments: only `toolInfo` reaches an idle widget."""
+        key = run.view.uri, run.call.check.tool if run.call else ""
+        async with self._idle_lock:
+            if key not in self._idle:
+                self._idle[key] = None
+                async with self._mounted(run, "idle") as widget:
+                    with suppress(StuckError):
+                        self._idle[key] = await widget.watch_idle()
+        return self._idle[key]

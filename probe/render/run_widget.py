@@ -1,150 +1,274 @@
-"""One view's run: mount it, shake hands, send the result, and look."""
+"""One run of a view: mount it, shake hands, send the call, wait until it has settled, and look."""
 
 import asyncio
 import json
-import math
-from collections.abc import Awaitable
-from contextlib import suppress
-from pathlib import Path
-from typing import Any
+import re
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
 
 import anyio
-from playwright.async_api import Error, Page
 
-from ...diagnosis.csp import origin_of
-from ..views import View
-from .bridge import Bridge, Call, Server
-from .frame import FIRST_HEIGHT, MAX_HEIGHT, WAIT_SECONDS, WIDTH
-from .observed import Observed
-from .origins import serving
-from .watcher import Watcher
+from ...diagnosis.csp import load_kind, origin_of
+from ...diagnosis.hosts import Host
+from ...diagnosis.judge import CLIPPING_SLACK
+from ...diagnosis.metadata import Json
+from ...diagnosis.trace import Frame, Handshake, Picture, Violation, WidgetTrace
+from ..calls import ToolCall, ViewRun
+from .bridge import Bridge, Mode, Server
+from .pictures import CallValues, IdleWidget, Screen, read_picture
+from .recorder import Recorder
+from .rendering import FIRST_HEIGHT, MAX_HEIGHT
+from .tab import Status, StuckError, Tab
 
-_HOST_PAGE = Path(__file__).with_name("host.html").read_bytes()
-_WATCH = Path(__file__).with_name("watch.js").read_text(encoding="utf-8")
+WAIT_SECONDS = 5.0
+"""How long a widget with nothing pending gets to start the handshake, to finish it, and to draw."""
+_GRACE_SECONDS = 15.0
+"""What a wait may take on top of the server's timeout, before its outcome is unknown."""
+_REST_SECONDS = 1.5
+"""After this long, a page that keeps changing is looked at anyway."""
+_IDLE_SECONDS = 2.2
+"""How long an idle widget with loops is watched, so that its clocks tick."""
+_PAUSE_SECONDS = 0.25
+_SLOW_SECONDS = 1.0
+"""A page that takes longer to draw two frames is not getting the time to do its work."""
+_READS_STRUCTURED_CONTENT = re.compile(rb"\.structuredContent\b|[{,]\s*structuredContent\s*[,}]")
 
 
 class WidgetRun:
-    def __init__(self, page: Page, view: View, server: Server, *, lenient: bool = False) -> None:
-        self.seen = Observed(view)
-        self.picture: bytes | None = None
-        self._page = page
-        self._watcher = Watcher(page, self.seen)
-        self._bridge = Bridge(self.seen, server, self._post, lenient)
-        self._answering: set[asyncio.Task[None]] = set()
-        self._loaded = self._over = False
+    """Runs one view in one tab, and fills in its trace."""
 
-    async def run(self, sandbox: str, call: Call | None, *, photograph: bool = False) -> None:
-        seen, page = self.seen, self._page
-        async with (
-            serving(seen.view.html, seen.view.policy.header) as widget,
-            serving(_HOST_PAGE, f"frame-src {origin_of(widget)}") as host,
-        ):
-            seen.origin = origin_of(widget)
-            await page.expose_function("__probeReport", self._on_report)
-            await page.add_init_script(_WATCH)
-            await page.goto(host, wait_until="domcontentloaded")
+    def __init__(self, tab: Tab, run: ViewRun, server: Server, host: Host, mode: Mode = "strict") -> None:
+        self.view, self.call = run.view, run.call
+        self.trace = WidgetTrace(
+            uri=run.view.uri,
+            handshake=Handshake(started=False, finished=False),
+            frame=Frame(reports_size=False),
+            got_result=False,
+            exact_policy=host.exact_csp,
+            ignores_base=host.ignores_base_uri,
+        )
+        self.bridge = Bridge(self.trace, server, run.call, self._post, mode)
+        self.recorder = Recorder(self.trace, lambda: self.bridge.has_refused)
+        self.screen: Screen | None = None
+        """The last one that was taken."""
+        self.tab, self._server, self._host = tab, server, host
+        self._status: Status | None = None
+        self._answering: set[asyncio.Task[None]] = set()
+        self._news = asyncio.Event()
+        self._loaded = self.ran_out_of_time = False
+        self._screen_is_early = False  # it was taken while the widget waited for data
+
+    @asynccontextmanager
+    async def mounted(self) -> AsyncIterator[None]:
+        """Keep the widget in its frame, with its messages answered and its events recorded."""
+        tab = self.tab
+        async with tab.hosting(self.view.html, self.view.policy.header) as url:
+            self.trace.origin = origin_of(url)
+            tab.on_report = self._on_report
             try:
-                await self._host("mount", widget, sandbox, FIRST_HEIGHT)
-                await self._shake_hands()
-                if seen.shown:
-                    await self._host("show", FIRST_HEIGHT)
-                    if call:
-                        await self._bridge.deliver(call)
-                await self._look()
-                if photograph:
-                    clip: Any = {
-                        "x": 0,
-                        "y": 0,
-                        "width": WIDTH,
-                        "height": max(seen.height or FIRST_HEIGHT, 40),
-                    }
-                    self.picture = await self._in_time(page.screenshot(clip=clip, full_page=True))
+                with self.recorder.listening(tab.page):
+                    with suppress(StuckError):  # the next step meets it again
+                        await tab.mount(url, self._host.sandbox or "")
+                    yield
             finally:
-                self._over = True
+                tab.on_report = None
                 for task in self._answering:
                     task.cancel()
 
-    async def _shake_hands(self) -> None:
-        seen, watcher = self.seen, self._watcher
-        if not await watcher.until(lambda: self._loaded or seen.asked, WAIT_SECONDS):
-            await self._measure()  # tells a frozen page from a slow one
-        if not seen.asked:
-            # A slow download is not the widget's silence.
-            await watcher.until(lambda: seen.asked or not watcher.loading, 3 * WAIT_SECONDS)
-        if await watcher.until(lambda: seen.asked, WAIT_SECONDS):
-            if not seen.accepted:
-                await self._measure()  # it may try again with other params
-            if seen.accepted:
-                await watcher.until(lambda: seen.confirmed, WAIT_SECONDS)
+    async def shake_hands(self) -> None:
+        """Wait for as much of the handshake as the widget will do."""
+        handshake = self.trace.handshake
+        await self._wait_until(lambda: handshake.started or handshake.finished)
+        if handshake.started:
+            await self._wait_until(lambda: handshake.finished)
 
-    async def _look(self) -> None:
-        """Until the widget is at rest, and after a result until it also shows something."""
-        seen = self.seen
-        deadline = anyio.current_time() + WAIT_SECONDS
-        latest = deadline + self._bridge.server.connection.timeout
-        while not seen.frozen:
-            messages = len(seen.trace)
-            content_height = await self._measure()
-            busy = self._answering or self._watcher.loading or len(seen.trace) > messages
-            blank = seen.got_result and (seen.collapsed or not seen.painted) and not seen.thrown
-            if seen.shown and not seen.frozen:
-                wanted = content_height if seen.reported_height is None else seen.reported_height
-                height = math.ceil(min(max(wanted, 0), MAX_HEIGHT))
-                if height != seen.height:
-                    seen.height = height
-                    # At no height at all, the browser would stop drawing a widget that may yet grow.
-                    await self._host("show", max(height, 1))
-            if blank and (self._answering or self._watcher.loading):  # it is waiting for its data
-                deadline = min(anyio.current_time() + WAIT_SECONDS, latest)
-            if not (busy or blank) or anyio.current_time() > deadline:
+    async def play(self, idle: Callable[[], Awaitable[IdleWidget | None]]) -> None:
+        """Run the whole course. `idle` gives the same view without a call, if that is needed to compare."""
+        trace = self.trace
+        try:
+            await self.shake_hands()
+            if self.call and trace.handshake.finished:
+                await self._play_call(self.call, idle)
+            else:
+                await self._wait_until(lambda: not self._is_fetching)
+                await self._look()
+            trace.settled = not self.ran_out_of_time
+        except StuckError as stuck:
+            trace.frozen, trace.picture, trace.missing_controls = str(stuck), None, []
+        if self.call and trace.handshake.finished:
+            expected = self.call.check.expect_text
+            trace.missing_texts = [text for text in expected if not self._displays(text)]
+        self.recorder.explain_failed_loads()
+
+    async def watch_idle(self) -> IdleWidget | None:
+        """Take screens of the widget without a call, until it has shown all that it does by itself."""
+        await self.shake_hands()
+        await self._wait_until(lambda: not self._is_fetching)
+        screens = []
+        start = time.monotonic()
+        while await self._look() and self.screen and self._status:
+            screens.append(self.screen)
+            wanted = WAIT_SECONDS if self._status.has_timers else _IDLE_SECONDS * self._status.has_loops
+            if time.monotonic() - start >= wanted and (len(screens) >= 3 or not wanted):
+                break
+            await anyio.sleep(_PAUSE_SECONDS)
+        if not (screens and self.trace.handshake.finished):
+            return None
+        return IdleWidget(screens, self.recorder.fetched_data)
+
+    async def _play_call(self, call: ToolCall, idle: Callable[[], Awaitable[IdleWidget | None]]) -> None:
+        trace, check = self.trace, call.check
+        if call.result.get("structuredContent") is None:
+            trace.structured_content = "absent"
+            trace.reads_structured_content = bool(_READS_STRUCTURED_CONTENT.search(self.view.html))
+        elif self._server.request.without_structured_content:
+            trace.structured_content = "withheld"
+        await self.bridge.deliver(call)
+        for text in check.click:
+            if not await self._click(text):
+                trace.missing_controls.append(text)
+                break
+        baseline = None
+        async for _ in self._patience(counts_while_fetching=lambda: self._has_drawn):
+            if not await self._look() or not self.screen:
+                if trace.frame.navigated_away:
+                    return
+                continue
+            values = CallValues(call.arguments, self.bridge.results, check.expect_text)
+            picture = trace.picture = read_picture(self.screen, values, baseline)
+            is_clear = picture.is_blank or (picture.changed and not picture.is_waiting)
+            if not (is_clear or baseline):
+                baseline = await idle()
+                picture = trace.picture = read_picture(self.screen, values, baseline)
+            if self._is_final(picture, check.expect_text):
                 return
 
-    async def _measure(self) -> int:
-        frames = self._page.main_frame.child_frames
-        found = await self._in_time(frames[0].evaluate("window.__probeMeasure?.()")) if frames else None
-        if not isinstance(found, dict):  # the frame is between two documents
-            await anyio.sleep(0.05)
-            return 0
-        seen = self.seen
-        seen.left = origin_of(found["url"]) != seen.origin  # the browser's error page is no widget
-        seen.painted, seen.changed = found["painted"] and not seen.left, found["changed"]
-        return int(found["height"])
+    def _is_final(self, picture: Picture, expected: list[str]) -> bool:
+        """Whether more waiting is unlikely to change the verdict."""
+        trace = self.trace
+        if self._screen_is_early:
+            return False
+        is_done = self._has_drawn and all(map(self._displays, expected)) and not self._is_collapsed
+        if is_done and picture.shows_data and not picture.is_waiting:
+            return True
+        if self._status and self._status.has_timers:
+            return False
+        has_failed = trace.exceptions or trace.failed_requests or trace.missing_controls or trace.server_lost
+        return bool(is_done or has_failed)
+
+    async def _click(self, text: str) -> bool:
+        async for _ in self._patience():
+            await self._rest()
+            if await self.tab.click(text):
+                return True
+        return False
+
+    # ---- Waiting
+
+    @property
+    def _is_fetching(self) -> bool:
+        return bool(self._answering or self.recorder.loading)
+
+    @property
+    def _has_drawn(self) -> bool:
+        picture = self.trace.picture
+        return bool(picture and picture.changed and not picture.is_blank)
+
+    @property
+    def _is_collapsed(self) -> bool:
+        return self.trace.frame.height == 0
+
+    def _displays(self, text: str) -> bool:
+        return bool(self.screen and self.screen.displays(text))
+
+    async def _patience(self, counts_while_fetching: Callable[[], bool] = bool) -> AsyncIterator[None]:
+        """Yield again and again, until the widget has had `WAIT_SECONDS` in which it could have acted.
+
+        Time in which it waits for data, or in which the machine is too slow to run it, does not count.
+        """
+        limit = self._server.connection.timeout + _GRACE_SECONDS
+        deadline, left = time.monotonic() + limit, WAIT_SECONDS
+        yield
+        while left > 0:
+            start = time.monotonic()
+            if self._server.open_questions:
+                deadline = start + limit
+            if start > deadline:
+                self.ran_out_of_time = True
+                return
+            could_act = self._loaded and (counts_while_fetching() or not self._is_fetching)
+            with anyio.move_on_after(_PAUSE_SECONDS):
+                await self._news.wait()
+            self._news.clear()
+            yield
+            before = time.monotonic()
+            self._status = await self.tab.status()
+            if could_act and time.monotonic() - before < _SLOW_SECONDS and not self._server.open_questions:
+                left -= min(time.monotonic() - start, _REST_SECONDS)
+        yield
+
+    async def _wait_until(self, condition: Callable[[], object]) -> None:
+        trace = self.trace
+        async for _ in self._patience():
+            if condition():
+                return
+            is_idle = self._loaded and self._status and not (self._status.has_timers or self._status.has_loops)
+            if is_idle and not self._is_fetching and (trace.exceptions or trace.handshake.accepted is False):
+                return  # it has had its say
+
+    async def _rest(self) -> None:
+        """Wait until the page stops changing, or plainly never does."""
+        deadline = time.monotonic() + _REST_SECONDS
+        while True:
+            messages, was_fetching = len(self.bridge.messages), self._is_fetching
+            status = self._status = await self.tab.status()
+            is_quiet = not (was_fetching or self._is_fetching) and len(self.bridge.messages) == messages
+            if (status and is_quiet and not status.is_busy) or time.monotonic() > deadline:
+                return
+            if not status:
+                await anyio.sleep(0.05)
+
+    async def _look(self) -> bool:
+        """Let the page come to rest, measure it and take its screen. Tell whether that worked."""
+        await self._rest()
+        frame, status = self.trace.frame, self._status
+        frame.navigated_away = self._loaded and origin_of(self.tab.frame_url) != self.trace.origin
+        if frame.navigated_away or not status:
+            return False
+        reported = frame.reported_height
+        frame.height = FIRST_HEIGHT if reported is None else min(max(reported, 0), MAX_HEIGHT)
+        frame.content_height = min(status.content_height, MAX_HEIGHT)
+        if status.height == frame.height and frame.content_height > frame.height + CLIPPING_SLACK:
+            # Being clipped is a finding of its own, so what it drew is judged whole.
+            await self.tab.tell_host("resize", frame.content_height)
+            status = await self.tab.status() or status
+        self._screen_is_early = self._is_fetching
+        screen = await self.tab.screen(status)
+        if screen:
+            self.screen, frame.painted = screen, screen.contents.painted
+        return bool(screen)
+
+    # ---- Messages
 
     def _on_report(self, kind: str, text: str) -> None:
-        if self._over:
-            return
         if kind == "load":
             self._loaded = True
         elif kind == "flood":
-            self._watcher.freeze(f"The widget sent {text} messages without pause")
+            self.tab.give_up(f"The widget sent {int(text):,} messages without pause")
         elif kind == "violation":
-            directive, url = json.loads(text)
-            self.seen.violations.append((str(directive), str(url)))
-        elif kind == "message":
-            task = asyncio.create_task(self._bridge.receive(json.loads(text)))
+            directive, url = map(str, json.loads(text))
+            is_declared = self.view.policy.allows(load_kind(directive), url)
+            self.trace.violations.append(Violation(directive, url, is_declared))
+        elif kind == "message" and (task := self.bridge.receive(json.loads(text))):
             self._answering.add(task)
             task.add_done_callback(self._on_answered)
-        self._watcher.wake()
+        self._news.set()
 
     def _on_answered(self, task: asyncio.Task[None]) -> None:
         self._answering.discard(task)
-        self._watcher.wake()
+        self._news.set()
 
-    async def _post(self, message: dict[str, Any]) -> None:
-        await self._host("post", json.dumps(message))
-
-    async def _host(self, action: str, *arguments: object) -> None:
-        await self._in_time(self._page.evaluate(f"(args) => host.{action}(...args)", list(arguments)))
-
-    async def _in_time(self, step: Awaitable[Any]) -> Any:
-        """The step's value, or None if the page froze or went away."""
-        task = asyncio.ensure_future(step)
-        task.add_done_callback(lambda _: self._watcher.wake())
-        try:
-            if not await self._watcher.until(task.done, WAIT_SECONDS + 1):
-                self._watcher.freeze(f"The page did not respond for {WAIT_SECONDS + 1:g} s")
-                return None
-            with suppress(Error):
-                return task.result()
-        finally:
-            task.cancel()
+    async def _post(self, messages: list[Json]) -> None:
+        with suppress(StuckError):  # the step that waits for the widget reports that
+            await self.tab.tell_host("post", json.dumps([{"jsonrpc": "2.0", **each} for each in messages]))

@@ -1,58 +1,103 @@
-// Runs in the widget's frame before its own code: reports violations, and tells when it is at rest.
+// Runs in the widget's frame before its own code. It reports violations, tells what work the page has
+// pending (`status`), and lists what a person could see in it (`describe`).
 (() => {
   if (window === top || parent !== top) return;
   const SOON_MS = 1000;
+  const LATER_MS = 10000;
   const MAX_REPORTS = 200;
-  const { setTimeout: later, clearTimeout: cancel, requestAnimationFrame: nextFrame } = window;
-  const dueSoon = new Set();
-  let mutations = 0;
-  let mutationsAtResult = null;
-  let reports = 0;
+  const MAX_TEXTS = 2000;
+  const { setTimeout: later, setInterval: every, clearTimeout: cancel, requestAnimationFrame: nextFrame } = window;
 
   // Some violations reach no console.
+  let reports = 0;
   addEventListener("securitypolicyviolation", (event) => {
     if (event.disposition !== "enforce" || ++reports > MAX_REPORTS) return;
     __probeReport("violation", JSON.stringify([event.effectiveDirective, event.blockedURI]));
   }, true);
 
+  // This listener is the first, so it sees the page as it was before the call.
+  let textsBefore = null;
   addEventListener("message", (event) => {
-    if (event.data?.method === "ui/notifications/tool-result") mutationsAtResult = mutations;
-  });
+    if (event.data?.method === "ui/notifications/tool-input") textsBefore ??= survey().texts.map(({ text }) => text);
+  }, true);
 
-  new MutationObserver(() => mutations++).observe(document, {
+  // ---- Pending work. Knowing what is about to run spares a fixed wait for it.
+
+  const timers = new Map(); // id -> delay
+  const intervals = new Set();
+  const timesFired = new Map(); // delay -> count
+  let changes = 0;
+  let framesRequested = 0;
+
+  new MutationObserver(() => changes++).observe(document, {
     subtree: true, childList: true, attributes: true, characterData: true,
   });
+  addEventListener("resize", () => changes++);
 
-  // Knowing which work is about to run spares a fixed wait for it.
   window.setTimeout = (handler, delay, ...rest) => {
     const id = later(handler, delay, ...rest);
-    if (!(delay > SOON_MS)) {
-      dueSoon.add(id);
-      later(() => dueSoon.delete(id), delay);
+    const wait = Number(delay) || 0;
+    if (wait <= LATER_MS) {
+      timers.set(id, wait);
+      later(() => timers.delete(id) && timesFired.set(wait, (timesFired.get(wait) ?? 0) + 1), wait);
     }
     return id;
   };
-  window.clearTimeout = (id) => {
-    dueSoon.delete(id);
+  window.setInterval = (...parameters) => {
+    const id = every(...parameters);
+    intervals.add(id);
+    return id;
+  };
+  window.clearTimeout = window.clearInterval = (id) => {
+    timers.delete(id);
+    intervals.delete(id);
     cancel(id);
+  };
+  window.requestAnimationFrame = (callback) => {
+    framesRequested++;
+    return nextFrame(callback);
   };
 
   const frameDrawn = () => new Promise((resolve) => {
     nextFrame(resolve);
     later(resolve, 100);
   });
+  const isRunning = (animation) => animation.playState === "running";
+  const isEndless = (animation) => animation.effect?.getComputedTiming().endTime === Infinity;
 
-  async function rest() {
-    const deadline = performance.now() + SOON_MS * 1.2;
-    let before;
-    do {
-      before = mutations;
-      await frameDrawn();
-      await frameDrawn();
-    } while ((mutations !== before || dueSoon.size) && performance.now() < deadline);
+  async function status() {
+    const before = changes;
+    await frameDrawn();
+    const framesBefore = framesRequested;
+    await frameDrawn();
+    // A delay that has come round three times is a loop, and waiting for its end is pointless.
+    const due = [...timers.values()].filter((delay) => (timesFired.get(delay) ?? 0) < 3);
+    const fading = document.getAnimations().some((each) => isRunning(each) && !isEndless(each));
+    return {
+      is_busy: changes !== before || fading || due.some((delay) => delay <= SOON_MS),
+      has_timers: due.length > 0,
+      has_loops: intervals.size > 0 || timers.size > due.length || framesRequested > framesBefore,
+      height: innerHeight,
+      content_height: document.documentElement?.scrollHeight ?? 0,
+    };
   }
 
-  const parentOf = (element) => element.assignedSlot ?? element.parentElement ?? element.getRootNode().host;
+  // ---- What there is to see
+
+  const MEDIA = "img, svg, canvas, video, audio, iframe, progress, meter";
+  const CONTROLS = "button, select, textarea, input, summary, audio[controls], video[controls], "
+    + "[contenteditable], [role=button], [role=tab], [role=slider], [onclick]";
+  const FIELDS = "textarea, select, input:not([type=checkbox], [type=radio], [type=range], [type=color], "
+    + "[type=password], [type=file])";
+  const SPINNERS = "progress:indeterminate, [role=progressbar]:not([aria-valuenow]), svg:has([repeatCount=indefinite])";
+
+  const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host;
+  const hasColour = (colour) => !/^(transparent|rgba\(.*, 0\))$/.test(colour);
+
+  function childrenOf(element) {
+    const assigned = element.assignedNodes?.() ?? [];
+    return assigned.length ? assigned : (element.shadowRoot ?? element).childNodes;
+  }
 
   function containerOf(element) {
     if (!/^(fixed|absolute)$/.test(getComputedStyle(element).position)) return parentOf(element);
@@ -60,57 +105,91 @@
     return anchor && getComputedStyle(anchor).position !== "static" ? anchor : null;
   }
 
-  const hasColour = (colour) => !/^(transparent|rgba\(.*, 0\))$/.test(colour);
-
-  // Whether some of `box` is left once every ancestor that hides its overflow has cut it.
-  function survivesClipping(box, element) {
-    let { top, bottom, left, right } = box;
-    for (let each = element; each && each !== document.documentElement; each = containerOf(each)) {
+  // What is left of a box once its ancestors have cut it: null if nothing, and empty if it takes scrolling.
+  function clipped({ left, top, right, bottom }, element) {
+    for (let each = element; each && !each.matches("html, body"); each = containerOf(each)) {
       const style = getComputedStyle(each);
-      if (style.overflow !== "visible" && !/^(inline|contents)$/.test(style.display)) {
-        const edge = each.getBoundingClientRect();
-        [top, bottom] = [Math.max(top, edge.top), Math.min(bottom, edge.bottom)];
-        [left, right] = [Math.max(left, edge.left), Math.min(right, edge.right)];
+      if (style.overflow === "visible" || /^(inline|contents)$/.test(style.display)) continue;
+      const edge = each.getBoundingClientRect();
+      [top, bottom] = [Math.max(top, edge.top), Math.min(bottom, edge.bottom)];
+      [left, right] = [Math.max(left, edge.left), Math.min(right, edge.right)];
+      const isOutside = bottom <= top || right <= left;
+      if (isOutside && /auto|scroll/.test(style.overflow) && edge.height > 1) return [0, 0, 0, 0];
+    }
+    const isLeft = bottom - Math.max(top, -scrollY) > 1 && right - Math.max(left, -scrollX) > 1;
+    return isLeft ? [left, top, right, bottom].map(Math.round) : null;
+  }
+
+  function draws(element, style) {
+    if (element.matches(`${MEDIA}, ${CONTROLS}`) || style.backgroundImage !== "none") return true;
+    const isDecorated = hasColour(style.backgroundColor) || parseFloat(style.borderWidth) > 0;
+    return isDecorated && !element.matches("html, body");
+  }
+
+  // Walks the page, with its open shadow roots and its frames of the same origin.
+  function survey() {
+    const found = { texts: [], spinners: [], painted: false, has_controls: false };
+    let lastBlock = null;
+
+    function addText(text, box, block) {
+      const last = found.texts.at(-1);
+      if (block === lastBlock) {
+        last.text += text;
+        if (box) last.box = last.box.map((side, index) => (index < 2 ? Math.min : Math.max)(side, box[index]));
+      } else if (box) {
+        found.texts.push({ text, box });
+        [lastBlock, found.painted] = [block, true];
       }
     }
-    return bottom - Math.max(top, -scrollY) > 1 && right - Math.max(left, -scrollX) > 1;
-  }
 
-  function draws(element) {
-    if (element.matches("img, svg, canvas, video, audio, iframe, input, button, select, textarea, progress, meter")) {
-      return true;
+    function visit(element, block, isShown, x, y) {
+      const style = getComputedStyle(element);
+      if (style.display === "none" || style.opacity === "0" || found.texts.length >= MAX_TEXTS) return;
+      if (style.display !== "contents") isShown = element.checkVisibility({ visibilityProperty: true });
+      if (!/^(inline|contents)$/.test(style.display)) block = element;
+      const place = (thing) => clipped(thing.getBoundingClientRect(), element)?.map((side, i) => side + (i % 2 ? y : x));
+      if (element.localName === "br") lastBlock = null;
+      if (isShown) {
+        found.painted ||= draws(element, style) && Boolean(place(element));
+        found.has_controls ||= element.matches(CONTROLS) && !element.disabled && Boolean(place(element));
+        if (element.matches(SPINNERS)) found.spinners.push(place(element));
+        if (element.matches(FIELDS)) {
+          const text = element.selectedOptions?.[0]?.text ?? element.value;
+          if (text) addText(text, place(element), element);
+          return;
+        }
+        if (element.contentDocument?.body) {
+          const { left, top } = element.getBoundingClientRect();
+          visit(element.contentDocument.body, element, true, Math.round(x + left), Math.round(y + top));
+        }
+      }
+      for (const node of childrenOf(element)) {
+        if (node.nodeType === Node.ELEMENT_NODE) visit(node, block, isShown, x, y);
+        if (node.nodeType !== Node.TEXT_NODE || !isShown) continue;
+        const range = element.ownerDocument.createRange();
+        range.selectNodeContents(node);
+        const box = node.data.trim() && place(range);
+        addText(box ? node.data : " ", box, block);
+      }
+      for (const animation of element.shadowRoot?.getAnimations() ?? []) addSpinner(animation);
     }
-    const style = getComputedStyle(element);
-    const decorated = hasColour(style.backgroundColor) || parseFloat(style.borderWidth) > 0;
-    return style.backgroundImage !== "none"
-      || (decorated && !element.matches("html, body"))
-      || ["::before", "::after"].some((part) => !/^(none|normal|"")$/.test(getComputedStyle(element, part).content));
-  }
 
-  function isPainted(element) {
-    const boxed = (each) => (getComputedStyle(each).display === "contents" ? boxed(parentOf(each)) : each);
-    const children = [...element.childNodes, ...(element.shadowRoot?.childNodes ?? [])];
-    if (boxed(element).checkVisibility({ opacityProperty: true, visibilityProperty: true })) {
-      if (draws(element) && survivesClipping(element.getBoundingClientRect(), element)) return true;
-      // What a closed shadow root holds cannot be seen from here.
-      if (element.localName.includes("-") && !children.length && element.offsetHeight > 1) return true;
-      for (const text of children.filter((node) => node.nodeType === Node.TEXT_NODE && node.data.trim())) {
-        const range = new Range();
-        range.selectNodeContents(text);
-        if (survivesClipping(range.getBoundingClientRect(), element)) return true;
+    function addSpinner(animation) {
+      const target = animation.effect?.target;
+      if (target && isRunning(animation) && isEndless(animation)) {
+        found.spinners.push(clipped(target.getBoundingClientRect(), target));
       }
     }
-    return children.some((node) => node.nodeType === Node.ELEMENT_NODE && isPainted(node));
+
+    if (document.documentElement) visit(document.documentElement, null, true, 0, 0);
+    document.getAnimations().forEach(addSpinner);
+    for (const each of found.texts) each.text = each.text.trim().replace(/\s+/g, " ").toWellFormed();
+    return { ...found, spinners: found.spinners.filter(Boolean) };
   }
 
-  window.__probeMeasure = async () => {
-    await rest();
-    const root = document.documentElement;
-    return {
-      url: location.href,
-      painted: Boolean(root) && isPainted(root),
-      changed: mutationsAtResult !== null && mutations > mutationsAtResult,
-      height: root?.scrollHeight ?? 0,
-    };
+  // As JSON text, which crosses to Python far faster than an object does.
+  window.__probe = {
+    status: async () => JSON.stringify(await status()),
+    describe: () => JSON.stringify({ ...survey(), texts_before: textsBefore ?? [] }),
   };
 })();

@@ -1,0 +1,40 @@
+"""The frame's measures, and what the faces show of a view's run. Importing this needs no Playwright."""
+
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+DEFAULT_WIDTH = 720
+FIRST_HEIGHT = 400
+"""The frame's height until the widget reports one."""
+MAX_HEIGHT = 4000
+
+
+class TraceMessage(Struct, frozen=True):
+    """One message between the widget and the host, without its content. It is safe to share."""
+
+    milliseconds: int
+    sender: Literal["widget", "host"]
+    method: str
+    size: int
+    """Characters of JSON."""
+    remark: str = ""
+
+
+class Rendering(Struct, kw_only=True):
+    """One view's run. `exceptions`, `text` and `console` are free text, and not for others."""
+
+    uri: str
+    tool: str | None = None
+    trace: list[TraceMessage] = []
+    violations: list[str] = []
+    """Each as its directive and the origin that it blocked."""
+    exceptions: list[str] = []
+    text: str = ""
+    """What a person can read in the frame, one line for each block."""
+    console: list[str] = []
+    """Each line after its level, as in "error: No such row"."""
+    size: tuple[int, int] | None = None
+    """The frame's final width and height. None if it was never shown."""
+    screenshot: Path | None = None

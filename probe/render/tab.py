@@ -1,0 +1,207 @@
+"""A browser tab with the host's page in it, on which every step ends in time, even if a widget freezes."""
+
+import asyncio
+import base64
+import secrets
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct
+from playwright.async_api import CDPSession, Error, Frame, Page
+
+from ...diagnosis.csp import origin_of
+from .pictures import Contents, Screen
+from .rendering import FIRST_HEIGHT, MAX_HEIGHT
+
+FROZEN_SECONDS = 5.0
+"""Processor time that a page may use up without responding. A busy machine does not add to it."""
+STEP_SECONDS = 60.0
+"""After this long a step is given up, and nobody is blamed."""
+
+_HOST_PAGE = Path(__file__).with_name("host.html").read_bytes()
+_WATCH = Path(__file__).with_name("watch.js").read_text(encoding="utf-8")
+_CLICK_MILLISECONDS = 10_000
+_T = TypeVar("_T")
+
+
+class StuckError(Exception):
+    """The tab no longer responds. The message says how the widget froze it, and is empty if it did not."""
+
+
+class Status(Struct):
+    """The work that the widget's page has pending, and its size."""
+
+    is_busy: bool
+    """It is changing, or is about to."""
+    has_timers: bool
+    """It has set a timer for the next seconds."""
+    has_loops: bool
+    """It runs something again and again, such as a clock or an animation."""
+    height: int
+    content_height: int
+
+
+class Tab:
+    """One tab, which shows one widget at a time."""
+
+    def __init__(self, page: Page, session: CDPSession) -> None:
+        self.page = page
+        self.on_report: Callable[[str, str], None] | None = None
+        """Called with the kind and the text of each report from `host.html` and `watch.js`."""
+        self.closed = asyncio.Event()
+        self._session = session
+        self._stuck: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+        page.on("crash", lambda _: self.give_up("The page crashed"))
+        page.on("close", lambda _: self.give_up(""))
+        page.on("close", lambda _: self.closed.set())
+
+    @classmethod
+    async def open(cls, page: Page) -> "Tab":
+        """Prepare a new page for widgets."""
+        tab = cls(page, await page.context.new_cdp_session(page))
+        await asyncio.gather(
+            tab._session.send("Performance.enable"),
+            page.expose_function("__probeReport", tab._report),
+            page.add_init_script(_WATCH),
+        )
+        return tab
+
+    @property
+    def is_stuck(self) -> bool:
+        """Whether it is of no more use."""
+        return self._stuck.done()
+
+    @property
+    def frame_url(self) -> str:
+        """The URL of the document in the widget's frame."""
+        return self._frame.url if self._frame else ""
+
+    def give_up(self, how: str) -> None:
+        """End the current step and all later ones with a `StuckError`."""
+        if not self._stuck.done():
+            self._stuck.set_result(how)
+
+    @asynccontextmanager
+    async def hosting(self, html: bytes, csp: str) -> AsyncIterator[str]:
+        """Load the host's page, and yield the URL at which the view can be mounted."""
+        async with _serving(html, csp) as view, _serving(_HOST_PAGE, f"frame-src {origin_of(view)}") as host:
+            await self._in_time(self.page.goto(host, wait_until="domcontentloaded", timeout=0))
+            yield view
+
+    async def mount(self, url: str, sandbox: str) -> None:
+        """Put the view into its frame."""
+        await self.tell_host("mount", url, sandbox, FIRST_HEIGHT, MAX_HEIGHT)
+
+    async def tell_host(self, action: str, *arguments: object) -> None:
+        """Call a function of `host.html`."""
+        await self._in_time(self.page.evaluate(f"(args) => host.{action}(...args)", list(arguments)))
+
+    async def status(self) -> Status | None:
+        """Wait for two frames, and say what is pending. None while the frame is between two documents."""
+        return await self._ask_widget("status", Status)
+
+    async def screen(self, status: Status) -> Screen | None:
+        """Take the frame's screenshot, and read its text."""
+        viewport = self.page.viewport_size
+        assert viewport
+        if status.height > viewport["height"]:  # what is out of view is not drawn
+            await self._in_time(self.page.set_viewport_size({**viewport, "height": status.height}))
+            await self.status()
+        clip = {"x": 0, "y": 0, "width": viewport["width"], "height": max(status.height, 1), "scale": 1}
+        contents = await self._ask_widget("describe", Contents)
+        shot = await self._in_time(self._session.send("Page.captureScreenshot", {"clip": clip}))
+        if not (contents and shot):
+            return None
+        return Screen(base64.b64decode(shot["data"]), contents, has_loops=status.has_loops)
+
+    async def click(self, text: str) -> bool:
+        """Click the control with this visible text or label, as a person would. Tell whether that worked."""
+        return bool(self._frame and await self._in_time(self._click(self._frame, text)))
+
+    async def _click(self, frame: Frame, text: str) -> bool:
+        for exact in (True, False):
+            button = frame.get_by_role("button", name=text, exact=exact)
+            for locator in (button, frame.get_by_text(text, exact=exact), frame.get_by_label(text, exact=exact)):
+                target = locator.filter(visible=True).first
+                if await target.count():
+                    await target.click(timeout=_CLICK_MILLISECONDS)
+                    # A hover effect or a focus ring would pass for something drawn.
+                    await self.page.mouse.move(-1, -1)
+                    await frame.evaluate("document.activeElement?.matches('button') && document.activeElement.blur()")
+                    return True
+        return False
+
+    @property
+    def _frame(self) -> Frame | None:
+        return next(iter(self.page.main_frame.child_frames), None)
+
+    def _report(self, kind: str, text: str) -> None:
+        if self.on_report:
+            self.on_report(kind, text)
+
+    async def _ask_widget(self, function: str, answer_type: type[_T]) -> _T | None:
+        text = self._frame and await self._in_time(self._frame.evaluate(f"window.__probe?.{function}()"))
+        # The widget's own code may have replaced anything that `watch.js` relies on.
+        with suppress(msgspec.DecodeError, TypeError):
+            return msgspec.json.decode(text or "", type=answer_type)
+        return None
+
+    async def _in_time(self, step: Awaitable[_T]) -> _T | None:
+        """The step's value, or None if the page changed under it."""
+        task = asyncio.ensure_future(step)
+        watchdog = asyncio.create_task(self._watch_for_freeze())
+        try:
+            await asyncio.wait([task, self._stuck], timeout=STEP_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+            if not task.done():
+                self.give_up("")
+                raise StuckError(self._stuck.result())
+            with suppress(Error):
+                return task.result()
+            if self.is_stuck:
+                raise StuckError(self._stuck.result())
+            return None
+        finally:
+            task.cancel()
+            watchdog.cancel()
+
+    async def _watch_for_freeze(self) -> None:
+        await asyncio.sleep(1)
+        with suppress(Error):
+            start = await self._processor_seconds()
+            while await self._processor_seconds() - start < FROZEN_SECONDS - 1:  # noqa: ASYNC110
+                await asyncio.sleep(0.25)
+            self.give_up(f"Its script ran for {FROZEN_SECONDS:g} s without letting the page respond")
+
+    async def _processor_seconds(self) -> float:
+        """Chromium answers this one even while a script is running."""
+        reply: Any = await self._session.send("Performance.getMetrics")
+        return float(next(each["value"] for each in reply["metrics"] if each["name"] == "ThreadTime"))
+
+
+@asynccontextmanager
+async def _serving(html: bytes, csp: str) -> AsyncIterator[str]:
+    """Serve one page on a loopback origin of its own, at a URL that other programs cannot guess."""
+    path = f"/{secrets.token_hex(16)}"
+    headers = f"Content-Type: text/html; charset=utf-8\r\nContent-Security-Policy: {csp}\r\nConnection: close"
+    open_connections: set[asyncio.StreamWriter] = set()
+
+    async def respond(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        open_connections.add(writer)
+        with suppress(OSError, EOFError, asyncio.LimitOverrunError):
+            found = (await reader.readuntil(b"\r\n\r\n")).startswith(f"GET {path} ".encode())
+            status, body = ("200 OK", html) if found else ("404 Not Found", b"")
+            writer.write(f"HTTP/1.1 {status}\r\n{headers}\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body)
+            await writer.drain()
+        writer.close()
+        open_connections.discard(writer)
+
+    server = await asyncio.start_server(respond, "127.0.0.1", 0)
+    try:
+        yield f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}{path}"
+    finally:
+        server.close()
+        for writer in open_connections:  # browsers open some in advance
+            writer.close()
