@@ -11,4 +11,4 @@ __all__ = ["Load", "asset_findings", "csp_findings"]
 
 def csp_findings(loads: list[Load], host: Host) -> Iterator[Finding]:
     """Yield the findings for loads that the view does not declare."""
-    return blocked_findings(loads, exact_policy=host.exact_csp, ignores_base=host.id == "claude")
+    return blocked_findings(loads, exact_policy=host.exact_csp, ignores_base=bool(host.base_uri_caveat))

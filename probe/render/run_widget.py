@@ -46,7 +46,7 @@ class WidgetRun:
             frame=Frame(reports_size=False),
             got_result=False,
             exact_policy=host.exact_csp,
-            ignores_base=host.ignores_base_uri,
+            ignores_base=bool(host.base_uri_caveat),
         )
         self.bridge = Bridge(self.trace, server, run.call, self._post, mode)
         self.recorder = Recorder(self.trace, lambda: self.bridge.has_refused)
