@@ -227,6 +227,7 @@ def _blame_missing_data(trace: WidgetTrace, symptoms: list[Finding]) -> list[Fin
     detail = "The widget reads structuredContent, and drew nothing from this result."
     cause = _found(trace, "structured-content-missing", "The result has only content", detail, "error")
     cause.evidence = [*cause.evidence, *(item for each in faults for item in each.evidence)]
+    cause.stage = "visible"  # the call itself went well
     return [cause]
 
 

@@ -63,7 +63,9 @@ def _check(builder: ReportBuilder, widgets: list["WidgetRun"]) -> None:
         name = "visible"
         if len(widgets) > 1:
             name += f" {widget.call.check.tool if widget.call else shared_view_uri(widget.view.uri)}"
-        builder.check(name, judgement.summary, findings, passes="visible", settled="visible" in judgement.passed)
+        builder.check(
+            name, judgement.summary, findings, passes="visible", settled="visible" in judgement.passed
+        )
 
 
 def _judged(widget: "WidgetRun", builder: ReportBuilder) -> Judgement:

@@ -197,7 +197,9 @@ class Bridge:
             raise self._refuse(name, "refused", f"The probe does not call {name}, which may write")
         result = await self._server.connection.call(name, arguments)
         if result.get("isError"):
-            self._trace.failed_requests.append(FailedRequest("tools/call", "failed", name, result_text(result)))
+            self._trace.failed_requests.append(
+                FailedRequest("tools/call", "failed", name, result_text(result))
+            )
             return result
         return self._handed_over(result)
 
@@ -207,7 +209,9 @@ class Bridge:
 
     def _handed_over(self, result: Json) -> Json:
         if self._server.request.without_structured_content:
-            result = {key: value for key, value in result.items() if key not in ("structuredContent", "_meta")}
+            result = {
+                key: value for key, value in result.items() if key not in ("structuredContent", "_meta")
+            }
         result = {"content": [], **result}  # as the official clients fill it in
         self.results.append(result)
         return result

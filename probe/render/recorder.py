@@ -28,8 +28,12 @@ _KINDS: Final[dict[str, LoadKind]] = {
 _WAITED_FOR = ("script", "stylesheet", "fetch", "xhr", "image")
 # The policy's blocks are reported as violations, and an aborted load was not wanted.
 _NO_FAILURE = re.compile(r"(?i)csp|ABORTED")
-_NO_NETWORK = re.compile(r"INTERNET_DISCONNECTED|NAME_NOT_RESOLVED|NAME_RES|_UNREACHABLE|PROXY|TUNNEL|TIMED_OUT")
-_CORS_MESSAGE = re.compile(r"Access to [\w ]+ at '([^']+)'(?: \(redirected from '([^']+)'\))?.* by CORS policy")
+_NO_NETWORK = re.compile(
+    r"INTERNET_DISCONNECTED|NAME_NOT_RESOLVED|NAME_RES|_UNREACHABLE|PROXY|TUNNEL|TIMED_OUT"
+)
+_CORS_MESSAGE = re.compile(
+    r"Access to [\w ]+ at '([^']+)'(?: \(redirected from '([^']+)'\))?.* by CORS policy"
+)
 
 
 class Recorder:

@@ -213,7 +213,9 @@ class WidgetRun:
         async for _ in self._patience():
             if condition():
                 return
-            is_idle = self._loaded and self._status and not (self._status.has_timers or self._status.has_loops)
+            is_idle = (
+                self._loaded and self._status and not (self._status.has_timers or self._status.has_loops)
+            )
             if is_idle and not self._is_fetching and (trace.exceptions or trace.handshake.accepted is False):
                 return  # it has had its say
 

@@ -124,13 +124,19 @@ class Tab:
     async def _click(self, frame: Frame, text: str) -> bool:
         for exact in (True, False):
             button = frame.get_by_role("button", name=text, exact=exact)
-            for locator in (button, frame.get_by_text(text, exact=exact), frame.get_by_label(text, exact=exact)):
+            for locator in (
+                button,
+                frame.get_by_text(text, exact=exact),
+                frame.get_by_label(text, exact=exact),
+            ):
                 target = locator.filter(visible=True).first
                 if await target.count():
                     await target.click(timeout=_CLICK_MILLISECONDS)
                     # A hover effect or a focus ring would pass for something drawn.
                     await self.page.mouse.move(-1, -1)
-                    await frame.evaluate("document.activeElement?.matches('button') && document.activeElement.blur()")
+                    await frame.evaluate(
+                        "document.activeElement?.matches('button') && document.activeElement.blur()"
+                    )
                     return True
         return False
 
@@ -154,7 +160,8 @@ class Tab:
         task = asyncio.ensure_future(step)
         watchdog = asyncio.create_task(self._watch_for_freeze())
         try:
-            await asyncio.wait([task, self._stuck], timeout=STEP_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+            either: list[asyncio.Future[Any]] = [task, self._stuck]
+            await asyncio.wait(either, timeout=STEP_SECONDS, return_when=asyncio.FIRST_COMPLETED)
             if not task.done():
                 self.give_up("")
                 raise StuckError(self._stuck.result())
@@ -193,7 +200,9 @@ async def _serving(html: bytes, csp: str) -> AsyncIterator[str]:
         with suppress(OSError, EOFError, asyncio.LimitOverrunError):
             found = (await reader.readuntil(b"\r\n\r\n")).startswith(f"GET {path} ".encode())
             status, body = ("200 OK", html) if found else ("404 Not Found", b"")
-            writer.write(f"HTTP/1.1 {status}\r\n{headers}\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body)
+            writer.write(
+                f"HTTP/1.1 {status}\r\n{headers}\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body
+            )
             await writer.drain()
         writer.close()
         open_connections.discard(writer)
