@@ -1,5 +1,6 @@
 import json
 import sys
+import tempfile
 from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
@@ -10,9 +11,7 @@ import pytest
 from renderjournal.probe.run import probe
 from renderjournal.probe.target import Target
 from tests.probe.fake_http import serve_http
-from tests.probe.samples import request_for
-
-FAKE_SERVER = str(Path(__file__).with_name("fake_server.py"))
+from tests.probe.samples import FAKE_SERVER, request_for
 
 
 def listening():
@@ -34,6 +33,17 @@ def leaves_nothing_behind(tmp_path, monkeypatch):
     _, alive = psutil.wait_procs(left, timeout=0.5)
     assert [each.cmdline() for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []
     assert listening() <= ports
+
+
+@pytest.fixture
+def in_an_empty_project(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("RENDERJOURNAL_DIR", str(tmp_path / "journal"))
+    monkeypatch.setenv("CLAUDE_USER_DATA_DIR", str(tmp_path))
+    # Chromium puts a socket there, whose path must be short.
+    with tempfile.TemporaryDirectory() as temporary:
+        monkeypatch.setenv("TMPDIR", temporary)
+        yield Path(temporary)
 
 
 @pytest.fixture

@@ -16,6 +16,9 @@ class Handler(BaseHTTPRequestHandler):
         server.seen.append((self.path, self.headers))
         if (token := spec.get("token")) and self.headers["Authorization"] != f"Bearer {token}":
             return self.send(401, headers={"WWW-Authenticate": "Bearer"})
+        if "refusal" in spec:
+            status, body, challenge = spec["refusal"]
+            return self.send(status, body.encode(), {"WWW-Authenticate": challenge} if challenge else {})
         if spec.get("redirect") and self.path == "/mcp":
             return self.send(307, headers={"Location": spec["redirect"]})
         if "status" in spec:
@@ -64,8 +67,8 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serve_http(spec):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+def serve_http(spec, handler=Handler):
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         server.spec, server.sessions, server.seen, server.closing = spec, {}, [], threading.Event()
         server.origin = f"http://127.0.0.1:{server.server_port}"
         server.url = f"{server.origin}/mcp"

@@ -71,8 +71,14 @@ def serve_stdio(spec):
     for detached in spec.get("children", ()):
         child = [sys.executable, "-c", "import time; time.sleep(600)", sys.argv[1]]
         subprocess.Popen(child, start_new_session=detached)
+    if spec.get("daemon"):  # it leaves the process group, and its parent exits
+        sleeper = [sys.executable, "-c", "import time; time.sleep(600)", sys.argv[1]]
+        launch = f"import subprocess; subprocess.Popen({sleeper!r}, start_new_session=True)"
+        subprocess.run([sys.executable, "-c", launch], check=True)
     if banner := spec.get("stdout"):
         print(banner, flush=True)
+    if spec.get("echo_folder"):
+        print(f"in {os.getcwd()}", file=sys.stderr, flush=True)
     if spec.get("echo"):
         print(*sys.argv[2:], *(os.environ.get(name) for name in spec["echo"]), file=sys.stderr, flush=True)
     for line in sys.stdin.buffer:

@@ -1,10 +1,16 @@
 """Sound servers and widgets, which each test bends in one place."""
 
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 
 from renderjournal.probe.render.locate import find_browser
 from renderjournal.probe.request import ProbeRequest, ToolCheck
 
+FAKE_SERVER = str(Path(__file__).with_name("fake_server.py"))
+PROBE = [sys.executable, "-m", "renderjournal.cli", "probe"]
 URI = "ui://fake/view"
 MIME = "text/html;profile=mcp-app"
 LINK = {"ui": {"resourceUri": URI}}
@@ -35,6 +41,13 @@ def widget(markup="", **parts):
     return f'<!doctype html><body><div id="out"></div>{markup}<script>{script(**parts)}</script>'
 
 
+def widget_that_calls(name):
+    """It draws the result of a call of its own."""
+    call = f'send({{id: 2, method: "tools/call", params: {{name: "{name}", arguments: {{}}}}}});'
+    show = "if (data.id === 2 && data.result) out.textContent = data.result.structuredContent.city;"
+    return widget(draw=call, before=f'addEventListener("message", ({{data}}) => {{ {show} }});')
+
+
 def tool(name="show", meta=LINK, **more):
     return {"name": name, "inputSchema": {"type": "object"}, "_meta": meta, **more}
 
@@ -60,6 +73,10 @@ def request_for(target, tool=None, **options):
     """A request whose one check is given by `tool` and the other fields of ToolCheck."""
     of_check = {name: options.pop(name) for name in ToolCheck.__struct_fields__ if name in options}
     return ProbeRequest(target, **{"checks": [ToolCheck(tool, **of_check)] if tool else [], **options})
+
+
+def run(*words):
+    return subprocess.run([*PROBE, *words], capture_output=True, encoding="utf-8", check=False)
 
 
 def named(findings):

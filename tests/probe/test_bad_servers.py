@@ -162,6 +162,10 @@ async def test_ends_a_stubborn_server_and_its_children(over_stdio):
     ]
 
 
+async def test_ends_a_child_that_left_its_group_and_its_parent(over_stdio):
+    assert found(await over_stdio(server(daemon=True))) == []
+
+
 async def test_cancelling_twice_still_cleans_up(command):
     connected = asyncio.Event()
     target = Target(command=command(server(faults={"tools/list": "hang"}, stubborn=True, children=[True])))

@@ -2,11 +2,10 @@
 
 import json
 import os
+import shlex
 import signal
 import subprocess
 import sys
-import tempfile
-from pathlib import Path
 
 import psutil
 import pytest
@@ -15,27 +14,16 @@ from tests.probe.samples import (
     CLIENT_INFO,
     CONNECTOR,
     DOMAIN,
+    PROBE,
     needs_browser,
+    run,
     server,
+    tool,
     widget,
+    widget_that_calls,
 )
 
-PROBE = [sys.executable, "-m", "renderjournal.cli", "probe"]
-
-
-@pytest.fixture(autouse=True)
-def in_an_empty_project(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("RENDERJOURNAL_DIR", str(tmp_path / "journal"))
-    monkeypatch.setenv("CLAUDE_USER_DATA_DIR", str(tmp_path))
-    # Chromium puts a socket there, whose path must be short.
-    with tempfile.TemporaryDirectory() as temporary:
-        monkeypatch.setenv("TMPDIR", temporary)
-        yield Path(temporary)
-
-
-def run(*words):
-    return subprocess.run([*PROBE, *words], capture_output=True, encoding="utf-8", check=False)
+pytestmark = pytest.mark.usefixtures("in_an_empty_project")
 
 
 def test_a_clean_result_claims_no_render_in_claude(command):
@@ -121,7 +109,97 @@ def test_a_screenshot_is_taken_but_not_saved_unasked(command, tmp_path, in_an_em
     assert "ui/notifications/tool-result" in done.stdout
 
 
+def configure(folder, **entry):
+    (folder / "claude_desktop_config.json").write_text(json.dumps({"mcpServers": {"charts": entry}}))
+
+
+def launcher(folder, command):
+    """A program named `charts-server` that only a search of `folder` finds."""
+    folder.mkdir()
+    if sys.platform == "win32":
+        (folder / "charts-server.cmd").write_text(f"@{subprocess.list2cmdline(command)}")
+    else:
+        (folder / "charts-server").write_text(f"#!/bin/sh\nexec {shlex.join(command)}")
+        (folder / "charts-server").chmod(0o755)
+    return str(folder)
+
+
+def test_a_configured_server_starts_outside_the_shells_folder(command, tmp_path):
+    program, *arguments = command(server(faults={"initialize": "crash"}, echo_folder=True))
+    configure(tmp_path, command=program, args=arguments)
+    [finding] = json.loads(run("--server", "charts", "--json", "--raw").stdout)["findings"]
+    assert finding["evidence"][1]["text"].startswith("in ")
+    assert tmp_path.name not in finding["evidence"][1]["text"]
+
+
+def test_a_command_on_the_entrys_own_path_starts(command, tmp_path):
+    configure(tmp_path, command="charts-server", env={"PATH": launcher(tmp_path / "bin", command(server()))})
+    assert json.loads(run("--server", "charts", "--json").stdout)["findings"] == []
+
+
+def test_fail_on_widens_the_gate(command):
+    warned = ["--", *command(server(stdout="Listening"))]
+    assert [run(*words, *warned).returncode for words in ([], ["--fail-on", "warning"])] == [0, 1]
+    needy = server(tools=[tool(inputSchema={"type": "object", "required": ["city"]})])
+    unknown = [
+        run("--tool", "show", "--fail-on", level, "--", *command(needy)) for level in ("warning", "unknown")
+    ]
+    assert [done.returncode for done in unknown] == [0, 1]
+    assert "passes" not in unknown[0].stdout
+    assert """--args '{"city": "..."}'""" in unknown[0].stdout
+
+
+@needs_browser
+def test_a_bare_probe_renders_again(command):
+    silent = server(widget(draw="throw new Error('no')"))
+    assert run("--render", "--tool", "show", "--save", "--", *command(silent)).returncode == 1
+    assert (run().returncode, run("--no-render").returncode) == (1, 0)
+
+
+@needs_browser
+@pytest.mark.parametrize(("expected", "code"), [("Marrakesh", 0), ("Timbuktu", 1)])
+def test_all_renders_every_check(command, tmp_path, expected, code):
+    checks = [{"tool": "show", "expect_text": ["Marrakesh"]}, {"tool": "plot", "expect_text": [expected]}]
+    config = {"probe": {"command": command(server(tools=[tool(), tool("plot")]))}, "checks": checks}
+    (tmp_path / "journal").mkdir()
+    (tmp_path / "journal/config.yaml").write_text(json.dumps(config))
+    done = run("--all", "--json")
+    report = json.loads(done.stdout)
+    assert (done.returncode, [each["cause"] for each in report["findings"]]) == (
+        code,
+        ["expectation-failed"] * code,
+    )
+    assert [each["tool"] for each in report["renderings"]] == ["show", "plot"]
+    assert "Marrakesh" not in json.dumps(report["renderings"])
+
+
 if sys.platform != "win32":
+
+    def test_a_command_that_only_the_shell_finds_is_named_and_still_probed(command, tmp_path, monkeypatch):
+        monkeypatch.setenv("PATH", launcher(tmp_path / "bin", command(server())), prepend=os.pathsep)
+        configure(tmp_path, command="charts-server")
+        report = json.loads(run("--server", "charts", "--json").stdout)
+        assert [each["cause"] for each in report["findings"]] == ["command-not-on-path"]
+        assert report["stages"]["view"] == "passed"
+
+    @needs_browser
+    @pytest.mark.parametrize(("answer", "outcome"), [("y", "text: Marrakesh"), ("", "--allow-tool rows")])
+    def test_a_terminal_asks_before_a_call_that_may_write(command, answer, outcome):
+        spec = server(widget_that_calls("rows"), tools=[tool(), tool("rows", {})])
+        words = ["--render", "--tool", "show", "--", *command(spec)]
+        keyboard, terminal = os.openpty()
+        screen = b""
+        with (
+            subprocess.Popen([*PROBE, *words], stdin=terminal, stdout=terminal),
+            open(keyboard, "r+b", 0) as tty,
+        ):
+            os.close(terminal)
+            while b"[y/N]" not in screen:
+                screen += tty.read(4096)
+            tty.write(f"{answer}\n".encode())
+            while b"The server " not in screen:
+                screen += tty.read(4096)
+        assert outcome in screen.decode()
 
     @needs_browser
     @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

@@ -1,11 +1,14 @@
 """What the HTML alone shows. Doubt must never become a finding."""
 
 import base64
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
 from renderjournal.diagnosis.hosts import hosts
 from renderjournal.probe.page.checks import load_findings, sandbox_findings
+from renderjournal.probe.page.script import Script, text_of
 from renderjournal.probe.policy import Policy
 from renderjournal.probe.views import view_from
 from tests.probe.samples import (
@@ -103,6 +106,15 @@ def test_a_script_that_takes_too_long_is_in_doubt(monkeypatch):
     assert (reading.findings, reading.doubt) == ([], "a script takes too long to parse")
 
 
+@pytest.mark.parametrize("shift", range(4))
+def test_giving_up_inside_wide_characters_keeps_what_was_read(monkeypatch, shift):
+    clock = count()
+    monkeypatch.setattr("renderjournal.probe.page.script.time", SimpleNamespace(thread_time=clock.__next__))
+    code = Script(URI, 1, f'first(); {" " * shift}const text = "{"😀" * 50_000}"; last();')
+    assert (list(code.code("last")), code.gave_up) == ([], True)
+    assert [text_of(node) for node in code.code("first")] == ["first"]
+
+
 def test_a_long_script_with_wide_characters():
     html = widget(params=CLIENT_INFO, before=f'const text = "{"é€😀" * 5000}";', after=f"// {'€' * 5000}")
     [finding] = view(html).handshake.findings
@@ -133,6 +145,17 @@ def test_evidence_has_the_line_in_the_page():
         (js('fetch("https://a.example/rows")'), "csp-blocked warning", "connectDomains"),
         (js('new WebSocket("wss://a.example/")'), "csp-blocked warning", "wss://a.example"),
         ('<script type="module" src="/assets/index.js"></script>', "asset-unreachable", "Inline"),
+        (
+            "<style>p::after {content: '/*'} p {background: url(//a.example/x)}</style>",
+            "csp-blocked warning",
+            "a.example",
+        ),
+        (
+            "<style>@media print {.unused {background: url(images/x.svg)}}</style>",
+            "asset-unreachable note",
+            "Inline",
+        ),
+        ('</body></html><script src="https://a.example/x.js"></script>', "csp-blocked", "a.example"),
         ('<img src="logo.png">', "asset-unreachable warning", "Inline"),
         ("<style>@font-face {src: url(data:font/woff2;base64,AA)}</style>", "csp-blocked note", "origin"),
     ],
@@ -182,6 +205,11 @@ def test_what_loads_nothing_undeclared(html):
         ("A.example", "https://a.example/", True),
         ("https:", "https://a.example/", True),
         ("*", "data:,", False),
+        ("https://a.example/v1/?key=1", "https://a.example/v1/x", True),
+        (" https://a.example ", "https://a.example/", True),
+        ("https://b.example https://a.example", "https://a.example/", True),
+        ("http://a.example:80", "https://a.example/", True),
+        ("https://xn--bcher-kva.example", "https://bücher.example/", True),
     ],
 )
 def test_sources(source, url, allowed):
@@ -213,6 +241,28 @@ SDK = js(BUNDLE + 'class App {openLink(p) {return this.request({method: "ui/open
 )
 def test_sandbox(html, expected):
     assert named(sandbox_findings(view(html, frameDomains=["https://maps.example"]), CLAUDE)) == expected
+
+
+def test_claude_allows_its_own_assets():
+    assert load_findings(view('<script src="https://assets.claude.ai/a.js"></script>'), CLAUDE) == []
+
+
+@pytest.mark.parametrize(
+    ("html", "is_public", "expected"),
+    [
+        ('<script src="http://localhost:5173/a.js"></script>', True, ["asset-unreachable"]),
+        ('<script src="http://localhost:5173/a.js"></script>', False, ["asset-unreachable note"]),
+        (js('const api = "http://localhost:5173"'), True, ["asset-unreachable warning"]),
+        ('<script src="http://cdn.example/a.js"></script>', False, ["asset-unreachable"]),
+        ('<script src="https://cdn.example/a.js"></script>', True, []),
+        ('<base href="https://cdn.example/">', True, ["csp-blocked warning"]),
+        (js('fetch("data:,a")'), True, ["csp-blocked note"]),
+    ],
+)
+def test_what_our_browser_allows_and_claudes_may_not(html, is_public, expected):
+    declared = ["http://localhost:5173", "http://cdn.example"]
+    page = view(html, resourceDomains=declared, baseUriDomains=declared)
+    assert named(sandbox_findings(page, CLAUDE, is_public=is_public)) == expected
 
 
 @pytest.mark.parametrize("name", ["plot", "lib/axis.js"])

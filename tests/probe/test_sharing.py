@@ -1,0 +1,53 @@
+"""Free text that a server or a widget supplies reaches the person, and nobody else."""
+
+import json
+
+import pytest
+
+from renderjournal.workflows.probe_options import ProbeOptions
+from renderjournal.workflows.probe_report import report_json
+from renderjournal.workflows.probing import save_probe
+from tests.probe.samples import CONNECTOR, URI, server, tool, widget
+
+MARK = "wardrobe"
+ERROR = {"error": {"code": -32603, "message": MARK}}
+LEAKY = {
+    "stderr": server(faults={"tools/call": "crash"}, last_words=MARK),
+    "stdout": server(stdout=MARK),
+    "an error reply": server(faults={"resources/read": ERROR}),
+    "a failed call": server(faults={"tools/call": ERROR}),
+    "isError": server(result={"content": [{"type": "text", "text": MARK}], "isError": True}),
+    "a link": server(tools=[tool(meta={"ui": {"resourceUri": f"file:///{MARK}"}})]),
+    "a link's query": server(tools=[tool(meta={"ui": {"resourceUri": f"{URI}?{MARK}"}, MARK: 1})]),
+    "a MIME type": server(mime=MARK),
+    "a domain": server(ui={"domain": MARK, "permissions": {MARK: {}}, "prefersBorder": MARK}),
+    "a URL's path": server(widget(f'<img src="https://a.example/{MARK}"><img src="{MARK}">')),
+    "a source's path": server(ui={"csp": {"connect_domains": [f"https://a.example/{MARK}"]}}),
+    "code": server(widget(params=f'{{clientInfo: "{MARK}"}}', after=f'window.open("{MARK}")')),
+    "a key of the result": server(
+        tools=[tool(outputSchema={"type": "object", "additionalProperties": False})],
+        result={"content": [], "structuredContent": {MARK: 1}},
+    ),
+    "a required argument": server(tools=[tool(inputSchema={"type": "object", "required": [MARK]})]),
+}
+
+
+def holders(folder):
+    return [path for path in folder.rglob("*") if path.is_file() and MARK.encode() in path.read_bytes()]
+
+
+@pytest.mark.parametrize("case", LEAKY)
+async def test_free_text_is_only_in_raw_json(over_stdio, journal, case):
+    report = await over_stdio(LEAKY[case], tool="show", connector_url=CONNECTOR)
+    assert MARK in json.dumps(report_json(report, raw=True))
+    assert MARK not in json.dumps(report_json(report))
+    save_probe(journal, report, ProbeOptions())
+    assert holders(journal.entries_path) == []
+
+
+async def test_a_crash_is_kept_on_this_computer_but_not_the_arguments_in_it(over_stdio, journal):
+    spec = server(faults={"tools/call": "crash"}, last_words=f"no shelf in the {MARK}")
+    save_probe(journal, await over_stdio(spec, tool="show", arguments={"place": MARK}), ProbeOptions())
+    assert holders(journal.path) == []
+    save_probe(journal, await over_stdio(spec, tool="show"), ProbeOptions())
+    assert len(holders(journal.path)) == 1

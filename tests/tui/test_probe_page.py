@@ -1,0 +1,47 @@
+"""The Probe page."""
+
+import json
+import sys
+
+from renderjournal.workflows.probe_options import ProbeOptions
+from renderjournal.workflows.probing import complete_options
+from tests.probe.samples import FAKE_SERVER, needs_browser, server, tool, widget_that_calls
+
+
+async def test_probing_saving_and_comparing(tui, journal, home, monkeypatch):
+    monkeypatch.setenv("CLAUDE_USER_DATA_DIR", str(home))
+    fixed = {"command": sys.executable, "args": ["-m", "renderjournal.demo.server", "--mended"]}
+    (home / "claude_desktop_config.json").write_text(json.dumps({"mcpServers": {"fixed": fixed}}))
+    async with tui() as ui:
+        await ui.press("4", "u")
+        await ui.app.screen.ready.wait()
+        ui.app.focused.value = f'"{sys.executable}" -m renderjournal.demo.server'
+        await ui.press("enter")
+        await ui.sees("The server fails", "handshake-invalid", "✓ connect")
+        await ui.press("s", "s")
+        await ui.sees("saved already")
+        await ui.pilot.click("#server")
+        await ui.press("down", "enter", "escape", "r")
+        await ui.sees("passes these checks", "(fixed)")
+        await ui.press("s")
+        await ui.until(lambda: len(journal.entry_files()) == 2)
+        await ui.press("m")
+        await ui.sees("What differs", "handshake-incomplete", "failed")
+    assert complete_options(journal, ProbeOptions()).server == "fixed"
+
+
+@needs_browser
+async def test_it_runs_the_checks_and_asks_before_a_call_that_may_write(tui, journal, tmp_path):
+    spec = tmp_path / "spec.json"
+    spec.write_text(json.dumps(server(widget_that_calls("rows"), tools=[tool(), tool("rows", {})])))
+    config = {"probe": {"command": [sys.executable, FAKE_SERVER, str(spec)]}, "checks": [{"tool": "show"}]}
+    journal.create()
+    journal.config_path.write_text(json.dumps(config))
+    async with tui() as ui:
+        await ui.press("4")
+        await ui.app.screen.ready.wait()
+        for key, outcome in (("n", "widget-call-refused"), ("y", "text: Marrakesh")):
+            await ui.press("a")
+            await ui.sees("wants to call rows")
+            await ui.press(key)
+            await ui.sees(outcome)
