@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,6 +13,7 @@ from ..core.stages import Stage, State, ladder
 from ..core.text import shorten
 from ..diagnosis.hosts import host_named
 from .masking import Masks
+from .render.rendering import Rendering
 from .request import ProbeRequest
 
 _EVIDENCE_KEPT = 20
@@ -30,32 +30,6 @@ class CheckResult(Struct, frozen=True):
     """Others read it, so it holds only our own words and safe values."""
     private: str = ""
     """More for the person alone, such as arguments to paste."""
-
-
-class TraceMessage(Struct, frozen=True):
-    """One message between the widget and the host, without its content."""
-
-    milliseconds: int
-    sender: Literal["widget", "host"]
-    method: str
-    size: int
-    """Characters of JSON."""
-    remark: str = ""
-
-
-class Rendering(Struct, kw_only=True):
-    """One view's run in the browser."""
-
-    uri: str
-    tool: str | None = None
-    text: str = ""
-    console: list[str] = []
-    trace: list[TraceMessage] = []
-    violations: list[str] = []
-    exceptions: list[str] = []
-    size: tuple[int, int] | None = None
-    """The frame's final width and height. None if it was never shown."""
-    screenshot: Path | None = None
 
 
 class Report(Struct, kw_only=True):

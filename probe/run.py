@@ -81,7 +81,7 @@ async def _work(builder: ReportBuilder, scope: anyio.CancelScope) -> None:
             if builder.request.render:
                 from .render.browser import starting_browser
 
-                browser = await stack.enter_async_context(starting_browser())
+                browser = await stack.enter_async_context(starting_browser(builder.request))
             # The SDK takes half a second to import, in which the server and the browser can start.
             await anyio.to_thread.run_sync(import_module, "renderjournal.probe.survey")
             from .survey import survey

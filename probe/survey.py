@@ -23,7 +23,7 @@ from .server.connection import Connection
 from .server.endpoint import check_endpoint
 from .server.failures import CONNECT, RequestFailedError
 from .views import View, view_findings, view_from
-from .widgets import check_widgets
+from .widgets import run_widgets
 
 if TYPE_CHECKING:
     from .render.browser import Launch
@@ -76,13 +76,7 @@ async def _check_server(
             _check_declarations(builder, tools, links, views)
             _check_pages(builder, pages, runs if browser else [])
         if browser and runs:
-            from .render.bridge import Call, Server
-
-            call = runs[0].call
-            server = Server(connection, tools, call.check.tool if call else None)
-            first = Call(call.arguments, call.result) if call else None
-            uri = runs[0].view.uri if builder.request.checks else None
-            await check_widgets(builder, [run.view for run in runs], browser, server, first, uri)
+            await run_widgets(builder, browser, connection, tools, runs)
     rejections = connection.take_rejections()
     if rejections:
         builder.check("widget's replies", "", rejections)

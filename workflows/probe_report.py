@@ -13,7 +13,8 @@ from ..core.sharing import screen_finding, shared_name, shared_snapshot, shared_
 from ..core.stages import MARKS, Ladder
 from ..core.text import one_line
 from ..diagnosis.hosts import host_named
-from ..probe.report import CheckResult, Rendering, Report
+from ..probe.render.rendering import Rendering
+from ..probe.report import CheckResult, Report
 from .export import finding_json
 from .probe_options import FailOn
 from .views import Tone, tone
