@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime, tzinfo
-from operator import attrgetter
 from typing import Unpack
 
 import pandas as pd
@@ -10,9 +9,9 @@ import pandas as pd
 from ..core.errors import RenderJournalError
 from ..core.events import by_time
 from ..core.sharing import shared_text
-from ..diagnosis.attempts import same_name
-from ..parsers.claude.records import Record, RecordReader
-from ..parsers.lines import Notify
+from ..diagnosis.names import same_name
+from ..parsers.claude.records import Record, RecordReader, as_event
+from ..parsers.lines import Chunk, Notify
 from ..parsers.scan import Scan, read_all
 from .columns import TEXT, TIME, Schema, from_columns, one_of, require, times
 from .data import Data, Logs, Options, of_logs
@@ -39,10 +38,13 @@ class _DayReader(RecordReader):
         self._days = days
         self._is_near = False
 
-    def read_lines(self, lines: bytes) -> list[Record]:
+    def read_chunk(self, chunk: Chunk) -> list[Record]:
         # A record may go on in the next chunk.
-        was_near, self._is_near = self._is_near, not self._days or any(day in lines for day in self._days)
-        return super().read_lines(lines) if was_near or self._is_near else []
+        was_near, self._is_near = (
+            self._is_near,
+            not self._days or any(day in chunk.data for day in self._days),
+        )
+        return super().read_chunk(chunk) if was_near or self._is_near else []
 
 
 def records(
@@ -53,10 +55,10 @@ def records(
     raw: bool = False,
     **options: Unpack[Options],
 ) -> pd.DataFrame:
-    """A row for each record, in time order. What Claude writes to two files is here twice.
+    """Return a row for each record, in time order. What Claude writes to two files is here twice.
 
     With `around`, rows of any frame, only the records from `seconds` before the first to `seconds` after
-    the last. Redacting all of a large folder takes far longer than a scan.
+    the last. Reading every record of a large folder takes far longer than a scan.
     """
     data = of_logs(source, **options)
     zone = data.scanned.scan.zone
@@ -72,11 +74,12 @@ def records(
         days = [] if around is None else _days_named(first, last)
         found = sorted(_read(data, days, is_wanted), key=by_time)
     data.records_shown |= {(record.file, record.line, record.offset): record for record in found}
+    signatures = data.own_journal.signatures()
     columns = {
         "time": times([record.seconds for record in found], zone),
         "level": [record.level or None for record in found],
         "server": names([record.server for record in found], raw),
-        "text": map(attrgetter("text") if raw else shared_text, found),
+        "text": [record.text if raw else shared_text(as_event(record, signatures)) for record in found],
         **places(data, found),
     }
     return from_columns(_RECORDS, columns, zone)
@@ -107,7 +110,7 @@ def _read(data: Data, days: Sequence[bytes], is_wanted: Callable[[Record], bool]
     again = Scan(zone=scan.zone, zone_from=scan.zone_from)
     batches = read_all(
         data.scanned.paths,
-        lambda file: _DayReader(file, scan.zone, again.notices.append, days),
+        lambda file: _DayReader(file, scan.log_zone or scan.zone, again.notices.append, days),
         again,
         None,
         scan.files,

@@ -6,10 +6,9 @@ from typing import BinaryIO
 
 from msgspec import Struct
 
-from .lines import count_newlines
+from .files import inode_of, read_range
 
 _SAMPLE_BYTES = 512
-_LOOK_BACK = 1 << 20
 
 
 class Checkpoint(Struct, frozen=True):
@@ -23,39 +22,14 @@ class Checkpoint(Struct, frozen=True):
 
     @classmethod
     def at(cls, path: str, file: BinaryIO, offset: int) -> "Checkpoint":
+        """Make the checkpoint for `offset` in an open file."""
         return cls(path, inode_of(os.fstat(file.fileno())), offset, _checksum(file, offset))
 
     def fits(self, file: BinaryIO) -> bool:
-        """False once the file was truncated, even if it has grown past the mark again."""
+        """Tell whether the file still has these bytes. After a truncation it has not, even if it regrew."""
         return (
             os.fstat(file.fileno()).st_size >= self.offset and _checksum(file, self.offset) == self.checksum
         )
-
-
-def inode_of(status: os.stat_result) -> str:
-    # Text, as Windows has 128-bit file ids. Some network drives have none, and give every file 0.
-    return str(status.st_ino)
-
-
-def line_start(file: BinaryIO, offset: int) -> int:
-    """The start of the line that `offset` is in."""
-    for window in (4096, _LOOK_BACK):
-        floor = max(0, offset - window)
-        newline = read_range(file, floor, offset).rfind(b"\n")
-        if newline >= 0 or floor == 0:
-            return floor + newline + 1
-    return offset
-
-
-def read_range(file: BinaryIO, start: int, end: int) -> bytes:
-    file.seek(start)
-    return file.read(end - start)
-
-
-def count_lines(file: BinaryIO, end: int) -> int:
-    return sum(
-        count_newlines(read_range(file, at, min(end, at + _LOOK_BACK))) for at in range(0, end, _LOOK_BACK)
-    )
 
 
 def _checksum(file: BinaryIO, offset: int) -> int:

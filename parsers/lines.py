@@ -1,12 +1,12 @@
 """Turn the bytes of one file, however they arrive, into chunks of whole lines."""
 
+import codecs
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from datetime import tzinfo
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
 from typing import Generic, Self, TypeVar
 
-from .claude.clock import LocalClock
-from .claude.prefix import Layout
+from .files import count_newlines
 
 T = TypeVar("T")
 Notify = Callable[[str], None]
@@ -14,46 +14,103 @@ Notify = Callable[[str], None]
 CHUNK_BYTES = 96 * 1024  # larger ones would each get fresh pages from the allocator
 MAX_RECORD_BYTES = 16 * 2**20
 _NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
-def count_newlines(data: bytes) -> int:
-    return len(data) - len(data.replace(b"\n", b""))  # uses memchr, so it is three times as fast as `count`
+class Chunk:
+    """Some whole lines, and where they stand in their file."""
+
+    def __init__(self, data: bytes, file: str, offset: int, line: int) -> None:
+        self.data = data
+        self.file = file
+        self.offset = offset
+        self._line = line
+        self._counted = 0
+
+    def place_of(self, position: int) -> tuple[int, int]:
+        """Return the line number and file offset of a position. Positions must not go backwards."""
+        if self._line:
+            self._line += count_newlines(self.data[self._counted : position])
+            self._counted = position
+        return self._line, self.offset + position
+
+
+class RewrittenChunk(Chunk):
+    """Lines that differ from the file's. Each comes with the line number and offset of its original."""
+
+    def __init__(self, lines: Sequence[tuple[bytes, int, int]], file: str) -> None:
+        super().__init__(b"".join(text + b"\n" for text, _, _ in lines), file, lines[0][2], lines[0][1])
+        self._lines = lines
+        self._starts = [0]
+        for text, _, _ in lines:
+            self._starts.append(self._starts[-1] + len(text) + 1)
+
+    def place_of(self, position: int) -> tuple[int, int]:
+        return self._lines[bisect_right(self._starts, position) - 1][1:]
 
 
 class LineReader(ABC, Generic[T]):
     """Holds back the unfinished line and keeps count, so that a subclass sees only whole lines."""
 
-    def __init__(self, file: str, zone: tzinfo, notify: Notify) -> None:
+    def __init__(self, file: str, notify: Notify) -> None:
         self.file = file
-        self.layout = Layout.for_name(file)
-        self.clock = LocalClock(zone)
-        self.notify = notify
         self.offset = 0
-        """Of the chunk being read, in the file."""
+        """Of the next chunk, in the file."""
         self.line = 1
-        """Of the last position asked for. Zero turns counting off."""
-        self._counted = 0
+        """Of the next chunk. Zero turns counting off."""
+        self.has_cut_record = False
+        self._notify = notify
+        self._utf16: codecs.IncrementalDecoder | None = None
         self._unfinished = bytearray()
         self._dropped = 0
 
     @abstractmethod
-    def read_lines(self, lines: bytes) -> list[T]: ...
+    def read_chunk(self, chunk: Chunk) -> list[T]:
+        """Return the items in these lines."""
+
+    @property
+    @abstractmethod
+    def is_recognised(self) -> bool:
+        """Whether any line so far had a known prefix or message."""
+
+    def prepare_to_skip(self, opening: bytes) -> bool:
+        """Learn what a file's first bytes say. Returns False if it can only be read from its start."""
+        return not opening.startswith(_UTF16_MARKS)
 
     def follow(self, earlier: Self) -> None:
         """Carry on from the file that this one replaced."""
-        self.clock = earlier.clock
 
     def continue_from(self, earlier: Self) -> None:
-        """The same, when a tail saw the change: the rotation may have split a record, or even a line."""
+        """Carry on likewise when a tail saw the rotation, which may have split a record or even a line."""
         self.follow(earlier)
         self._unfinished, earlier._unfinished = earlier._unfinished, bytearray()
         self.offset -= len(self._unfinished)
 
     @property
     def has_unfinished_line(self) -> bool:
+        """Whether the bytes so far end in the middle of a line."""
         return bool(self._unfinished)
 
     def feed(self, data: bytes) -> list[T]:
+        """Take the next bytes, and return the items in the lines that they complete."""
+        return self._take(self._as_utf8(data))
+
+    def finish(self, data: bytes = b"") -> list[T]:
+        """Take the last bytes, and read the last line although it has no newline."""
+        data = self._as_utf8(data)
+        if b"\n" not in data:  # a paste may have only carriage returns
+            self._hold(data)
+            data, self._unfinished = bytes(self._unfinished).replace(b"\r", b"\n"), bytearray()
+        if data and not data.endswith(b"\n"):
+            data += b"\n"
+        return self._take(data)
+
+    def _as_utf8(self, data: bytes) -> bytes:
+        if self.offset == 0 and not self._unfinished and not self._utf16 and data.startswith(_UTF16_MARKS):
+            self._utf16 = codecs.getincrementaldecoder("utf-16")("replace")
+        return self._utf16.decode(data).encode() if self._utf16 else data
+
+    def _take(self, data: bytes) -> list[T]:
         end = data.rfind(b"\n") + 1
         if not end:
             self._hold(data)
@@ -67,29 +124,13 @@ class LineReader(ABC, Generic[T]):
         self._unfinished = bytearray(data[end:])
         return self._read(lines)
 
-    def finish(self) -> list[T]:
-        """Read the last line although it has no newline."""
-        self._unfinished = self._unfinished.rstrip(b"\r").replace(
-            b"\r", b"\n"
-        )  # a paste may have no other kind
-        return self.feed(b"\n") if self._unfinished else []
-
-    def line_at(self, lines: bytes, position: int) -> int:
-        """The number of the line at `position`. Positions must not go backwards within a chunk."""
-        if self.line:
-            self.line += count_newlines(lines[self._counted : position])
-            self._counted = position
-        return self.line
-
-    def note_cut(self, line: int) -> None:
-        self.notify(f"{self.file}:{line}: a record over {MAX_RECORD_BYTES >> 20} MB was cut.")
-
     def _hold(self, data: bytes) -> None:
         room = MAX_RECORD_BYTES - len(self._unfinished)
         self._unfinished += data[:room]
         if len(data) > room:
             if not self._dropped:
-                self.note_cut(self.line)
+                self.has_cut_record = True
+                self._notify(f"{self.file}:{self.line}: a record over {MAX_RECORD_BYTES >> 20} MB was cut.")
             self._dropped += len(data) - room
 
     def _read(self, lines: bytes) -> list[T]:
@@ -98,12 +139,8 @@ class LineReader(ABC, Generic[T]):
             lines = b"\n".join(
                 line.replace(_NO_BREAK_SPACE, b" ").ljust(len(line)) for line in lines.split(b"\n")
             )
-        if not self.layout.prefixed:
-            self.layout.learn(lines)
-        self.clock.start_chunk()
-        self.offset += self._dropped
-        self._counted = self._dropped = 0
-        items = self.read_lines(lines)
-        self.line_at(lines, len(lines))
-        self.offset += len(lines)
+        chunk = Chunk(lines, self.file, self.offset + self._dropped, self.line)
+        self._dropped = 0
+        items = self.read_chunk(chunk)
+        self.line, self.offset = chunk.place_of(len(lines))
         return items

@@ -6,12 +6,25 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 MAX_FOLDER_DEPTH = 3
-ARCHIVES = (".gz", ".zip")
-_LOG_NAME = re.compile(r"(?i)\.(?:log|txt)(?:\.\d+)?(?:\.gz)?$")
+TAR_ARCHIVES = (".tar", ".tar.gz", ".tgz")
+ARCHIVES = (".gz", ".zip", *TAR_ARCHIVES)
+_LOG_NAME = re.compile(r"(?i)(?:\.log|\.txt|^tap-.*\.jsonl)(?:\.\d+)?(?:\.gz)?$")
 _ROTATED = re.compile(r"(?is)(.*?)(\d{0,4})(\.log)(?:\.(\d{1,3}))?(?:\.gz)?")
 
 
+def is_tap_name(file: str) -> bool:
+    """Tell whether a path has the name that the tap gives its files."""
+    name = base_name(file).lower()
+    return name.startswith("tap-") and ".jsonl" in name
+
+
+def base_name(file: str) -> str:
+    """Return a path without its folder, whichever system it comes from."""
+    return file.replace("\\", "/").rpartition("/")[2]
+
+
 def is_log_name(name: str) -> bool:
+    """Tell whether a file of this name is read when it is found in a folder or an archive."""
     return not name.startswith(".") and bool(_LOG_NAME.search(name))
 
 
@@ -24,7 +37,7 @@ def logs_in(folder: str, depth: int = MAX_FOLDER_DEPTH) -> Iterator[str]:
             readable = os.access(entry.path, os.R_OK | os.X_OK)
             if depth > 1 and readable and not entry.name.startswith(".") and entry.name != "node_modules":
                 yield from logs_in(entry.path, depth - 1)
-        elif is_log_name(entry.name) or entry.name.lower().endswith(".zip"):
+        elif is_log_name(entry.name) or entry.name.lower().endswith((".zip", *TAR_ARCHIVES)):
             yield entry.path
 
 
@@ -39,4 +52,5 @@ def rotation_order(file: str) -> tuple[str, int]:
 
 
 def family_of(file: str) -> str:
+    """Return the name that a file shares with its rotations."""
     return rotation_order(file)[0]

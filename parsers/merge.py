@@ -1,6 +1,6 @@
-"""Merge the events of many files by time, counting once what Claude writes to two files."""
+"""Merge the events of many files by time, counting once what Claude writes to two of its logs."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable
 
 from msgspec import Struct
 
@@ -12,31 +12,40 @@ _UNDATED_GAP = 10_000
 
 
 class _Repeats(Struct, gc=False):
-    """The same message at the same moment: those kept, and how often each source has logged it."""
+    """The same message at the same moment: those kept, and how often each log has had it."""
 
     kept: list[Event]
     logged: dict[str, int]
 
 
 class Merger:
-    def __init__(self, source_of: Callable[[str], str] = str) -> None:
-        self._source_of = source_of
+    """Remembers recent events, so that a twin is dropped even if it comes in a later batch."""
+
+    def __init__(self) -> None:
         self._recent: dict[Hashable, _Repeats] = {}
         self._older: dict[Hashable, _Repeats] = {}
         self._undated_files: dict[str, int] = {}
 
     def merge(self, events: Iterable[Event]) -> list[Event]:
-        """Those of `events` that are new, in time order. A repeat within one source is never dropped."""
+        """Return those of `events` that are new, in time order. A repeat within one log is never dropped."""
         merged, undated = [], []
         for event in sorted(events, key=by_time):
             if event.time is None:
-                # Each undated file gets a moment of its own, so that only its events are neighbours.
-                place = self._undated_files.setdefault(event.file, len(self._undated_files))
-                event.seconds = NO_TIME + place * _UNDATED_GAP
                 undated.append(event)
-            elif self._is_new(event):
+            elif event.witness != "logs" or self._is_new(event):
                 merged.append(event)
-        return merged + sorted(undated, key=by_time)
+        return merged + self._merge_undated(undated)
+
+    def _merge_undated(self, events: list[Event]) -> list[Event]:
+        """Each undated file gets a moment of its own, so that only its events are neighbours."""
+        for event in events:
+            event.seconds = NO_TIME
+        # Without times, only a message that names its server can be told to be a twin.
+        kept = [each for each in events if each.witness != "logs" or not each.server or self._is_new(each)]
+        for event in kept:
+            place = self._undated_files.setdefault(event.file, len(self._undated_files))
+            event.seconds = NO_TIME + place * _UNDATED_GAP
+        return sorted(kept, key=by_time)
 
     def _is_new(self, event: Event) -> bool:
         key: Hashable
@@ -49,20 +58,20 @@ class Merger:
             event.local_time or _TWIN_SECONDS < event.seconds % 1 < 1 - _TWIN_SECONDS
         ):
             repeats = self._across_the_second(event)
-        source = self._source_of(event.file)
+        log = event.log or event.file
         if repeats is None:
             if len(self._recent) >= _REMEMBERED:
                 self._older, self._recent = self._recent, {}
-            self._recent[key] = _Repeats([event], {source: 1})
+            self._recent[key] = _Repeats([event], {log: 1})
             return True
-        position = repeats.logged.get(source, 0)
+        position = repeats.logged.get(log, 0)
         while position < len(repeats.kept) and repeats.kept[position].seconds < event.seconds - _TWIN_SECONDS:
             position += 1
-        repeats.logged[source] = position + 1
+        repeats.logged[log] = position + 1
         if position == len(repeats.kept):
             repeats.kept.append(event)
             return True
-        if event.cause and "stderr" in event.fields:  # only the per-server copy has it
+        if event.cause and "stderr" in event.fields:  # only the copy in the server's own log has it
             repeats.kept[position].fields = event.fields
         return False
 

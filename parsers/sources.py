@@ -1,70 +1,78 @@
-"""Open what people point us at: files, folders, `.gz`, `.zip` and standard input."""
+"""Open what people point us at: files, folders, `.gz`, `.zip` and `.tar.gz` archives, and standard input."""
 
 import os
 import stat
 import sys
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from functools import partial
 from typing import IO, cast
 
 from msgspec import Struct
 
 from ..core.errors import RenderJournalError, reason
-from .lines import CHUNK_BYTES, Notify
-from .listing import is_log_name, logs_in, rotation_order
+from .files import inode_of, open_log
+from .lines import CHUNK_BYTES
+from .listing import TAR_ARCHIVES, base_name, is_log_name, logs_in, rotation_order
 
 STDIN = "-"
 MAX_UNPACKED_BYTES = 2 * 2**30
 _TOO_BIG = f"it unpacks to more than {MAX_UNPACKED_BYTES >> 30} GB"
-_CHUNKS_PER_OPEN = 8
 _BEST_RATIO = 1032  # of deflate
+_BROKEN = (OSError, EOFError, zlib.error, ValueError)
 Paths = Sequence[str | os.PathLike[str]]
+Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 
 class Source(Struct):
+    """One file to read, which may lie in an archive."""
+
     name: str
     size: int
     named: bool
     """The user named it, or the archive that holds it; it did not just lie in a folder."""
-    open_packed: Callable[[], AbstractContextManager[IO[bytes]]] | None = None
+    open_packed: Opener | None = None
+    """Set unless it is a plain file, in which we can seek."""
+    inode: str = ""
 
-    def chunks(self, limit: int | None = None) -> Iterator[bytes]:
-        """Raises `RenderJournalError` at the point where the source turns out to be broken."""
+    def chunks(self, start: int = 0, end: int | None = None) -> Iterator[bytes]:
+        """Yield its bytes. Only the last chunk is short, and it may be empty.
+
+        Raises `RenderJournalError` at the point where the source turns out to be broken.
+        """
         try:
-            yield from self._packed_chunks(self.open_packed) if self.open_packed else self._file_chunks(limit)
-        except (OSError, EOFError, zlib.error, ValueError) as error:
-            raise _unreadable(self.name, reason(error)) from None
+            if self.open_packed:
+                yield from _unpacked_chunks(self.open_packed)
+            else:
+                yield from self._file_chunks(start, self.size if end is None else end)
+        except _BROKEN as error:
+            raise unreadable(self.name, error) from None
 
-    def _file_chunks(self, limit: int | None) -> Iterator[bytes]:
-        offset, inode, end = 0, None, self.size if limit is None else limit
-        while offset < end:
-            # Windows cannot rotate a file that we hold, so we let go of it every few milliseconds.
-            with open(self.name, "rb", buffering=0) as file:
-                current = os.fstat(file.fileno()).st_ino
-                if inode not in (None, current):
-                    raise ValueError("it was rotated while it was read; run this again")
-                inode = current
-                file.seek(offset)
-                for _ in range(_CHUNKS_PER_OPEN):
-                    if not (chunk := file.read(min(CHUNK_BYTES, end - offset))):
-                        return
-                    offset += len(chunk)
-                    yield chunk
-
-    def _packed_chunks(self, opener: Callable[[], AbstractContextManager[IO[bytes]]]) -> Iterator[bytes]:
-        unpacked = 0
-        with opener() as stream:
-            while chunk := stream.read(CHUNK_BYTES):
-                unpacked += len(chunk)
-                if unpacked > MAX_UNPACKED_BYTES:
-                    raise ValueError(_TOO_BIG)
-                yield chunk
+    def _file_chunks(self, start: int, end: int) -> Iterator[bytes]:
+        with open_log(self.name) as file:
+            if inode_of(os.fstat(file.fileno())) != self.inode:
+                raise ValueError("it was rotated during the scan; run this again")
+            file.seek(start)
+            for offset in range(start, end + 1, CHUNK_BYTES):
+                yield file.read(min(CHUNK_BYTES, end - offset))
 
 
-def find_sources(paths: Paths, report: Notify, notify: Notify) -> list[Source]:
-    """Everything to read, oldest rotation first. `report` hears of named paths that cannot be read."""
+def _unpacked_chunks(opener: Opener) -> Iterator[bytes]:
+    with opener() as stream:
+        for _ in range(MAX_UNPACKED_BYTES // CHUNK_BYTES + 1):
+            chunk = stream.read(CHUNK_BYTES)
+            yield chunk
+            if not chunk:
+                return
+    raise ValueError(_TOO_BIG)
+
+
+@contextmanager
+def open_sources(
+    paths: Paths, report: Callable[[Source, RenderJournalError], None]
+) -> Iterator[list[Source]]:
+    """Give everything to read, oldest rotation first. `report` is called for each path that cannot be read."""
     found: dict[str, Source] = {}
 
     def add(path: str, *, named: bool) -> None:
@@ -73,44 +81,91 @@ def find_sources(paths: Paths, report: Notify, notify: Notify) -> list[Source]:
                 for inner in logs_in(path):
                     add(inner, named=False)
             else:
-                for source in _sources_in(path, named):
+                for source in _sources_in(path, named, unpacked):
                     found.setdefault(os.path.abspath(source.name), source)
-        except (OSError, ValueError) as error:
-            (report if named else notify)(str(_unreadable(path, reason(error))))
+        except _BROKEN as error:
+            report(Source(path, 0, named), unreadable(path, error))
 
-    for path in paths:
-        add(os.fspath(path), named=True)
-    return sorted(found.values(), key=lambda source: rotation_order(source.name))
+    with ExitStack() as unpacked:
+        for path in paths:
+            add(os.fspath(path), named=True)
+        yield sorted(found.values(), key=lambda source: rotation_order(source.name))
 
 
-def _sources_in(path: str, named: bool) -> list[Source]:
+def _sources_in(path: str, named: bool, unpacked: ExitStack) -> list[Source]:
     if path == STDIN:
         return [Source("<stdin>", 0, named, lambda: nullcontext(sys.stdin.buffer))]
     status = os.stat(path)
     if not stat.S_ISREG(status.st_mode):
         raise ValueError("it is a pipe or a device; to read a stream, give - as the path")
-    if path.lower().endswith(".gz"):
-        import gzip
-
+    name = path.lower()
+    if name.endswith((".gz", ".tgz")):
         _refuse_a_bomb(path, status.st_size)
-        return [Source(path, status.st_size, named, lambda: cast("IO[bytes]", gzip.open(path)))]
-    if not path.lower().endswith(".zip"):
-        return [Source(path, status.st_size, named)]
-    with _zip_errors():
-        import zipfile
-
-        with zipfile.ZipFile(path) as archive:
-            members = [each for each in archive.infolist() if is_log_name(each.filename.rpartition("/")[2])]
-    if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
+    if name.endswith(TAR_ARCHIVES):
+        members = _tar_members(path, unpacked)
+    elif name.endswith(".zip"):
+        members = _zip_members(path, unpacked)
+    elif name.endswith(".gz"):
+        return [Source(path, status.st_size, named, partial(_gunzipped, partial(open_log, path)))]
+    else:
+        return [Source(path, status.st_size, named, inode=inode_of(status))]
+    if sum(size for _, size, _ in members) > MAX_UNPACKED_BYTES:
         raise ValueError(_TOO_BIG)
     if not members and named:
         raise ValueError("it holds no .log or .txt file")
     return [
         Source(
-            f"{path}/{member.filename}", member.file_size, named, partial(_open_member, path, member.filename)
+            f"{path}/{inner}", size, named, partial(_gunzipped, opener) if inner.endswith(".gz") else opener
         )
-        for member in members
+        for inner, size, opener in members
     ]
+
+
+def _zip_members(path: str, unpacked: ExitStack) -> list[tuple[str, int, Opener]]:
+    import zipfile
+
+    # RuntimeError is for a password or an unknown compression.
+    errors = partial(_archive_errors, zipfile.BadZipFile, RuntimeError)
+
+    @contextmanager
+    def open_member(member: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
+        with errors(), archive.open(member) as stream:
+            yield stream
+
+    with errors():
+        archive = zipfile.ZipFile(unpacked.enter_context(open_log(path)))
+    logs = [each for each in archive.infolist() if is_log_name(base_name(each.filename))]
+    return [(each.filename, each.file_size, partial(open_member, each)) for each in logs]
+
+
+def _tar_members(path: str, unpacked: ExitStack) -> list[tuple[str, int, Opener]]:
+    """Members are read in the order of rotation, so the archive is decompressed once, into a temporary file."""
+    import tarfile
+    import tempfile
+
+    @contextmanager
+    def open_member(member: tarfile.TarInfo) -> Iterator[IO[bytes]]:
+        with _archive_errors(tarfile.TarError):
+            yield cast("IO[bytes]", archive.extractfile(member))
+
+    if path.lower().endswith(".tar"):
+        plain: IO[bytes] = unpacked.enter_context(open_log(path))
+    else:
+        plain = unpacked.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        plain.writelines(_unpacked_chunks(partial(_gunzipped, partial(open_log, path))))
+        plain.seek(0)
+    with _archive_errors(tarfile.TarError):
+        archive = tarfile.TarFile(fileobj=plain)
+        logs = [each for each in archive if each.isfile() and is_log_name(base_name(each.name))]
+    return [(each.name.removeprefix("./"), each.size, partial(open_member, each)) for each in logs]
+
+
+@contextmanager
+def _gunzipped(opener: Opener) -> Iterator[IO[bytes]]:
+    import gzip
+
+    with opener() as packed, gzip.open(packed) as stream:
+        yield cast("IO[bytes]", stream)
 
 
 def _refuse_a_bomb(path: str, size: int) -> None:
@@ -120,30 +175,20 @@ def _refuse_a_bomb(path: str, size: int) -> None:
     if size * _BEST_RATIO <= MAX_UNPACKED_BYTES:
         return
     # Whatever is broken in it is reported when it is read.
-    with open(path, "rb") as packed, gzip.open(packed) as stream, suppress(OSError, EOFError, zlib.error):
+    with open_log(path) as packed, gzip.open(packed) as stream, suppress(OSError, EOFError, zlib.error):
         while stream.read(16 * 2**20) and stream.tell() * size > MAX_UNPACKED_BYTES * packed.tell() / 4:
             if stream.tell() > MAX_UNPACKED_BYTES:
                 raise ValueError(_TOO_BIG)
 
 
 @contextmanager
-def _open_member(path: str, member: str) -> Iterator[IO[bytes]]:
-    import gzip
-    import zipfile
-
-    with _zip_errors(), zipfile.ZipFile(path) as archive, archive.open(member) as stream:
-        yield cast("IO[bytes]", gzip.open(stream)) if member.lower().endswith(".gz") else stream  # noqa: SIM115
-
-
-@contextmanager
-def _zip_errors() -> Iterator[None]:
-    from zipfile import BadZipFile
-
+def _archive_errors(*errors: type[Exception]) -> Iterator[None]:
     try:
         yield
-    except (BadZipFile, RuntimeError) as error:  # the latter for a password or an unknown compression
+    except errors as error:
         raise ValueError(f"broken or locked archive ({error})") from None
 
 
-def _unreadable(name: str, why: str) -> RenderJournalError:
-    return RenderJournalError(f"Cannot read {name}: {why}")
+def unreadable(name: str, error: BaseException) -> RenderJournalError:
+    """Word the error for a file that cannot be read."""
+    return RenderJournalError(f"Cannot read {name}: {reason(error)}")

@@ -9,12 +9,12 @@ from datetime import tzinfo
 from typing import Any
 
 from ..core.events import Event
+from ..core.witnesses import Gap
 from .checkpoints import Checkpoint
-from .claude.reader import EventReader
 from .claude.signatures import Signatures
 from .lines import Notify
-from .listing import family_of
 from .merge import Merger
+from .reader import EventReader
 from .tailer import Tailer
 
 POLL_SECONDS = 0.06
@@ -23,7 +23,7 @@ NO_FILE_EVENTS = "RENDERJOURNAL_NO_FILE_EVENTS"
 
 
 class EventTail:
-    """The events written after `marks`, each given once."""
+    """The events written after `checkpoints`, each given once."""
 
     def __init__(
         self,
@@ -37,8 +37,7 @@ class EventTail:
     ) -> None:
         self.amendments = 0
         """Goes up when a late line changes an event that was already given."""
-        # A file and its rotations are one source, so a repeat across a rotation is kept.
-        self._merger = Merger(family_of)
+        self._merger = Merger()
         self.tailer = Tailer(
             paths,
             checkpoints,
@@ -47,10 +46,17 @@ class EventTail:
             numbered=numbered,
         )
 
+    @property
+    def gaps(self) -> list[Gap]:
+        """Everything since the checkpoints that could not be read."""
+        return self.tailer.gaps
+
     def poll(self) -> list[Event]:
+        """Return the events that are new since the last call."""
         return self._merger.merge(self.tailer.poll())
 
     def drain(self) -> list[Event]:
+        """Return all events that are left, also those of unfinished last lines."""
         return self._merger.merge(self.tailer.drain())
 
     def _count_amendment(self) -> None:
@@ -58,7 +64,7 @@ class EventTail:
 
 
 def ticks(tailer: Tailer[Any], stop: threading.Event) -> Iterator[None]:
-    """Yields whenever `tailer` is worth polling, until `stop` is set.
+    """Yield whenever `tailer` is worth polling, until `stop` is set.
 
     macOS sends no file event while a writer holds a file open, and Windows sends it late.
     So we poll, and file events only end the wait early.

@@ -5,8 +5,9 @@ import stat
 from collections.abc import Sequence
 from contextlib import suppress
 
-from .checkpoints import Checkpoint, line_start
+from .checkpoints import Checkpoint
 from .claude.prefix import Layout
+from .files import line_start, open_log
 from .listing import ARCHIVES, family_of, logs_in, rotation_order
 
 
@@ -34,9 +35,9 @@ def _is_rotation(sibling: str, path: str) -> bool:
     """`mcp-server-db2.log` is no rotation of `mcp-server-db.log` if its lines name the server `db2`."""
     if family_of(sibling) != family_of(path) or not sibling.startswith(path.removesuffix(".log")):
         return False
-    server = Layout.for_name(sibling).named_server
-    if server and server != Layout.for_name(path).named_server and os.path.isfile(sibling):
-        with suppress(OSError), open(sibling, "rb") as file:
+    server = Layout.for_name(sibling).named_server.lower()
+    if server and server != Layout.for_name(path).named_server.lower() and os.path.isfile(sibling):
+        with suppress(OSError), open_log(sibling) as file:
             return b"[%b] [" % server not in file.read(4096).lower()
     return True
 
@@ -45,6 +46,6 @@ def checkpoint_ends(paths: Sequence[str], backlog: int = 0) -> list[Checkpoint]:
     """Where each log's last whole line ends, or about `backlog` bytes before that."""
     checkpoints = []
     for name, status in watched_files(paths).items():
-        with suppress(OSError), open(name, "rb") as file:
+        with suppress(OSError), open_log(name) as file:
             checkpoints.append(Checkpoint.at(name, file, line_start(file, max(0, status.st_size - backlog))))
     return checkpoints

@@ -1,12 +1,14 @@
 """Scan and diagnose logs with a journal's settings: the step that every interface starts from."""
 
 import os
+import time
 from collections.abc import Sequence
 
 from msgspec import Struct
 
 from ..core.errors import RenderJournalError
 from ..core.times import Span, find_zone
+from ..core.user_folder import tap_folder
 from ..diagnosis.attempts import NEAR_SECONDS
 from ..diagnosis.diagnose import Diagnosis, diagnose
 from ..journal.folder import Journal
@@ -14,13 +16,15 @@ from ..parsers.scan import Progress, Scan, scan
 
 
 class ScanResult(Struct):
+    """What was read, and the diagnosis of the part of it that is in the span."""
+
     paths: list[str]
     scan: Scan
     span: Span
     diagnosis: Diagnosis
 
     def require_whole(self, journal: Journal) -> "ScanResult":
-        """Evidence is stored for good, so it must not quietly lack a file."""
+        """Refuse a scan that lacks a named file, since evidence is stored for good."""
         if self.scan.unreadable:
             raise RenderJournalError(" ".join(self.scan.unreadable).rstrip("."), "Nothing was written.")
         for notice in self.scan.notices:
@@ -38,16 +42,31 @@ def scan_logs(
     server: str | None = None,
     progress: Progress | None = None,
 ) -> ScanResult:
+    """Scan the given logs, or else the journal's, and diagnose those of their events that are in the span."""
     zone = find_zone(tz) if tz else None
     Span.parse(since, until, zone or find_zone())  # a typo should not have to wait for the scan
     places = journal.log_paths(paths)
-    chosen = places if paths or journal.config().logs else [path for path in places if os.path.isdir(path)]
-    result = scan(chosen, zone, journal.signatures(), progress=progress)
+    result = scan(
+        _to_read(journal, places, are_given=bool(paths)), zone, journal.signatures(), progress=progress
+    )
+    if not result.has_known_lines and result.describe_unrecognised():
+        advice = "Give one of Claude's logs, or text from a browser's console."
+        raise RenderJournalError(result.describe_unrecognised(), " ".join([*result.unreadable, advice]))
     span = Span.parse(since, until, result.zone)
     if span and result.events and result.events[-1].time is None:
         result.notices.append("Some lines have no time, so they are kept whatever the span.")
-    events = result.events
-    if span.until:  # what came much later must not mark a finding of the span as mended
+    events, now = result.events, None if paths else time.time()
+    if span.until:  # what came much later must not mark a finding of the span as fixed
         horizon = span.until.timestamp() + NEAR_SECONDS
         events = [event for event in events if event.seconds <= horizon or event.time is None]
-    return ScanResult(places, result, span, diagnose(events, server).within(span))
+        now = now and min(now, horizon)
+    return ScanResult(places, result, span, diagnose(events, server, gaps=result.gaps, now=now).within(span))
+
+
+def _to_read(journal: Journal, places: list[str], *, are_given: bool) -> list[str]:
+    """A path that the person named must exist. Claude's usual folders and the tap's need not."""
+    if are_given:
+        return places
+    if journal.config().logs:
+        return [path for path in places if path != str(tap_folder()) or os.path.isdir(path)]
+    return [path for path in places if os.path.isdir(path)]

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
 from ...core.events import NO_TIME
 from ...core.times import fixed_zone
+from .prefix import Prefix
 
 _LOCAL_STAMP = re.compile(rb"^(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d) \[", re.MULTILINE)
 _JITTER_SECONDS = 120  # stamps go back a few seconds now and then, with no change of the clocks
@@ -22,14 +23,15 @@ class LocalClock:
         self._second_pass_on = b""
 
     def start_chunk(self) -> None:
+        """Note that the prefixes to come are in a new chunk of the file."""
         self._examined = 0
 
-    def time_of(self, prefix: re.Match[bytes], mcp: bool) -> tuple[datetime | None, float, bool]:
-        """A record's time, the same in seconds, and whether it was written in local time."""
-        stamp = prefix[1]
+    def time_of(self, prefix: Prefix, mcp: bool) -> tuple[datetime | None, float, bool]:
+        """Return a record's time, the same in seconds, and whether it was written in local time."""
+        stamp = prefix["stamp"]
         try:
             time = datetime.fromisoformat(stamp.decode())
-        except ValueError:  # an impossible date
+        except ValueError:  # an impossible date, or the stamp that stands for none
             return None, NO_TIME, False
         if not 1971 < time.year < 3000:  # Windows cannot convert these
             return None, NO_TIME, False
@@ -47,9 +49,9 @@ class LocalClock:
         first, second = (self._zone.utcoffset(time.replace(fold=fold)) or timedelta() for fold in (0, 1))
         return fixed_zone(first), fixed_zone(second)
 
-    def _went_back(self, prefix: re.Match[bytes]) -> bool:
+    def _went_back(self, prefix: Prefix) -> bool:
         # Any line may be the one that shows the jump, so here, for one hour a year, we read every stamp.
-        day = prefix[1][:10]
+        day = prefix["stamp"][:10]
         for stamp in _LOCAL_STAMP.findall(prefix.string, self._examined, prefix.end()):
             if stamp.startswith(day):
                 seconds = int(stamp[11:13]) * 3600 + int(stamp[14:16]) * 60 + int(stamp[17:])

@@ -6,32 +6,57 @@ from functools import lru_cache
 
 from ...core.events import (
     CANCELLED,
+    NOISE,
     RESOURCE_RESULT,
+    SERVER_ERROR,
     SERVER_FAILURE,
+    SERVER_PATH,
     SERVER_READY,
     SERVER_START,
+    SERVER_STOP,
     TEXT_KEPT,
     TOOL_CALL,
     TOOL_RESULT,
     Event,
 )
+from ...core.text import without_colours
 from . import traffic
-from .prefix import SERVER_PREFIX
+from .prefix import SERVER_PREFIX, Prefix, first_record, level_of, next_record
 from .signatures import Signatures, fill_from_signature
-from .traffic import FROM_CLIENT, FROM_SERVER
+from .traffic import FROM_CLIENT, FROM_SERVER, TRACKED_METHODS
 
 WINDOW_BYTES = 8192
-_LINES_KEPT = 15
+REPLY_WAIT = 15 * 60
+RECORD_WORDS = frozenset(
+    {*TRACKED_METHODS, '"initialize"', "[error]", "transport closed", "started and connected"}
+)
+"""Beside those of the signatures, the words of the records that matter."""
+STDERR_WORDS = frozenset({"Error: ", "ERROR", "FATAL", "CRITICAL", "panic"})
+
+_STDERR_ERROR = re.compile(
+    r"(?:\[\d+\] )?(?:[\w .]{0,60}: )?[\w.]{0,80}Error: |panic: |thread .{1,80} panicked"
+    r"|.{0,60}?(?:\b(?:ERROR|FATAL|CRITICAL)\b|\[error\])"
+)
+_STDERR_LINES_KEPT = 15
+_HANDSHAKE_SECONDS = 59
+_CLOSING_SECONDS = 10  # how long after a shutdown the old process may take to close
+_DIRECTION = len(FROM_CLIENT)
+# Traffic is most of what a scan holds in memory, and the start of a good result says little.
+_MESSAGE_KEPT, _RESULT_KEPT = 600, 120
+_ID = re.compile(rb'id(?:": ?|=)"?([^\s",}]*)')
+_PATHS = re.compile(r"""paths"?: ?\[((?:\s*(?:'[^'\n]*'|"[^"\n]*"),?)*)\s*[\[\].]""")
+_server_name = lru_cache(maxsize=256)(lambda name: name.decode(errors="replace"))
 
 
 def last_stderr(window: bytes) -> str:
-    """The unprefixed lines in the last bytes of a per-server log, since the server last started."""
+    """Return the unprefixed lines in the last bytes of a server's log, since the server last started."""
     lines = window.splitlines()
     kept: list[bytes] = []
     in_metadata = False
     # A full window opens mid-line, perhaps inside a payload.
     for line in lines[1:] if len(window) >= WINDOW_BYTES else lines:
-        if prefix := SERVER_PREFIX.search(line):
+        prefix = SERVER_PREFIX.search(line)
+        if prefix:
             kept.append(line[: prefix.start()])
             in_metadata = line.endswith(b"{")
             if line.startswith(b"Initializing server", prefix.end()):
@@ -40,16 +65,7 @@ def last_stderr(window: bytes) -> str:
             in_metadata = not line.startswith(b"}")
         else:
             kept.append(line)
-    return b"\n".join([line for line in kept if line.strip()][-_LINES_KEPT:]).decode(errors="replace")
-
-
-REPLY_WAIT = 15 * 60
-_HANDSHAKE_SECONDS = 59
-_DIRECTION = len(FROM_CLIENT)
-# Traffic is most of what a scan holds in memory, and the start of a good result says little.
-_MESSAGE_KEPT, _RESULT_KEPT = 600, 120
-_ID = re.compile(rb'id(?:": ?|=)"?([^\s",}]*)')
-_server_name = lru_cache(maxsize=256)(lambda name: name.decode(errors="replace"))
+    return b"\n".join([line for line in kept if line.strip()][-_STDERR_LINES_KEPT:]).decode(errors="replace")
 
 
 class McpRecords:
@@ -57,86 +73,190 @@ class McpRecords:
 
     def __init__(self, signatures: Signatures) -> None:
         self.waiting: dict[tuple[str | None, str | None], Event] = {}
-        """By server and id. While nothing waits, replies are not even looked for."""
+        """Requests by server and id, and starts by server. While nothing waits, replies are not read."""
         self._signatures = signatures
+        self._starting: set[str | None] = set()
+        """Servers that have not answered their handshake, and that nobody has asked to close."""
+        self._answering: set[str | None] = set()
+        self._stopped: dict[str | None, float] = {}
         self._last_bytes = b""
+        self._launch: tuple[Event, bytes] | None = None
+        """A launch whose list of paths goes on in the next chunk."""
+
+    def start_chunk(self, lines: bytes) -> None:
+        """Finish what the last chunk left open."""
+        if self._launch:
+            event, record = self._launch
+            self._read_paths(event, record, lines, 0, first_record(lines))
 
     def end_chunk(self, lines: bytes) -> None:
+        """Keep the end of a chunk, which may hold the stderr of a crash in the next."""
         self._last_bytes = (self._last_bytes + lines[-WINDOW_BYTES:])[-WINDOW_BYTES:]
 
     def may_be_awaited(self, lines: bytes, start: int, end: int) -> bool:
-        """A quick look at a reply's two ends, which spares parsing the polling around a slow call."""
-        found = _ID.findall(lines, start, min(end, start + 120)) + _ID.findall(
-            lines, max(start, end - 160), end
-        )
-        return not found or any(wanted is None or wanted.encode() in found for _, wanted in self.waiting)
+        """Take a quick look at a reply's two ends, which spares parsing the polling around a slow call."""
+        ids = _ID.findall(lines, start, min(end, start + 120))
+        ids += _ID.findall(lines, max(start, end - 160), end)
+        return not ids or any(wanted is None or wanted.encode() in ids for _, wanted in self.waiting)
 
-    def read(self, event: Event, prefix: re.Match[bytes], end: int) -> None:
-        """Gives the blank `event` a kind if its record, the line up to `end`, is one."""
+    def read(self, event: Event, prefix: Prefix, end: int) -> None:
+        """Give the blank `event` a kind if its record, the line up to `end`, is an event."""
         lines, start = prefix.string, prefix.end()
-        if name := prefix[2] or prefix[5]:
+        name = prefix["server"] or prefix["tag"]
+        if name:
             event.server = _server_name(name)
         direction = lines[start : start + _DIRECTION]
         if direction != FROM_SERVER and direction != FROM_CLIENT:
-            text = traffic.payload_of(lines[start:end]).decode(errors="replace")
-            if found := self._signatures.match(text, "mcp"):
-                fill_from_signature(event, *found, text[:TEXT_KEPT])
-                self._note_life(event, prefix)
+            self._read_life(event, prefix, end)
             return
         payload = traffic.payload_of(lines[start + _DIRECTION : end])
         message = traffic.parse(payload)
         if message.id is not None:
             event.request_id = str(message.id)
         if direction == FROM_SERVER:
-            self._reply(event, message)
-        elif message.method in traffic.TRACKED_METHODS:
-            self._request(event, message, traffic.TRACKED_METHODS[message.method])
-        elif found := self._signatures.match(payload[:_MESSAGE_KEPT].decode(errors="replace"), "traffic"):
-            fill_from_signature(event, *found, "")
-            self._note_life(event, prefix)
+            self._read_reply(event, message)
+        elif message.method in TRACKED_METHODS:
+            self._read_request(event, message, TRACKED_METHODS[message.method])
+        elif message.method == "initialize":
+            self._await_handshake(event)
+        else:
+            self._read_notification(event, prefix, payload)
         if event.kind:
             event.size = len(payload)
             kept = _RESULT_KEPT if direction == FROM_SERVER and not event.cause else _MESSAGE_KEPT
             event.text = lines[start : start + _DIRECTION + min(kept, event.size)].decode("utf-8", "replace")
 
-    def _request(self, event: Event, message: traffic.Message, kind: str) -> None:
-        event.kind = kind
-        if params := message.params:
-            if kind == TOOL_CALL:
-                event.tool = params.name and sys.intern(params.name)
-            elif params.uri:
-                event.fields = {"uri": params.uri}
+    def read_stderr(self, event: Event, above: Prefix, line: bytes) -> None:
+        """Give the blank `event` a kind if a line of stderr, below the record `above`, is an event."""
+        text = without_colours(line[:TEXT_KEPT].decode(errors="replace")).rstrip()
+        event.server = _server_name(above["server"]) or None
+        found = self._signatures.find(text, "stderr")
+        # Once a server answers, a command that is not found is one that it ran itself.
+        if found and found[0].cause == "server-start-failed" and event.server in self._answering:
+            found = None
+        if found and found[0].kind != NOISE:
+            fill_from_signature(event, *found, text)
+        elif not found and _STDERR_ERROR.match(text):
+            # Healthy servers print such lines too, so this is shown but raises no alarm.
+            event.kind, event.cause, event.severity = SERVER_ERROR, "unexplained-error", "note"
+            event.text, event.fields = text, {"stream": "stderr"}
+
+    # ---- Traffic
+
+    def _read_request(self, event: Event, message: traffic.Message, kind: str) -> None:
+        event.kind, params = kind, message.params
+        if params and kind == TOOL_CALL:
+            event.tool = params.name and sys.intern(params.name)
+        elif params and params.uri:
+            event.fields = {"uri": params.uri}
         if event.request_id is not None:
             self.waiting[event.server, event.request_id] = event
 
-    def _reply(self, event: Event, message: traffic.Message) -> None:
-        waiting, request = self.waiting, None
+    def _read_reply(self, event: Event, message: traffic.Message) -> None:
+        request = None
         if message.method is None and event.request_id is not None:
-            request = waiting.pop((event.server, event.request_id), waiting.pop((event.server, None), None))
+            start = self.waiting.pop((event.server, None), None)
+            request = self.waiting.pop((event.server, event.request_id), start)
+            if start:
+                self._starting.discard(event.server)
+                self._answering.add(event.server)
         if request is None or event.seconds - request.seconds > REPLY_WAIT:
-            while waiting and event.seconds - waiting[oldest := next(iter(waiting))].seconds > REPLY_WAIT:
-                del waiting[oldest]
-        elif request.kind == SERVER_START:
+            self._forget_old_requests(event.seconds)
+        elif request.request_id is None:
             event.kind = SERVER_READY
         else:
             is_call = request.kind == TOOL_CALL
             event.kind = TOOL_RESULT if is_call else RESOURCE_RESULT
             event.tool, event.request_id, event.fields = request.tool, request.request_id, request.fields
-            if failure := message.failure():
+            failure = message.failure()
+            if failure:
                 event.cause = "call-failed" if is_call else "resource-read-failed"
                 event.fields = {**request.fields, **failure}
 
-    def _note_life(self, event: Event, prefix: re.Match[bytes]) -> None:
-        if event.kind == SERVER_START:
-            # Ids begin again with a new process, and its first reply shows that it is up.
-            for key in [key for key in self.waiting if key[0] == event.server]:
-                del self.waiting[key]
-            self.waiting[event.server, None] = event
+    def _forget_old_requests(self, now: float) -> None:
+        while self.waiting:
+            oldest = next(iter(self.waiting))
+            if now - self.waiting[oldest].seconds <= REPLY_WAIT:
+                return
+            del self.waiting[oldest]
+            if oldest[1] is None:
+                self._starting.discard(oldest[0])
+
+    def _read_notification(self, event: Event, prefix: Prefix, payload: bytes) -> None:
+        found = self._signatures.match(payload[:_MESSAGE_KEPT].decode(errors="replace"), "traffic")
+        if not found:
+            return
+        fill_from_signature(event, *found, "")
+        self._starting.discard(event.server)
         # Builds without payloads log no reason, but only a timeout cancels a handshake after its full minute.
-        start = self.waiting.get((event.server, None)) if event.kind == CANCELLED else None
-        if start and _HANDSHAKE_SECONDS <= event.seconds - start.seconds <= REPLY_WAIT:
+        start = self.waiting.get((event.server, None))
+        if (
+            event.kind == CANCELLED
+            and start
+            and _HANDSHAKE_SECONDS <= event.seconds - start.seconds <= REPLY_WAIT
+        ):
             event.kind, event.cause = SERVER_FAILURE, "server-timeout"
-        if event.kind == SERVER_FAILURE and prefix[2] is not None:
+        self._add_stderr(event, prefix)
+
+    # ---- A server's life
+
+    def _read_life(self, event: Event, prefix: Prefix, end: int) -> None:
+        lines = prefix.string
+        text = traffic.payload_of(lines[prefix.end() : end]).decode(errors="replace")
+        found = self._signatures.find(text, "mcp")
+        if not found:
+            if level_of(prefix) == b"error":
+                event.kind, event.cause, event.text = SERVER_ERROR, "unexplained-error", text[:TEXT_KEPT]
+            return
+        fill_from_signature(event, *found, text)
+        if event.kind == SERVER_START:
+            self._restart(event)
+        elif event.kind == SERVER_PATH:
+            self._read_paths(event, b"", lines, prefix.end(), next_record(lines, end - 1))
+        elif event.kind == SERVER_STOP:
+            self._starting.discard(event.server)
+            self._stopped[event.server] = event.seconds
+        elif event.kind == NOISE:
+            self._read_transport(event)
+        elif event.cause == "server-crashed":
+            self._starting.discard(event.server)
+        self._add_stderr(event, prefix)
+
+    def _restart(self, event: Event) -> None:
+        """Ids begin again with a new process, and its first reply shows that it is up."""
+        for key in [key for key in self.waiting if key[0] == event.server]:
+            del self.waiting[key]
+        self._await_handshake(event)
+
+    def _await_handshake(self, event: Event) -> None:
+        event.request_id = None
+        self.waiting.setdefault((event.server, None), event)
+        self._starting.add(event.server)
+        self._answering.discard(event.server)
+
+    def _read_transport(self, event: Event) -> None:
+        """A transport that closes unasked before the handshake's reply means that the server died."""
+        event.kind = ""
+        if event.signature == "server-spawned" and event.server not in self._answering:
+            self._await_handshake(event)
+        elif event.signature == "server-close-asked":
+            self._starting.discard(event.server)
+        elif event.signature == "server-closed" and event.server in self._starting:
+            self._starting.discard(event.server)
+            if abs(event.seconds - self._stopped.get(event.server, 0)) > _CLOSING_SECONDS:
+                event.kind, event.cause = SERVER_FAILURE, "server-crashed"
+
+    def _read_paths(self, event: Event, earlier: bytes, lines: bytes, start: int, end: int) -> None:
+        record = (earlier + lines[start : min(end, start + 4 * WINDOW_BYTES)])[: 4 * WINDOW_BYTES]
+        listed = _PATHS.search(record.decode(errors="replace"))
+        self._launch = (event, record) if not listed and end == len(lines) else None
+        if listed:
+            paths = re.findall(r"""'([^'\n]*)'|"([^"\n]*)\"""", listed[1])
+            event.fields = {**event.fields, "paths": ["".join(each).replace("\\\\", "\\") for each in paths]}
+
+    def _add_stderr(self, event: Event, prefix: Prefix) -> None:
+        if event.kind == SERVER_FAILURE and prefix["server"] is not None:
             recent = prefix.string[max(0, prefix.start() - WINDOW_BYTES) : prefix.end()]
-            if said := last_stderr((self._last_bytes + recent)[-WINDOW_BYTES:]):
+            said = last_stderr((self._last_bytes + recent)[-WINDOW_BYTES:])
+            if said:
                 event.fields = {**event.fields, "stderr": said}

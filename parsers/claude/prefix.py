@@ -1,140 +1,179 @@
-"""The prefix that opens a record, and what a file's lines say about its kind."""
+"""The prefix that opens a record, and what a file's name and lines say about its kind.
+
+2026-05-14 16:03:06 [warn] text                   the app's logs: main.log and the web log
+2025-10-08T12:55:30.148Z [info] [name] text       mcp.log
+2025-10-08T12:55:30.148Z [name] [info] text       mcp-server-name.log
+"""
 
 import re
-from pathlib import PureWindowsPath
+from typing import Literal
 
 from msgspec import Struct
 
-_STAMP = rb"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?)"
-_LEVEL = rb"(info|warn|warning|error|debug|verbose|log)"
-_NAME = (
-    rb"([^\[\]\n]{0,200}|(?:[^\[\]\n]{0,200}\[[^\[\]\n]{0,200}\]){1,4}[^\[\]\n]{0,200})"  # may hold brackets
-)
-_SERVER_FORM = rb"\[(?!(?:info|warn|error)\] )" + _NAME + rb"\] \[(info|warn|error|debug)\] "
-_LEVEL_FORM = rb"\[" + _LEVEL + rb"\] ?(?:\[" + _NAME + rb"\] )?"
-# Pasted lines come indented, quoted or coloured, and a BOM can open any of them once files are joined.
-_RECORD = (
-    rb"(?:\xef\xbb\xbf|[ \t>]{1,8}|\x1b\[[\d;]{1,20}m)?"
-    + _STAMP
-    + rb" (?:"
-    + _SERVER_FORM
-    + rb"|"
-    + _LEVEL_FORM
-    + rb")"
-)
+from ..listing import base_name
 
-PREFIX = re.compile(_RECORD)
-"""Groups: stamp; then server and level (a per-server log), or level and first tag (any other log)."""
-SERVER_PREFIX = re.compile(_STAMP + rb" " + _SERVER_FORM + rb"()()")
-"""The same groups. Found anywhere: after stderr with no final newline, a record starts mid-line."""
-_NEXT_RECORD = re.compile(rb"\n(?=" + _RECORD + rb")")
-CONSOLE_LEAD = re.compile(r"[\s>]*(?:\d\d:\d\d:\d\d(?:\.\d+)? )?(?P<source>[^\s\[]{1,300}:\d+ )?")
+Prefix = re.Match[bytes]
+"""Has `stamp`; then `server` and `server_level` in a server's own log, or else `level` and the first `tag`."""
+
+NO_STAMP = b"0000-00-00 00:00:00"
+NO_MCP_STAMP = b"0000-00-00T00:00:00Z"
+"""What `pastes.py` writes in place of a time that was cut off."""
+CONSOLE = b"console"
+"""The level that `pastes.py` gives a line from a browser's console."""
+
+_STAMP = rb"(?P<stamp>\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?)"
+_PLAIN = rb"[^\[\]\n]{0,200}"
+_NAME = rb"%b|(?:%b\[%b\]){1,4}%b" % (_PLAIN, _PLAIN, _PLAIN, _PLAIN)  # may hold brackets
+_SERVER_FORM = (
+    rb"\[(?!(?:info|warn|error)\] )(?P<server>%b)\] \[(?P<server_level>info|warn|error|debug)\] " % _NAME
+)
+_LEVEL_FORM = (
+    rb"\[(?P<level>info|warn|warning|error|debug|verbose|log|console)\] ?(?:\[(?P<tag>%b)\] )?" % _NAME
+)
+# Pasted lines come indented, quoted or coloured, and a BOM can open any of them once files are joined.
+_MARGIN = rb"(?:\xef\xbb\xbf|[ \t>]{1,8}|\x1b\[[\d;]{1,20}m)?"
+BRACKETS = rb"(?:%b|%b)" % (_SERVER_FORM, _LEVEL_FORM)
+"""The pattern of a prefix without its time."""
+
+PREFIX = re.compile(_MARGIN + _STAMP + b" " + BRACKETS)
+SERVER_PREFIX = re.compile(_STAMP + b" " + _SERVER_FORM + rb"(?P<level>)(?P<tag>)")
+"""Found anywhere: after stderr with no final newline, a record starts mid-line."""
+_LINE_BEFORE_STAMP = re.compile(rb"\n" + _MARGIN + rb"\d{4}-")
 
 _PAGE_TAGS = frozenset({b"MCP", b"MCP Apps", b"mcp-ext-apps-host", b"ext-apps"})
 _SNIFFED = 64 * 1024
+LogName = Literal["main", "web", "mcp", "server", "other"]
+_NAMES: dict[LogName, str] = {
+    "server": r"mcp-server-(?P<server>.+?)(?:\.log|$)",
+    "mcp": r"mcp\d*\.log",
+    "main": r"main.*\.log",
+    "web": r"(?:claude\.ai-web|(?:unknown-)?window)\d*\.log",
+}
 
 
 class Layout(Struct):
     """What is known of a file. People rename and paste, so its lines decide and its name only hints."""
 
-    named_main: bool
-    named_mcp: bool
-    named_server: bytes | None
-    """What follows `mcp-server-` in its name, in lower case."""
+    named: LogName
+    """Which of Claude's logs has such a name."""
+    named_server: bytes = b""
+    """What follows `mcp-server-` in its name."""
     prefixed: bool = False
-    """Has prefixed records, so it is no console paste."""
+    """Whether it has records with a prefix."""
     server: bytes | None = None
-    """The server whose per-server records, and so whose raw stderr, it holds."""
+    """The server whose own records, and so whose raw stderr, it holds."""
 
     @classmethod
     def for_name(cls, file: str) -> "Layout":
-        name = PureWindowsPath(file).name.lower()
-        server = re.match(r"mcp-server-(.+?)(?:\.log|$)", name)
-        return cls(
-            named_main=name.startswith("main") and ".log" in name,
-            named_mcp=bool(re.match(r"mcp\d*\.log", name)),
-            named_server=server[1].encode(errors="replace") if server else None,
-        )
+        """Return what is known of a file before any of it is read."""
+        for named, pattern in _NAMES.items():
+            match = re.match(pattern, base_name(file), re.IGNORECASE)
+            if match:
+                return cls(named, match.groupdict().get("server", "").encode(errors="replace"))
+        return cls("other")
+
+    @property
+    def named_main(self) -> bool:
+        """Whether it has the name of the app's main log."""
+        return self.named == "main"
 
     def learn(self, lines: bytes) -> None:
         """Look at the first prefixed records of a file."""
-        start = first_record(lines)
+        first = PREFIX.match(lines, first_record(lines))
         # Under a server's name, stderr with prefixes of its own may come before the first host record.
-        names = [each[2] for each in SERVER_PREFIX.finditer(lines, 0, _SNIFFED)] if self.named_server else []
-        first = PREFIX.match(lines, start)
-        self.server = next(
-            filter(self._is_in_name, names), names[0] if names else first[2] if first else None
-        )
-        self.prefixed = bool(first or names)
+        found = SERVER_PREFIX.finditer(lines, 0, _SNIFFED) if self.named_server else ()
+        other = None
+        for prefix in found:
+            if self._is_in_name(prefix["server"]):
+                first = prefix
+                break
+            other = other or prefix
+        else:
+            first = other or first
+        self.prefixed = first is not None
+        self.server = first["server"] if first else None
 
-    def prefix_in(self, lines: bytes, start: int, end: int) -> re.Match[bytes] | None:
-        """The prefix of the record that starts on this line, if one does.
+    def prefix_in(self, lines: bytes, start: int, end: int) -> Prefix | None:
+        """Return the prefix of the record that starts on this line, if one does.
 
         Raw stderr may have prefixes of its own, and may quote the records of any server.
         """
         prefix = PREFIX.match(lines, start)
-        name = prefix[2] if prefix else None
-        if self.server is None or name is not None:
-            if name == self.server or name is None:
-                return prefix
-            if self.server is None or self._is_in_name(name) or not self._is_in_name(self.server):
-                self.server = name
-                return prefix
-        elif prefix and not self.named_server:
+        if prefix and (prefix["server"] == self.server or self._accept(prefix["server"])):
             return prefix
+        if self.server is None:
+            return None
         midline = SERVER_PREFIX.search(lines, prefix.end() if prefix else start, end)
-        is_own = midline and self.server and midline[2].lower() == self.server.lower()
-        return midline if midline and is_own and not _is_quoted(midline, start) else None
+        if midline and midline["server"].lower() == self.server.lower() and not _is_quoted(midline, start):
+            return midline
+        return None
+
+    def _accept(self, server: bytes | None) -> bool:
+        """Whether a prefix that names another server than the last one, or none, opens a record."""
+        if server is None:
+            return not self.named_server
+        if self.server is not None and self._is_in_name(self.server) and not self._is_in_name(server):
+            return False
+        self.server = server
+        return True
 
     def _is_in_name(self, server: bytes) -> bool:
-        own = server.decode(errors="replace").lower().encode()
-        return self.named_server is not None and own in (
-            self.named_server,
-            self.named_server.removesuffix(self.named_server[-1:]),
-        )
+        in_name = self.named_server.decode(errors="replace").lower()
+        without_rotation_digit = in_name[:-1]
+        return bool(in_name) and server.decode(errors="replace").lower() in (in_name, without_rotation_digit)
 
-    def is_mcp(self, prefix: re.Match[bytes]) -> bool:
-        """Whether a record is from the MCP logs, and not from the main or web log."""
-        stamp, server, _, _, tag = prefix.groups()
-        if server is not None:
+    def is_mcp(self, prefix: Prefix) -> bool:
+        """Tell whether a record is from the MCP logs, and not from the main or web log."""
+        if prefix["server"] is not None:
             return True
+        stamp, tag = prefix.group("stamp", "tag")
+        has_mcp_stamp = stamp[10:11] == b"T"
         if tag is None:
-            return stamp[10:11] == b"T" and (self.named_mcp or b"MCP server" in _rest(prefix))
-        if tag in _PAGE_TAGS and not self.named_mcp:
-            return False
-        return stamp[10:11] == b"T" or self.named_mcp or _rest(prefix).startswith(b"Message from ")
+            return has_mcp_stamp and (self.named == "mcp" or b"MCP server" in _rest(prefix))
+        if self.named == "mcp":
+            return True
+        return tag not in _PAGE_TAGS and (has_mcp_stamp or _rest(prefix).startswith(b"Message from "))
 
 
-def _is_quoted(midline: re.Match[bytes], line_start: int) -> bool:
+def _is_quoted(midline: Prefix, line_start: int) -> bool:
     lines = midline.string
     above = record_above(lines, line_start, max(0, line_start - 8192))
-    is_old = bool(above and above[2] and midline[1][:16] < above[1][:16])
+    is_old = bool(above and above["server"] and midline["stamp"][:16] < above["stamp"][:16])
     return is_old or lines[midline.start() - 1] in b"\"'`"
 
 
-def _rest(prefix: re.Match[bytes]) -> bytes:
+def _rest(prefix: Prefix) -> bytes:
     return prefix.string[prefix.end() : prefix.end() + 80].partition(b"\n")[0]
 
 
-def text_start(prefix: re.Match[bytes]) -> int:
-    """Where an app record's text starts: its first tag is part of it."""
-    return prefix.end() if prefix[5] is None else prefix.start(5) - 1
+def level_of(prefix: Prefix) -> bytes:
+    """Return a record's level, in either form of prefix."""
+    return prefix["server_level"] or prefix["level"]
+
+
+def text_start(prefix: Prefix) -> int:
+    """Return where an app record's text starts. Its first tag is part of the text."""
+    return prefix.end() if prefix["tag"] is None else prefix.start("tag") - 1
 
 
 def first_record(lines: bytes) -> int:
+    """Return the start of the first prefixed line, or the end."""
     return 0 if PREFIX.match(lines) else next_record(lines, 0)
 
 
 def next_record(lines: bytes, position: int) -> int:
-    """The start of the first prefixed line after `position`, or the end."""
-    match = _NEXT_RECORD.search(lines, position)
-    return match.end() if match else len(lines)
+    """Return the start of the first prefixed line after `position`, or the end."""
+    for candidate in _LINE_BEFORE_STAMP.finditer(lines, position):
+        if PREFIX.match(lines, candidate.start() + 1):
+            return candidate.start() + 1
+    return len(lines)
 
 
-def record_above(lines: bytes, position: int, floor: int) -> re.Match[bytes] | None:
-    """The prefix of the last record that starts between `floor` and the line at `position`."""
+def record_above(lines: bytes, position: int, floor: int, form: re.Pattern[bytes] = PREFIX) -> Prefix | None:
+    """Return the prefix of the last record that starts between `floor` and the line at `position`."""
     while position > floor:
         position = lines.rfind(b"\n", 0, position - 1) + 1
-        if prefix := PREFIX.match(lines, position):
+        prefix = form.match(lines, position)
+        if prefix:
             return prefix
     return None

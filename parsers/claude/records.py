@@ -4,17 +4,28 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import tzinfo
+from typing import Self
 
-from ...core.events import NO_TIME, TEXT_KEPT, Evidence, by_time
-from ..checkpoints import Checkpoint, count_lines, line_start, read_range
-from ..lines import CHUNK_BYTES, MAX_RECORD_BYTES, LineReader, Notify, count_newlines
+from ...core.events import NO_TIME, STDERR, TEXT_KEPT, Event, Evidence, by_time
+from ...core.sharing import shared_method
+from ..checkpoints import Checkpoint
+from ..files import count_lines, count_newlines, line_start, open_log, read_range
+from ..lines import CHUNK_BYTES, MAX_RECORD_BYTES, Chunk, LineReader, Notify
 from ..watched import watched_files
-from .prefix import PREFIX, SERVER_PREFIX, next_record, text_start
+from . import traffic
+from .app_records import ConsoleLine
+from .clock import LocalClock
+from .prefix import PREFIX, SERVER_PREFIX, Layout, Prefix, level_of, next_record, text_start
+from .signatures import Log, Signatures, fill_from_signature
 
 _AROUND_BYTES = 256 * 1024
+_FIRST_BLOCK_BYTES = 16 * 1024
+_TRAFFIC = (traffic.FROM_CLIENT.decode(), traffic.FROM_SERVER.decode())
 
 
 class Record(Evidence, kw_only=True, gc=False):
+    """One entry of a log, as it was written. `as_event` gives the form that can be shared."""
+
     seconds: float = NO_TIME
     offset: int = 0
     level: str = ""
@@ -22,53 +33,123 @@ class Record(Evidence, kw_only=True, gc=False):
     server: str | None = None
 
 
+def as_event(record: Record, signatures: Signatures) -> Event:
+    """Return a record as an event, so that `shared_text` knows which of its words are safe."""
+    event = Event(
+        kind="record",
+        text=record.text,
+        file=record.file,
+        line=record.line,
+        time=record.time,
+        seconds=record.seconds,
+        offset=record.offset,
+        server=record.server,
+    )
+    if record.level == "stderr":
+        event.kind = STDERR
+    elif record.text.startswith(_TRAFFIC):
+        _fill_from_traffic(event)
+    else:
+        _fill_from_any_signature(event, record, signatures)
+    return event
+
+
+def _fill_from_traffic(event: Event) -> None:
+    """The kind is the method, which is all that `shared_text` says of a message beside its id."""
+    payload = traffic.payload_of(event.text.encode(errors="replace")[len(traffic.FROM_CLIENT) :])
+    message = traffic.parse(payload)
+    if message.method == "initialize":
+        event.kind = message.method
+    elif message.method:
+        event.kind = shared_method(message.method) or "request"
+    else:
+        event.kind = "reply" if message.error is None else "error reply"
+    event.size = max(1, len(payload))
+    event.request_id = None if message.id is None else str(message.id)
+
+
+def _fill_from_any_signature(event: Event, record: Record, signatures: Signatures) -> None:
+    text = record.text if record.level else ConsoleLine(record.text).text
+    logs: tuple[Log, ...] = ("web", "main", "mcp")
+    if record.server:
+        text, logs = text.removesuffix(" { metadata: undefined }"), ("mcp",)
+    for log in logs:
+        found = signatures.find(text, log)
+        if found:
+            fill_from_signature(event, *found, text)
+            return
+
+
 class RecordReader(LineReader[Record]):
+    """Reads every record of one file."""
+
     def __init__(self, file: str, zone: tzinfo, notify: Notify) -> None:
-        super().__init__(file, zone, notify)
+        super().__init__(file, notify)
+        self._layout = Layout.for_name(file)
+        self._clock = LocalClock(zone)
         self._last: Record | None = None
         self._in_metadata = False
 
-    def read_lines(self, lines: bytes) -> list[Record]:
-        records = []
-        start = 0
+    @property
+    def is_recognised(self) -> bool:
+        return self._last is not None
+
+    def prepare_to_skip(self, opening: bytes) -> bool:
+        self._layout.learn(opening)
+        return super().prepare_to_skip(opening)
+
+    def follow(self, earlier: Self) -> None:
+        self._clock = earlier._clock
+
+    def read_chunk(self, chunk: Chunk) -> list[Record]:
+        lines, layout = chunk.data, self._layout
+        if not layout.prefixed:
+            layout.learn(lines)
+        self._clock.start_chunk()
+        records, start = [], 0
         while start < len(lines):
             end = lines.index(b"\n", start) + 1
-            prefix = self.layout.prefix_in(lines, start, end)
-            has_stderr = self.layout.server is not None
-            if prefix and prefix.start() > start:
+            prefix = layout.prefix_in(lines, start, end)
+            if prefix and prefix.start() > start:  # stderr with no final newline comes first
                 end, prefix = prefix.start(), None
-            last = self._last
-            record = Record(
-                text="", file=self.file, line=self.line_at(lines, start), offset=self.offset + start
-            )
-            body = start
-            if prefix:
-                mcp = self.layout.is_mcp(prefix)
-                record.time, record.seconds, _ = self.clock.time_of(prefix, mcp)
-                record.level = (prefix[3] or prefix[4]).decode()
-                name = (prefix[2] or prefix[5]) if mcp else None
-                record.server = name.decode(errors="replace") if name else None
-                body = prefix.end() if mcp else text_start(prefix)
-            text = lines[body : min(end, body + TEXT_KEPT)].decode("utf-8-sig", errors="replace").rstrip()
-            start = end
-            if not prefix and last and last.level and (self._in_metadata or not has_stderr):
-                last.text = f"{last.text}\n{text}"[:TEXT_KEPT]
-                self._in_metadata = not text.startswith("}")
-            elif text or prefix:
-                if not prefix and last and has_stderr:
-                    record.time, record.seconds, record.server = last.time, last.seconds, last.server
-                    record.level = "stderr"
-                record.text, self._last = text, record
-                self._in_metadata = bool(prefix) and text.endswith("{")
+            line, offset = chunk.place_of(start)
+            record = Record(text="", file=self.file, line=line, offset=offset)
+            body = self._read_prefix(record, prefix) if prefix else start
+            record.text = lines[body : min(end, body + TEXT_KEPT)].decode("utf-8-sig", "replace").rstrip()
+            if prefix or self._stands_alone(record):
+                self._last, self._in_metadata = record, prefix is not None and record.text.endswith("{")
                 records.append(record)
+            start = end
         return records
+
+    def _read_prefix(self, record: Record, prefix: Prefix) -> int:
+        """Returns where the record's text starts."""
+        is_mcp = self._layout.is_mcp(prefix)
+        record.time, record.seconds, _ = self._clock.time_of(prefix, is_mcp)
+        record.level = level_of(prefix).decode()
+        if not is_mcp:
+            return text_start(prefix)
+        record.server = (prefix["server"] or prefix["tag"] or b"").decode(errors="replace") or None
+        return prefix.end()
+
+    def _stands_alone(self, line: Record) -> bool:
+        """Whether a line with no prefix is a record. If not, it is added to the record above."""
+        last, has_stderr = self._last, self._layout.server is not None
+        may_go_on = last and last.level and (self._in_metadata or not has_stderr)
+        if last and may_go_on and not (line.text[:1].strip() and ConsoleLine(line.text).is_marked):
+            last.text = f"{last.text}\n{line.text}"[:TEXT_KEPT]
+            self._in_metadata = not line.text.startswith("}")
+            return False
+        if last and has_stderr:
+            line.time, line.seconds, line.server, line.level = last.time, last.seconds, last.server, "stderr"
+        return bool(line.text)
 
 
 def surroundings(item: Evidence, offset: int, around: int = 5) -> tuple[list[str], str, list[str]] | None:
-    """The lines before a record, the whole record and the lines after. None once it has rotated away."""
+    """Return the lines before a record, the whole record and the lines after, or None if it has rotated away."""
     opening = item.text.partition("\n")[0][:60].partition("\ufffd")[0].encode()
     for name in sorted(watched_files([item.file]), key=lambda name: name != item.file):
-        with suppress(OSError), open(name, "rb") as file:
+        with suppress(OSError), open_log(name) as file:
             if offset < 0 or opening not in read_range(file, offset, offset + 1024):
                 continue
             floor = line_start(file, max(0, offset - _AROUND_BYTES))
@@ -83,14 +164,10 @@ def surroundings(item: Evidence, offset: int, around: int = 5) -> tuple[list[str
     return None
 
 
-_FIRST_BLOCK_BYTES = 16 * 1024
-
-
 def latest_records(ends: Sequence[Checkpoint], zone: tzinfo, limit: int) -> list[Record]:
-    """The last `limit` records before `ends`, merged by time."""
-    files = [
-        (first, blocks) for blocks in (_blocks(end, zone) for end in ends) if (first := next(blocks, None))
-    ]
+    """Return the last `limit` records before `ends`, merged by time."""
+    started = [(next(blocks, []), blocks) for blocks in (_blocks(end, zone) for end in ends)]
+    files = [(last_block, earlier) for last_block, earlier in started if last_block]
     kept: list[Record] = []
     for block, earlier in sorted(files, key=lambda file: -file[0][-1].seconds):
         taken = 0
@@ -107,18 +184,20 @@ def _blocks(checkpoint: Checkpoint, zone: tzinfo) -> Iterator[list[Record]]:
     with suppress(OSError):
         while end > 0:
             reader = RecordReader(checkpoint.path, zone, lambda notice: None)
-            with open(checkpoint.path, "rb") as file:
+            with open_log(checkpoint.path) as file:
                 if not checkpoint.fits(file):
                     return
-                reader.layout.learn(read_range(file, 0, _FIRST_BLOCK_BYTES))
-                start = line_start(file, max(0, end - size))
+                can_skip = reader.prepare_to_skip(read_range(file, 0, _FIRST_BLOCK_BYTES))
+                start = line_start(file, max(0, end - size)) if can_skip else 0
                 data = read_range(file, start, end)
                 lines_before_end = count_lines(file, end) if lines_before_end is None else lines_before_end
             # Lines above a block's first prefix belong to a record in the block before.
-            if start and (skip := next_record(data, 0)) < len(data):
+            skip = next_record(data, 0) if start else len(data)
+            if skip < len(data):
                 start, data = start + skip, data[skip:]
             lines_before_end -= count_newlines(data)
             reader.offset, reader.line = start, lines_before_end + 1
-            if records := reader.feed(data):
+            records = reader.finish(data)
+            if records:
                 yield records
             end, size = start, CHUNK_BYTES

@@ -12,19 +12,18 @@ from msgspec import Meta, Struct
 
 from ...core import yamlfile
 from ...core.errors import RenderJournalError
-from ...core.events import DOMAIN_FAILURE, GATE, HOST_BANNER, HOST_MESSAGE, NOISE, TEXT_KEPT, Event
-from .traffic import TRACKED_METHODS
+from ...core.events import DOMAIN_FAILURE, GATE, HOST_MESSAGE, NOISE, TEXT_KEPT, Event
 
-Log = Literal["web", "main", "mcp", "traffic"]
+Log = Literal["web", "widget", "main", "mcp", "stderr", "traffic"]
 Words = Annotated[str, Meta(min_length=4)]
 
 # A pattern sees only this much around its words, which bounds its time on a record of any length.
 _BEFORE, _AFTER = 400, 3000
-_ERROR_LEAD = re.compile(r"(?:Uncaught (?:\(in promise\) )?)?(?:\w*Error: )?")
-PAGE_TAGS = ("[MCP] tool_approval_gate", "[MCP App", "[mcp-ext-apps-host]", "[ext-apps]")
 
 
 class Signature(Struct, kw_only=True, forbid_unknown_fields=True, dict=True):
+    """One message that we know. docs/signatures.md explains the keys."""
+
     id: str
     contains: Words | Annotated[list[Words], Meta(min_length=1)]
     """Exact words, one of which is in every record that matches."""
@@ -32,7 +31,9 @@ class Signature(Struct, kw_only=True, forbid_unknown_fields=True, dict=True):
     """A regular expression that must match too. Its named groups become the event's fields."""
     fixed: list[str] = []
     """More of the message's own words. They and `contains` are all of its wording that is shared."""
-    log: Log = "web"
+    fields: dict[str, str] = {}
+    """Fields that the message implies but does not spell out."""
+    log: Log | list[Log] = "web"
     kind: str = HOST_MESSAGE
     cause: str | None = None
     severity: Literal["error", "warning", "note"] | None = None
@@ -46,6 +47,10 @@ class Signature(Struct, kw_only=True, forbid_unknown_fields=True, dict=True):
         return [self.contains] if isinstance(self.contains, str) else self.contains
 
     @cached_property
+    def logs(self) -> list[Log]:
+        return [self.log] if isinstance(self.log, str) else self.log
+
+    @cached_property
     def phrases(self) -> tuple[str, ...]:
         return (*self.words, *self.fixed)
 
@@ -54,18 +59,26 @@ class Signature(Struct, kw_only=True, forbid_unknown_fields=True, dict=True):
         return re.compile(self.pattern)
 
     def fields_in(self, text: str) -> dict[str, str] | None:
-        """The named groups, if `text` matches."""
+        """Return the named groups, or None if `text` does not match."""
         for words in self.words:
             # Only a record's first line can make it noise: an event is out before the rest arrives.
             at = (text.partition("\n")[0] if self.kind == NOISE else text).find(words)
             if at < 0:
                 continue
             if not self.pattern:
-                return {}
-            if match := self.regex.search(text, max(0, at - _BEFORE), at + _AFTER):
-                groups = match.groupdict() if match.lastindex else {}
-                return groups and {name: value for name, value in groups.items() if value is not None}
+                return self.fields.copy()
+            match = self.regex.search(text, max(0, at - _BEFORE), at + _AFTER)
+            if match and not match.lastindex:
+                return self.fields.copy()
+            if match:
+                return self.fields | {
+                    name: text for name, text in match.groupdict().items() if text is not None
+                }
         return None
+
+
+Found = tuple[Signature, dict[str, str]]
+"""A signature that matched, and the named groups of its pattern."""
 
 
 class Signatures:
@@ -73,39 +86,47 @@ class Signatures:
 
     def __init__(self, own: Sequence[Signature] = ()) -> None:
         self.all = [*own, *built_in()]
-        self._by_log: dict[str, list[tuple[str, Signature]]] = {}
+        self._by_log: dict[Log, list[tuple[str, Signature]]] = {}
         for signature in self.all:
-            self._by_log.setdefault(signature.log, []).extend((words, signature) for words in signature.words)
-        literals = {words for each in self.all if each.kind != NOISE for words in each.words} | {
-            *TRACKED_METHODS
-        }
-        # Words that hold other words find nothing more, and a short list keeps the search on its SIMD path.
-        needed = sorted(long for long in literals if not any(short in long for short in literals - {long}))
-        self.finder = BytesAhoCorasick([words.encode() for words in needed], MatchKind.LeftmostFirst)
+            for log in signature.logs:
+                self._by_log.setdefault(log, []).extend((words, signature) for words in signature.words)
 
-    def match(self, text: str, log: Log) -> tuple[Signature, dict[str, str]] | None:
+    def words_of(self, *logs: Log) -> set[str]:
+        """Return the words that a record of these logs must hold to be an event."""
+        pairs = (pair for log in logs for pair in self._by_log.get(log, ()))
+        return {words for words, signature in pairs if signature.kind != NOISE}
+
+    def find(self, text: str, log: Log) -> Found | None:
+        """Return the first signature that matches, even one of noise."""
         for words, signature in self._by_log.get(log, ()):
-            if words in text and (fields := signature.fields_in(text)) is not None:
-                return None if signature.kind == NOISE else (signature, fields)
+            if words in text:
+                fields = signature.fields_in(text)
+                if fields is not None:
+                    return signature, fields
         return None
 
-    def match_unquoted(self, text: str) -> tuple[Signature, dict[str, str]] | None:
-        """A message of the page in a file that is no web log: it must open its record, or it is a quote."""
-        found = self.match(text, "web")
-        if not found or found[0].kind == HOST_BANNER:
-            return None
-        lead = _ERROR_LEAD.match(text)
-        opening = text[lead.end() if lead else 0 :]
-        return found if opening.startswith((*PAGE_TAGS, *found[0].words)) else None
+    def match(self, text: str, log: Log) -> Found | None:
+        """Return the first signature that matches, unless it says that the text is noise."""
+        found = self.find(text, log)
+        return None if found and found[0].kind == NOISE else found
+
+
+@lru_cache(maxsize=16)
+def finder_for(literals: frozenset[str]) -> BytesAhoCorasick:
+    """Build the search for any of these words."""
+    # Words that hold other words find nothing more, and a short list keeps the search on its SIMD path.
+    needed = [long for long in literals if not any(short in long for short in literals if short != long)]
+    return BytesAhoCorasick([words.encode() for words in sorted(needed)], MatchKind.LeftmostFirst)
 
 
 @cache
 def built_in() -> list[Signature]:
+    """Load the signatures that come with the tool."""
     return yamlfile.load(Path(__file__).with_name("signatures.yaml"), list[Signature])
 
 
 def load_own(path: Path) -> list[Signature]:
-    """A user's signatures, each checked against its own samples."""
+    """Load a user's signatures, each checked against its own samples."""
     signatures = yamlfile.convert(yamlfile.read(path) or [], list[Signature], path)
     for signature in signatures:
         if problem := sample_problem(signature):
@@ -114,6 +135,7 @@ def load_own(path: Path) -> list[Signature]:
 
 
 def sample_problem(signature: Signature) -> str | None:
+    """Say what is wrong with a signature, judged by its own samples."""
     try:
         signature.regex  # noqa: B018 - compiles it
     except (re.error, RecursionError, OverflowError) as error:
@@ -130,24 +152,49 @@ def sample_problem(signature: Signature) -> str | None:
 _decode_object = msgspec.json.Decoder(dict[str, Any]).decode
 _WHOLE_PAIR = re.compile(r"""(\w{1,40})"?: ?("(?:[^"\\]|\\.){0,400}"|'[^']{0,400}'|true|false)""")
 _CONNECTOR = re.compile(r"""for connector \\?"(https?://[^"\n]*?)\\?"|\.update\(\\?'([^'\n]*?)\\?'\)""")
+_QUOTED_NAME = re.compile(r"""['"]([^'"\n]{1,100})['"](?!:)""")
+_PLAIN_NAMES = re.compile(r"[\w@./-]{1,100}(?:, ?[\w@./-]{1,100})*")
 
 
-def fill_from_signature(event: Event, signature: Signature, fields: dict[str, str], text: str) -> None:
+def fill_from_signature(event: Event, signature: Signature, groups: dict[str, str], text: str) -> None:
+    """Give an event the kind, cause, names and fields of the signature that its text matched."""
     event.kind, event.signature = signature.kind, signature.id
     event.cause, event.severity = signature.cause, signature.severity
     event.text, event.phrases = text[:TEXT_KEPT], signature.phrases
     if event.kind == GATE:
         event.fields = _gate_fields(text)
-        if isinstance(name := event.fields.get("toolName"), str):
+        name = event.fields.get("toolName")
+        if isinstance(name, str):
             event.server, event.tool = _server_and_tool(name)
         return
-    event.server = fields.pop("server", event.server)
+    fields: dict[str, Any] = groups
+    named_server = fields.pop("server", None)
+    event.server = event.server or named_server
     event.tool, event.request_id = fields.pop("tool", None), fields.pop("request_id", None)
-    # The URL exactly as Claude quotes it: in the message, or in the one-liner that it suggests.
-    if event.kind == DOMAIN_FAILURE and (connector := _CONNECTOR.search(text, 0, 20_000)):
-        fields.setdefault("url", connector[1] or connector[2])
+    if event.kind == DOMAIN_FAILURE:
+        _add_connector_url(fields, text)
+    if "servers" in fields:
+        fields["servers"] = _server_names(fields["servers"])
+        event.server = fields["servers"][0] if len(fields["servers"]) == 1 else None
     if fields or event.fields:
         event.fields = fields
+
+
+def _add_connector_url(fields: dict[str, Any], text: str) -> None:
+    """The URL exactly as Claude quotes it: in the message, or in the one-liner that it suggests."""
+    connector = _CONNECTOR.search(text, 0, 20_000)
+    if connector:
+        fields.setdefault("url", connector[1] or connector[2])
+    if "\N{REPLACEMENT CHARACTER}" in (fields.get("url") or ""):  # its hash would be wrong
+        del fields["url"]
+
+
+def _server_names(listing: str) -> list[str]:
+    """The names in `{ invalidServers: [ 'a', 'b' ] }` or in `a, b`."""
+    plain = _PLAIN_NAMES.fullmatch(listing.partition("\n")[0].strip(" []"))
+    if plain:
+        return [name.strip() for name in plain[0].split(",")]
+    return _QUOTED_NAME.findall(listing.partition("]")[0])
 
 
 @lru_cache(maxsize=1024)

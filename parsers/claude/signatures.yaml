@@ -4,11 +4,12 @@
 # Every sample is a reconstruction: the attested words, with made-up names, URLs and numbers.
 # `repo#N` is a GitHub issue or pull request.
 
-# ---- The gate, and two kinds of record that may quote anything
+# ---- The gate, and the kinds of record that may quote anything
 
 - id: approval-gate
   contains: tool_approval_gate
   pattern: '(?:^|\[MCP\] )tool_approval_gate\b'
+  fixed: ['[MCP]']
   kind: tool_approval_gate
   source: anthropics/claude-code#80010
   matches:
@@ -16,12 +17,34 @@
     - '[MCP] tool_approval_gate {"toolId":"toolu_01","toolName":"bash_to'
   rejects: ['searching the logs for tool_approval_gate']
 
+- id: widget-log-error
+  contains: '[MCP App: '
+  pattern: '^(?:\[MCP\] )?\[MCP App: (?:mcp__)?(?P<server>[^\]\n]{1,100}?)(?:__(?P<tool>[\w.-]+))?\](?:\[[^\]\n]*\])?\[(?:error|critical|alert|emergency)\](?: |$)'
+  fixed: ['[MCP]', '[error]', 'mcp__', 'payload withheld']
+  kind: widget_error
+  cause: unexplained-error
+  wording: inferred
+  source: the form below, with the levels of MCP's notifications/message
+  matches: ['[MCP] [MCP App: reports][loader][error] no rows']
+  rejects: ['[MCP] [MCP App: reports][error][info] a logger called error']
+
 - id: widget-log
   contains: '[MCP App: '
-  pattern: '\[MCP App: (?:mcp__(?P<server>[^\]]+?)__(?P<tool>[^\]]+))?'
+  pattern: '\[MCP App: (?:(?:mcp__)?(?P<server>[^\]\n]{1,100}?)(?:__(?P<tool>[\w.-]+))?\]\[)?'
+  fixed: ['[MCP]', '[info]', '[warning]', '[debug]', 'mcp__', 'payload withheld']
   kind: widget_log
-  source: one public report
-  matches: ['[MCP App: mcp__reports__show][info] payload withheld (42 chars)']
+  source: a published log, and one public report
+  matches:
+    - '[MCP] [MCP App: reports][app:timing][info] {"iframe_ms":9}'
+    - '[MCP App: mcp__reports__show][info] payload withheld (42 chars)'
+
+- id: built-in-node-stderr
+  log: main
+  contains: '[UtilityProcess stderr]'
+  pattern: '^\[UtilityProcess stderr\] ?(?P<line>[^\n]*)'
+  kind: server_stderr
+  source: modelcontextprotocol/mcpb#229
+  matches: ['[UtilityProcess stderr] [nodeHost] import-failed: dlopen']
 
 - id: query-noise
   contains: '[REACT_QUERY_CLIENT]'
@@ -91,7 +114,7 @@
 
 - id: csp-on-tool
   contains: declares _meta.ui.csp/permissions
-  pattern: "(?:Tool '(?P<tool>[^']*)' )?declares _meta"
+  pattern: "(?:Tool '(?P<tool>[\\w.:-]{1,128})' )?declares _meta"
   fixed:
     - '[mcp-ext-apps-host]'
     - 'Tool'
@@ -104,6 +127,7 @@
   contains:
     - was opened without the sites its resource declares
     - Not among the sites that Claude allows this connector to show
+  pattern: '(?m)^.*was opened without the sites|Not among the sites'
   cause: frame-domain-refused
   wording: fragment
   source: Claude's documentation
@@ -114,6 +138,7 @@
 - id: mime-unsupported
   contains: Unsupported UI resource content format
   pattern: 'content format(?:.{0,300}?"mimeType": ?"(?P<mime>[^"]*)")?'
+  fixed: ['mimeType']
   cause: mime-unsupported
   source: public reports
   matches: [Unsupported UI resource content format]
@@ -135,7 +160,7 @@
 
 - id: view-link-missing
   contains: [has no UI resource, NoUiResourceError]
-  pattern: 'Tool (?P<tool>\S+) has no UI resource|NoUiResourceError(?!: Tool \S+ has no UI resource)'
+  pattern: 'Tool (?:(?P<tool>[\w.:-]+)|\S+) has no UI resource|NoUiResourceError(?!: Tool \S+ has no UI resource)'
   fixed:
     - 'Tool'
     - '(no ui/resourceUri in tool._meta)'
@@ -162,6 +187,7 @@
 - id: result-too-large
   contains: exceeds maximum allowed tokens
   pattern: 'result \((?P<characters>[\d,. ]+) characters\) exceeds maximum allowed tokens'
+  fixed: ['result', 'characters']
   cause: result-too-large
   source: anthropics/claude-code#79007
   matches: ['result (183,422 characters) exceeds maximum allowed tokens']
@@ -170,6 +196,7 @@
 - id: handshake-invalid
   contains: appInfo
   pattern: '(?s)invalid_type.{0,300}?params\W{1,30}appInfo|params\W{1,30}appInfo.{0,300}?invalid_type'
+  fixed: ['params', 'invalid_type']
   cause: handshake-invalid
   wording: inferred
   source: modelcontextprotocol/ext-apps#634
@@ -178,6 +205,8 @@
 
 - id: handshake-timeout
   contains: [did not send ui/notifications/initialized, McpAppGuestInitializeTimeoutError]
+  pattern: 'initialized(?: within (?P<milliseconds>\d+) ?ms)?|McpAppGuestInitializeTimeoutError'
+  fixed: ['MCP app did not send ui/notifications/initialized within', ' ms']
   cause: handshake-incomplete
   wording: bundle
   source: anthropics/claude-ai-mcp#61
@@ -188,6 +217,7 @@
 - id: handshake-race
   contains: before ui/notifications/initialized
   pattern: "AppBridge received '(?P<method>[^']*)' before"
+  fixed: ['[ext-apps]', 'AppBridge received']
   cause: handshake-incomplete
   severity: warning
   wording: bundle
@@ -197,6 +227,9 @@
 - id: sandbox-unreachable
   contains: [Failed to set up MCP app for, McpAppSandboxSetupError]
   pattern: 'MCP app for(?: \\?"(?P<connector>[^"\\]+))?|McpAppSandboxSetupError(?!: Failed to set up)'
+  fixed:
+    - 'Check that claudemcpcontent.com is not blocked by your network or browser.'
+    - 'Check that *.claudemcpcontent.com is not blocked by your network or browser.'
   cause: sandbox-unreachable
   source: anthropics/claude-code#95499
   matches:
@@ -206,6 +239,9 @@
 
 - id: popup-blocked
   contains: "'allow-popups' permission is not set"
+  fixed:
+    - 'Blocked opening'
+    - 'in a new window because the request was made in a sandboxed frame whose'
   cause: popup-blocked
   source: anthropics/claude-ai-mcp#31
   matches:
@@ -218,6 +254,83 @@
   cause: host-state-lost
   source: anthropics/claude-ai-mcp#636
   matches: [Client server capabilities not available]
+
+- id: output-schema-dialect
+  contains: JSON Schema declares an unsupported dialect
+  pattern: "(?:Tool '(?P<tool>[\\w.:-]{1,128})' has an invalid outputSchema: )?JSON Schema declares an unsupported"
+  fixed:
+    - 'Tool'
+    - 'has an invalid outputSchema:'
+    - '$schema'
+    - 'http://json-schema.org/draft-07/schema#'
+    - 'The default validator supports JSON Schema 2020-12 only'
+  cause: output-schema-dialect
+  source: sweetrb/apple-mail-mcp#147
+  matches: ["Tool 'show' has an invalid outputSchema: JSON Schema declares an unsupported dialect"]
+
+- id: no-result-received
+  contains: No result received from
+  pattern: 'No result received from (?:the Claude Desktop app|client-side tool execution)'
+  fixed: ['the Claude Desktop app', 'after waiting 4 minutes.', 'client-side tool execution']
+  cause: server-timeout
+  source: anthropics/claude-code#65643
+  matches:
+    - No result received from the Claude Desktop app after waiting 4 minutes.
+    - No result received from client-side tool execution
+
+- id: cors-blocked
+  contains: blocked by CORS policy
+  pattern: >-
+    Access to [\w ]{1,30} at '(?P<url>[^'\s]+)' (?:\(redirected from '[^'\s]*'\) )?from origin
+    'https://[\w.-]*claudemcpcontent\.com' has been blocked by CORS policy
+  fixed:
+    - 'Access to fetch at'
+    - 'Access to XMLHttpRequest at'
+    - 'Access to script at'
+    - 'from origin'
+    - '.claudemcpcontent.com'
+    - 'has been blocked by CORS policy:'
+    - "No 'Access-Control-Allow-Origin' header is present on the requested resource."
+  kind: widget_error
+  cause: cors-blocked
+  source: Chromium
+  matches:
+    - Access to fetch at 'https://api.example.org/rows' from origin 'https://0123abcd.claudemcpcontent.com' has been blocked by CORS policy
+  rejects:
+    - Access to fetch at 'https://api.example.org/rows' from origin 'https://claude.ai' has been blocked by CORS policy
+
+# ---- Errors that are known by their frame. They are tried only on what comes from a widget's.
+
+- id: script-error
+  log: widget
+  contains: [Uncaught, Unhandled Promise Rejection]
+  pattern: '^(?:Uncaught|Unhandled Promise Rejection)'
+  fixed: ['(in promise)']
+  kind: widget_error
+  cause: script-error
+  source: Chromium, Firefox and Safari
+  matches: ["Uncaught TypeError: Cannot read properties of undefined (reading 'map')"]
+
+- id: cors-blocked-firefox
+  log: widget
+  contains: Cross-Origin Request Blocked
+  pattern: 'Cross-Origin Request Blocked(?:.{0,80}? resource at (?P<url>\S+?)\.?(?: |$))?'
+  fixed: ['The Same Origin Policy disallows reading the remote resource at']
+  kind: widget_error
+  cause: cors-blocked
+  source: Firefox
+  matches:
+    - 'Cross-Origin Request Blocked: The Same Origin Policy disallows reading the remote resource at https://api.example.org/rows.'
+
+- id: cors-blocked-safari
+  contains: is not allowed by Access-Control-Allow-Origin
+  pattern: 'Origin https://[\w.-]*claudemcpcontent\.com is not allowed by'
+  fixed: ['Origin', '.claudemcpcontent.com']
+  kind: widget_error
+  cause: cors-blocked
+  source: Safari
+  matches: ['Origin https://0123abcd.claudemcpcontent.com is not allowed by Access-Control-Allow-Origin.']
+  rejects: ['Origin https://claude.ai is not allowed by Access-Control-Allow-Origin.']
 
 # ---- Noise. It stands here to overrule the looser signatures below, and none above.
 
@@ -233,11 +346,25 @@
     - '[Report Only]'
     - policy is report-only
     - This tool call rendered an interactive widget
+    - ermissions policy violation
+    - Error invoking remote method
+    - from origin 'https://claude.ai'
   kind: noise
   source: published logs
   matches:
     - Unrecognized Content-Security-Policy directive 'webrtc'.
     - ResizeObserver loop completed with undelivered notifications.
+
+- id: network-noise
+  contains: ['TypeError: Failed to fetch', '405 (Method Not Allowed)', 'ERR_NAME_NOT_RESOLVED']
+  pattern: '^TypeError: Failed to fetch(?! app content)|^GET \S+/(?:mcp|sse)\S* 405|https://claudemcpcontent\.com\S* net::'
+  kind: noise
+  source: published logs and public reports
+  matches:
+    - 'TypeError: Failed to fetch'
+    - GET https://example.com/mcp 405 (Method Not Allowed)
+    - GET https://claudemcpcontent.com/ net::ERR_NAME_NOT_RESOLVED
+  rejects: ['GET https://cdn.example.org/lib.js net::ERR_NAME_NOT_RESOLVED']
 
 # ---- Words that the page also uses for other things. They count only near an attempt.
 
@@ -256,6 +383,8 @@
     - 'Framing'
     - 'Refused to load'
     - 'Refused to connect to'
+    - "Setting the document's base URI to"
+    - 'The action has been blocked.'
     - 'because it'
     - 'violates the following Content Security Policy directive'
   kind: csp_violation
@@ -275,6 +404,58 @@
   rejects:
     - >-
       Executing inline script violates the following Content Security Policy directive: "script-src 'self'".
+
+- id: csp-violation-firefox
+  contains: s settings blocked
+  pattern: >-
+    The page.s settings blocked (?P<action>[a-z -]{1,40}?)(?: \((?P<directive>[a-z-]+)\))? at
+    (?P<url>[a-z]+:\S+)
+  fixed:
+    - 'Content-Security-Policy:'
+    - 'The page’s settings blocked'
+    - 'a script'
+    - 'the loading of a resource'
+    - ' at '
+    - 'from being executed'
+    - 'because it violates the following directive:'
+  kind: csp_violation
+  cause: csp-blocked
+  wording: inferred
+  source: modelled on public reports of Firefox's console
+  matches:
+    - >-
+      Content-Security-Policy: The page’s settings blocked a script (script-src-elem) at https://cdn.example.org/lib.js from being executed because it violates the following directive: “script-src 'self'”
+    - >-
+      Content-Security-Policy: The page’s settings blocked the loading of a resource (connect-src) at https://api.example.org/rows because it violates the following directive: “connect-src 'self'”
+  rejects:
+    - 'Content-Security-Policy: The page’s settings blocked an inline script (script-src-elem) from being executed'
+
+- id: csp-violation-safari
+  contains: directive of the Content Security
+  pattern: >-
+    Refused to (?P<action>load|connect to) (?P<url>\S+) because it (?:does not appear in|appears in neither) the
+    (?P<directive>[a-z-]+) directive
+  fixed:
+    - 'Refused to load'
+    - 'Refused to connect to'
+    - 'because it does not appear in the'
+    - 'directive of the Content Security Policy.'
+  kind: csp_violation
+  cause: csp-blocked
+  wording: inferred
+  source: modelled on public reports of Safari's console
+  matches:
+    - Refused to load https://cdn.example.org/lib.js because it does not appear in the script-src directive of the Content Security Policy.
+
+- id: csp-frame-load-failed
+  contains: ERR_BLOCKED_BY_CSP
+  pattern: 'Failed to load URL: (?P<url>\S+) with error: ERR_BLOCKED_BY_CSP'
+  fixed: ['Failed to load URL:', 'with error:']
+  fields: {action: Framing}
+  kind: csp_violation
+  cause: csp-blocked
+  source: anthropics/claude-ai-mcp#54
+  matches: ['Failed to load URL: https://video.example.org/ with error: ERR_BLOCKED_BY_CSP']
 
 - id: csp-fetch-refused
   contains: Fetch API cannot load
@@ -330,23 +511,88 @@
   source: modelcontextprotocol/servers#106
   matches: [Attempting to connect to MCP server sqlite...]
 
+- id: server-path
+  log: mcp
+  contains: 'Using MCP server command:'
+  pattern: '^Using MCP server command: (?P<command>[^\n]{1,400}?)(?: with (?:args and )?path|$)'
+  fixed: ['with args and path:', 'with path:']
+  kind: server_path
+  source: published logs
+  matches: ['Using MCP server command: npx with args and path: {']
+
+- id: second-copy-failed
+  log: mcp
+  contains: for Cowork and Code sessions
+  pattern: "^Couldn.t start (?:this server )?for Cowork and Code sessions"
+  fixed:
+    - "Couldn't start this server"
+    - "Couldn't start"
+    - "(they run their own copy of it), so they can't use its tools:"
+    - 'Error:'
+    - 'Connection closed'
+    - 'Request timed out'
+    - 'Version negotiation failed:'
+    - 'the connection closed during the server/discover probe'
+  kind: server_failure
+  cause: second-copy-failed
+  source: anthropics/claude-ai-mcp#898
+  matches:
+    - "Couldn't start for Cowork and Code sessions. Error: Connection closed"
+    - "Couldn't start this server for Cowork and Code sessions (they run their own copy of it), so they can't use its tools: Request timed out"
+
+- id: built-in-node-failed
+  log: [mcp, main]
+  contains: [UtilityProcess spawn timeout, 'Failed to start UtilityProcess']
+  pattern: '^[^\n"]{0,200}?(?:UtilityProcess spawn timeout|Failed to start UtilityProcess)'
+  fixed: ['Node host not found at:']
+  kind: server_failure
+  cause: server-start-failed
+  source: anthropics/claude-code#62617
+  matches:
+    - UtilityProcess spawn timeout
+    - 'Failed to start UtilityProcess: Node host not found at: /opt/nodeHost.js'
+
+- id: built-in-node
+  log: mcp
+  contains: 'Using built-in Node.js for MCP server'
+  pattern: '^Using built-in Node\.js for MCP server(?:: (?P<server>[^\n]{0,100}\S)$)?'
+  kind: server_path
+  source: modelcontextprotocol/mcpb#229
+  matches: ['Using built-in Node.js for MCP server: charts']
+
+# The next three raise nothing alone. Their order tells an early exit from a close that Claude asked for.
+
+- id: server-spawned
+  log: mcp
+  contains: Server started and connected successfully
+  kind: noise
+  source: published logs
+  matches: [Server started and connected successfully]
+
+- id: server-close-asked
+  log: mcp
+  contains: [Client transport closed, transport closed (intentional shutdown)]
+  kind: noise
+  source: published logs
+  matches: [Client transport closed, Server transport closed (intentional shutdown)]
+
+- id: server-closed
+  log: mcp
+  contains: Server transport closed
+  pattern: '^Server transport closed(?! unexpectedly)'
+  kind: noise
+  source: zerodha/kite-mcp-server#63
+  matches: [Server transport closed]
+
 - id: server-normal-life
   log: mcp
-  contains:
-    - Server started and connected successfully
-    - Connected to MCP server
-    - (intentional shutdown)
-    - Client transport closed
-    - Couldn't start for Cowork and Code sessions
-    - not found in installed extensions
+  contains: [Connected to MCP server, not found in installed extensions, 'Era probe verdict:']
   kind: noise
   source: published logs
   matches:
-    - Server started and connected successfully
     - Connected to MCP server sqlite!
-    - Server transport closed (intentional shutdown)
-    - Couldn't start for Cowork and Code sessions.
     - Extension reports not found in installed extensions
+    - 'Era probe verdict: legacy (sibling did not complete the exchange)'
 
 - id: server-shutdown
   log: mcp
@@ -358,25 +604,56 @@
 
 - id: stdout-not-json
   log: mcp
-  contains: is not valid JSON
+  contains: [is not valid JSON, JSON at position, Unexpected end of JSON input]
   fixed:
     - 'Unexpected token'
+    - 'Unexpected non-whitespace character after'
   kind: server_failure
   cause: stdout-not-json
   source: published logs
-  matches: ["Unexpected token 'S', \"Server sta\"... is not valid JSON"]
+  matches: ["Unexpected token 'S', \"Server sta\"... is not valid JSON", Unexpected end of JSON input]
 
 - id: server-not-found
   log: mcp
-  contains: ENOENT
-  pattern: 'spawn (?P<command>[^\n]{1,300}?) ENOENT'
-  fixed:
-    - 'spawn'
+  contains: 'spawn '
+  pattern: >-
+    (?:^Could not start MCP server (?P<server>[^:\n]{1,80}): Error: )?spawn (?:(?P<command>[^\n]{1,300}?)
+    )?(?P<errno>ENOENT|EACCES|EPERM|EINVAL|ENOEXEC|UNKNOWN|Unknown system error)\b
+  fixed: ['Could not start MCP server', 'Error:', ENOENT, EACCES, EPERM, EINVAL, ENOEXEC, UNKNOWN, Unknown system error]
   kind: server_failure
   cause: server-start-failed
-  source: published logs
-  matches: [spawn python ENOENT]
+  source: published logs, docker/mcp-servers#6
+  matches: [spawn python ENOENT, spawn /opt/server EACCES, spawn EINVAL]
   rejects: ["ENOENT: no such file or directory, stat 'notes.md'"]
+
+- id: command-not-found
+  log: stderr
+  contains: [No such file or directory, command not found, is not recognized as an internal or external command]
+  pattern: >-
+    ^(?:Failed to spawn process|(?:/usr/bin/)?env: [‘']?(?P<command>[\w.-]+)[’']?): No such file or directory|: command
+    not found$|^\S+ command not found: |^'.*' is not recognized as an internal
+  fixed: ['Failed to spawn process:', 'env:']
+  kind: server_failure
+  cause: server-start-failed
+  source: imdinu/apple-mail-mcp#70, modelcontextprotocol/servers#405
+  matches:
+    - 'Failed to spawn process: No such file or directory'
+    - 'env: node: No such file or directory'
+    - '/bin/sh: npx: command not found'
+    - "'npx' is not recognized as an internal or external command,"
+  rejects: ['cat: notes.md: No such file or directory']
+
+- id: server-not-connected
+  log: mcp
+  contains: [Could not connect to MCP server, Could not attach to MCP server, Unable to connect to extension server]
+  pattern: '^Could not (?:connect|attach) to MCP server(?: (?P<server>[\w@/. -]{0,60}\w)\W*$)?|^Unable to connect to extension'
+  fixed: ['Please try disabling and re-enabling the extension.']
+  kind: server_failure
+  cause: server-connect-failed
+  source: public reports of the app's notifications
+  matches:
+    - Could not attach to MCP server charts
+    - Unable to connect to extension server. Please try disabling and re-enabling the extension.
 
 - id: server-crashed
   log: mcp
@@ -384,6 +661,13 @@
   pattern: '^Server (?:transport closed unexpectedly|disconnected\.)'
   fixed:
     - 'Server transport closed unexpectedly, this is likely due to the process exiting early.'
+    - >-
+      If you are developing this MCP server you can add output to stderr (i.e. `console.error('...')` in JavaScript,
+      `print('...', file=sys.stderr)` in python) and it will appear in this log.
+    - 'For troubleshooting guidance, please visit our'
+    - 'debugging documentation'
+    - 'https://modelcontextprotocol.io/docs/tools/debugging'
+    - '"context":"connection"'
   kind: server_failure
   cause: server-crashed
   source: published logs
@@ -415,6 +699,29 @@
 
 # ---- The life of the app
 
+- id: config-entries-skipped
+  log: main
+  contains: Skipped invalid MCP server config entries
+  pattern: '(?s)^(?:\[[^\]\n]+\] )*Skipped invalid MCP server config entries:?(?P<servers>.*)'
+  fixed: ['invalidServers:']
+  kind: server_failure
+  cause: config-entry-invalid
+  source: aaronsb/obsidian-mcp-plugin#124
+  matches:
+    - "Skipped invalid MCP server config entries: { invalidServers: [ 'notes', [length]: 1 ] }"
+    - 'Skipped invalid MCP server config entries: notes, charts'
+
+- id: second-copy-not-connected
+  log: main
+  contains: '[LocalMcpServerManager] Failed to connect to'
+  pattern: '^\[LocalMcpServerManager\] Failed to connect to(?: (?P<server>[^:\n]{1,80}):)?'
+  fixed: ['Connection closed', 'Request timed out']
+  kind: server_failure
+  cause: second-copy-failed
+  wording: inferred
+  source: the test fixtures of other projects
+  matches: ['[LocalMcpServerManager] Failed to connect to notes: Connection closed']
+
 - id: app-start
   log: main
   contains: 'Starting app {'
@@ -443,7 +750,7 @@
 - id: remote-call
   log: main
   contains: 'Making remote MCP tool call'
-  pattern: '^(?:\[[^\]\n]+\] )*Making remote MCP tool call(?:: (?P<tool>[^\s,]+))?'
+  pattern: '^(?:\[[^\]\n]+\] )*Making remote MCP tool call(?:: (?P<tool>[\w.:-]+)(?![^\s,]))?'
   kind: tool_call
   source: public reports
   matches: ['Making remote MCP tool call: show_report']

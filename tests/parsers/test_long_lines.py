@@ -4,7 +4,7 @@ import pytest
 
 from renderjournal.core.events import Evidence
 from renderjournal.core.sharing import shared_text
-from renderjournal.journal.record import markdown as md
+from renderjournal.workflows.record import markdown as md
 from renderjournal.parsers.claude.signatures import built_in
 from tests.lines import MOUNT, events_in, server, web
 

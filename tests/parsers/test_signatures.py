@@ -23,7 +23,9 @@ def test_its_samples_are_found_in_a_real_file_and_no_other_signature_takes_them(
         "main": ("main.log", web),
         "mcp": ("mcp-server-charts.log", server),
         "traffic": ("mcp-server-charts.log", lambda at, text: server(at, f"Message from client: {text}")),
-    }[signature.log]
+        "widget": ("claude.ai-web.log", lambda at, text: web(at, f"{text}\n    at about:srcdoc:1:1")),
+        "stderr": ("mcp-server-charts.log", lambda at, text: f"{server(at, 'tick')}{text}\n"),
+    }[signature.logs[-1]]
     events = events_in(logs, {name: [line(at, text) for at, text in enumerate(signature.matches)]})
     assert [event.signature for event in events] == (
         [] if signature.kind == "noise" else [signature.id] * len(signature.matches)

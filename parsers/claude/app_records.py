@@ -1,0 +1,162 @@
+"""Events from the app's records: the main log, the web log and a browser's console."""
+
+import re
+
+from msgspec.structs import replace
+
+from ...core.events import (
+    APP_START,
+    CSP_VIOLATION,
+    HOST_BANNER,
+    NOISE,
+    PAGE_ERROR,
+    SERVER_LAUNCH,
+    TEXT_KEPT,
+    UNRECOGNISED,
+    WIDGET_ERROR,
+    Event,
+)
+from .prefix import CONSOLE, Layout
+from .signatures import Found, Signature, Signatures, fill_from_signature
+
+PAGE_TAGS = ("[MCP] tool_approval_gate", "[MCP] [MCP App", "[MCP App", "[mcp-ext-apps-host]", "[ext-apps]")
+ERROR_WORDS = frozenset({"[error]", "[console]"})
+"""One of these is in every record that may be an error which no signature knows."""
+
+_ERROR_LEAD = re.compile(r"(?:Uncaught (?:\(in promise\) )?)?(?:\w*Error: )?")
+_WIDGET_FRAME = r"about:srcdoc|mcp_apps\b|[\w-]{1,64}\.claudemcpcontent\.com"
+_WIDGET_SOURCE = re.compile(_WIDGET_FRAME)
+# A line of a stack trace in Chromium's form, and in Firefox's and Safari's, or Chromium's `(at file:1:2)`.
+_WIDGET_IN_STACK = re.compile(rf"(?:\bat |\(|@ ?)(?:blob:)?(?:https://)?({_WIDGET_FRAME})\S{{0,2000}}?:\d")
+
+# Chromium puts the source first. Firefox puts it last, and Safari last and in brackets.
+_CONSOLE_LEAD = re.compile(
+    r"[\s>]*(?:\d\d:\d\d:\d\d(?:\.\d+)? )?(?:\[(?P<level>Error|Warning|Log|Info|Debug)\] )?"
+    r"(?:(?P<source>[^\s\[]{1,2000}:\d+) )?"
+)
+_CONSOLE_END = re.compile(
+    r" (?:\((?P<safari>[^\s(]+), line \d+(?:, x\d+)?\)"
+    rf"|(?P<firefox>[\w.-]+\.m?js:\d+(?::\d+)?|(?:{_WIDGET_FRAME})(?:[?:]\S*)?))$"
+)
+_CONSOLE_ERROR = re.compile(
+    r"Uncaught|Unhandled Promise|[\w.]{0,40}(?:Error|Exception)\b|Failed to |Refused to |Blocked "
+    r"|[A-Z]{3,7} \S+ (?:net::ERR_|[45]\d\d\b)|.{0,300}?(?:blocked by CORS|Request Blocked|violates the)"
+)
+
+_FROM_WIDGET = Signature(id="widget-error", contains=[], kind=WIDGET_ERROR, cause="unexplained-error")
+_FROM_UNKNOWN_FRAME = Signature(id="page-error", contains=[], kind=PAGE_ERROR)
+
+
+class ConsoleLine:
+    """A record of a browser's console, taken apart."""
+
+    def __init__(self, record: str) -> None:
+        first, newline, more = record.partition("\n")
+        lead = _CONSOLE_LEAD.match(first)
+        assert lead  # noqa: S101 - every part of the pattern is optional
+        first, source = first[lead.end() :].rstrip(), lead["source"]
+        end = None if source else _CONSOLE_END.search(first, max(0, len(first) - 2000))
+        if end:
+            first, source = first[: end.start()], end["safari"] or end["firefox"]
+        self.text = first + newline + more
+        self.source: str = source or ""
+        """The script or page that printed it."""
+        self.has_level = lead["level"] is not None
+        self.is_error = lead["level"] == "Error" or bool(_CONSOLE_ERROR.match(first))
+
+    @property
+    def is_marked(self) -> bool:
+        """Whether its form alone shows that it comes from a console."""
+        is_script = re.search(r"\.m?js:\d|\.m?js$|^VM\d+", self.source) and not self.source.startswith(
+            ("/", "file:")
+        )
+        return bool(is_script or _WIDGET_SOURCE.search(self.source)) or self.text.startswith(PAGE_TAGS)
+
+
+def find_page_message(signatures: Signatures, text: str, source: str = "", *, is_error: bool) -> Found | None:
+    """Return what a record of the page is, noise included. An unknown error is known by its frame."""
+    found = signatures.find(text, "web")
+    if found and found[0].kind not in (CSP_VIOLATION, UNRECOGNISED):
+        return found
+    frame = _widget_frame(text, source)
+    if not found and frame:
+        found = signatures.find(text, "widget")
+    if not found and is_error:
+        found = (_FROM_WIDGET if frame else _FROM_UNKNOWN_FRAME), {}
+    elif found and found[0].kind == UNRECOGNISED and is_error:
+        found = replace(_FROM_WIDGET, fixed=found[0].words), {}
+    if found and frame:
+        found[1]["source"] = frame
+    return found
+
+
+def _widget_frame(text: str, source: str) -> str | None:
+    in_source = _WIDGET_SOURCE.search(source)
+    if in_source:
+        return in_source[0]
+    in_stack = _WIDGET_IN_STACK.search(text, 0, TEXT_KEPT)
+    return in_stack[1] if in_stack else None
+
+
+class AppRecords:
+    """Reads the app's records in one file. The main log and the web log have the same prefix."""
+
+    def __init__(self, layout: Layout, signatures: Signatures) -> None:
+        self.has_page_text = layout.named == "web"
+        self._layout = layout
+        self._signatures = signatures
+        self._is_web: bool | None = None
+        """What its latest telling record said."""
+        self.start_another_log()
+
+    def start_another_log(self) -> None:
+        """Forget what the records so far said of their log, since a paste can join several."""
+        self._is_web = {"web": True, "main": False}.get(self._layout.named)
+
+    def read(self, event: Event, level: bytes, record: bytes) -> bool:
+        """Fill in `event` from a record's text, and tell whether the record is an event."""
+        text = record.decode("utf-8", "replace").replace("\r\n", "\n").rstrip()
+        if level == CONSOLE:
+            line = ConsoleLine(text)
+            text = line.text
+            found = find_page_message(self._signatures, text, line.source, is_error=line.is_error)
+        elif self._may_be_web(level):
+            found = find_page_message(self._signatures, text, is_error=level == b"error")
+            if not found or found[0] is _FROM_UNKNOWN_FRAME:
+                found = self._signatures.match(text, "main") or found
+        else:
+            found = self._signatures.match(text, "main") or self._find_unquoted(text)
+        if not found:
+            return False
+        signature = found[0]
+        if not self._is_web:
+            self._learn(signature, text, level)
+        if signature.kind == NOISE:
+            return False
+        fill_from_signature(event, signature, found[1], text)
+        return True
+
+    def _may_be_web(self, level: bytes) -> bool:
+        if self._is_web is not None:
+            return self._is_web
+        # The web log has only warnings and errors. Below a server's records, stderr may have this prefix.
+        return level != b"info" and self._layout.server is None
+
+    def _find_unquoted(self, text: str) -> Found | None:
+        """A message of the page in another log must open its record, or it is a quote."""
+        found = self._signatures.match(text, "web")
+        if not found or found[0].kind == HOST_BANNER:
+            return None
+        lead = _ERROR_LEAD.match(text)
+        opening = text[lead.end() if lead else 0 :]
+        return found if opening.startswith((*PAGE_TAGS, *found[0].words)) else None
+
+    def _learn(self, signature: Signature, text: str, level: bytes) -> None:
+        if signature.kind in (APP_START, SERVER_LAUNCH):
+            self._is_web = False
+        elif self._layout.named == "main" or "main" in signature.logs:
+            return
+        elif level == CONSOLE or signature is not _FROM_UNKNOWN_FRAME:
+            self.has_page_text = True
+            if level != CONSOLE and text.startswith(PAGE_TAGS):
+                self._is_web = True

@@ -1,0 +1,237 @@
+"""From the lines of one of Claude's logs to events.
+
+A search for many words at once finds the few records that can matter, and only those are parsed.
+"""
+
+from collections.abc import Callable
+from datetime import tzinfo
+from typing import Self
+
+from ahocorasick_rs import BytesAhoCorasick
+from msgspec import Struct
+
+from ...core.events import NO_TIME, TEXT_KEPT, Event
+from ..lines import Chunk
+from ..listing import family_of
+from .app_records import ERROR_WORDS, AppRecords
+from .clock import LocalClock
+from .mcp_records import RECORD_WORDS, STDERR_WORDS, McpRecords
+from .prefix import (
+    PREFIX,
+    SERVER_PREFIX,
+    Layout,
+    LogName,
+    Prefix,
+    first_record,
+    next_record,
+    record_above,
+    text_start,
+)
+from .signatures import Signatures, finder_for
+from .traffic import FROM_SERVER
+
+_LONGEST_REREAD = 64 * 1024
+
+
+def finder_of(named: LogName, signatures: Signatures) -> BytesAhoCorasick:
+    """Build the search for the records that can matter in a file with such a name."""
+    app = signatures.words_of("web", "widget", "main") | {"[console]"}
+    mcp = signatures.words_of("mcp", "traffic") | RECORD_WORDS
+    stderr = signatures.words_of("stderr") | STDERR_WORDS
+    words = {"main": app, "web": app | ERROR_WORDS, "mcp": mcp, "server": mcp | stderr}
+    return finder_for(frozenset(words.get(named) or app | ERROR_WORDS | mcp | stderr))
+
+
+class _OpenRecord(Struct):
+    """The last app record of a chunk, which later lines may continue."""
+
+    event: Event
+    """Has no kind until the record matches."""
+    level: bytes
+    text: bytes
+
+
+class LogParser:
+    """Parses one file, chunk by chunk. `pastes.py` has already put any pasted line into a log's form."""
+
+    def __init__(self, name: str, zone: tzinfo, signatures: Signatures, on_amend: Callable[[], None]) -> None:
+        self.layout = Layout.for_name(name)
+        self.log = family_of(name)
+        """What `Event.log` starts with."""
+        self._name = name
+        self._signatures = signatures
+        self._on_amend = on_amend
+        self._clock = LocalClock(zone)
+        self._mcp = McpRecords(signatures)
+        self._app = AppRecords(self.layout, signatures)
+        self._finder = finder_of(self.layout.named, signatures)
+        self._above: Prefix | None = None
+        """The last record before the lines that are still to be read."""
+        self._open: _OpenRecord | None = None
+        self._earlier_end: bytes | None = None
+        """The last stamp of the file before this one, until this one's first is seen."""
+        self._app_logs, self._last_app_time = 0, 0.0
+        self._chunk = Chunk(b"", name, 0, 0)
+        self._events: list[Event] = []
+        self._last_event_at = -1
+        """Where in the chunk the record of the last app event starts."""
+
+    @property
+    def has_page_text(self) -> bool:
+        """Whether this is a web log, or has held lines of one or of a console."""
+        return self._app.has_page_text
+
+    def follow(self, earlier: Self) -> None:
+        """Carry on from the rotation before this one."""
+        self._clock, self._mcp, self.log = earlier._clock, earlier._mcp, earlier.log
+        self._earlier_end = earlier._above["stamp"] if earlier._above else None
+
+    def continue_from(self, earlier: Self) -> None:
+        """Carry on from a rotation that may have split a record."""
+        self._open, self._above, self._earlier_end = earlier._open, earlier._above, None
+        if earlier.layout.prefixed:
+            self.layout.prefixed, self.layout.server = True, earlier.layout.server
+
+    def parse(self, chunk: Chunk) -> list[Event]:
+        """Return the events of the file's next lines."""
+        self._start_chunk(chunk)
+        lines, layout, waiting = chunk.data, self.layout, self._mcp.waiting
+        done = floor = self._continue_open_record()
+        for _, hit, _ in self._finder.find_matches_as_indexes(lines):
+            if hit < done:
+                continue
+            start, end = lines.rfind(b"\n", 0, hit) + 1, lines.index(b"\n", hit) + 1
+            if waiting:
+                self._read_replies(done, start)
+            prefix = layout.prefix_in(lines, start, end)
+            if prefix is None:
+                end = self._read_unprefixed_line(done, start, end)
+            elif layout.is_mcp(prefix):
+                if prefix.start() > start:
+                    self._read_unprefixed_line(done, start, prefix.start())
+                self._read_mcp_record(prefix, end)
+            else:
+                end = self._read_app_record(prefix, end)
+            done = end
+        if waiting:
+            self._read_replies(done, len(lines))
+        self._end_chunk(floor)
+        return self._events
+
+    def _start_chunk(self, chunk: Chunk) -> None:
+        self._chunk, self._events = chunk, []
+        if not self.layout.prefixed:
+            self.layout.learn(chunk.data)
+        first = PREFIX.match(chunk.data, first_record(chunk.data)) if self._earlier_end else None
+        if first and self._earlier_end:
+            if first["stamp"] < self._earlier_end:  # the two overlap, so this is a copy and no rotation
+                self.log = self._name
+            self._earlier_end = None
+        self._clock.start_chunk()
+        self._mcp.start_chunk(chunk.data)
+
+    def _end_chunk(self, floor: int) -> None:
+        lines = self._chunk.data
+        self._mcp.end_chunk(lines)
+        last = self._record_above(len(lines), floor)
+        if last is None:
+            return
+        self._above, self._open = last, None
+        if not self.layout.is_mcp(last):
+            event = self._events[-1] if self._last_event_at == last.start() and self._events else None
+            event = event or self._blank_event(last, last.start(), mcp=False)
+            self._open = _OpenRecord(event, last["level"], lines[text_start(last) :])
+
+    def _record_above(self, position: int, floor: int) -> Prefix | None:
+        is_servers_own = self.layout.named_server and self.layout.server is not None
+        return record_above(self._chunk.data, position, floor, SERVER_PREFIX if is_servers_own else PREFIX)
+
+    def _blank_event(self, prefix: Prefix, position: int, *, mcp: bool) -> Event:
+        time, seconds, is_local = self._clock.time_of(prefix, mcp)
+        line, offset = self._chunk.place_of(position)
+        return Event(
+            kind="",
+            text="",
+            file=self._chunk.file,
+            line=line,
+            offset=offset,
+            time=time,
+            seconds=seconds,
+            local_time=is_local,
+            log=self.log if self.layout.named != "other" else self._log_in_paste(prefix, seconds, mcp),
+        )
+
+    def _log_in_paste(self, prefix: Prefix, seconds: float, mcp: bool) -> str:
+        """`cat` leaves no mark between files, but the prefix changes or the time goes back."""
+        if mcp:
+            return f"{self.log}:{'mcp' if prefix['server'] is None else 'server'}"
+        if seconds < NO_TIME:
+            if seconds < self._last_app_time:
+                self._app_logs += 1
+                self._app.start_another_log()
+            self._last_app_time = seconds
+        return f"{self.log}:{self._app_logs}"
+
+    def _read_unprefixed_line(self, floor: int, start: int, end: int) -> int:
+        """The line is a server's stderr, or goes on with an app record. Returns the end of what was read."""
+        above = self._above = self._record_above(start, floor) or self._above
+        if above and above["server"] is not None:
+            event = self._blank_event(above, start, mcp=True)
+            self._mcp.read_stderr(event, above, self._chunk.data[start:end])
+            if event.kind:
+                self._events.append(event)
+        elif above and above.string is self._chunk.data and not self.layout.is_mcp(above):
+            return self._read_app_record(above, end)
+        return end
+
+    def _read_replies(self, end: int, limit: int) -> None:
+        lines, mcp, is_first = self._chunk.data, self._mcp, True
+        while mcp.waiting:
+            hit = lines.find(FROM_SERVER, end, limit)
+            if hit < 0:
+                return
+            end = lines.index(b"\n", hit) + 1
+            # The first is mostly the one awaited, and parsing it also lets old requests expire.
+            if is_first or mcp.may_be_awaited(lines, hit, end):
+                prefix = self.layout.prefix_in(lines, lines.rfind(b"\n", 0, hit) + 1, end)
+                if prefix and self.layout.is_mcp(prefix):
+                    self._read_mcp_record(prefix, end)
+            is_first = False
+
+    def _read_mcp_record(self, prefix: Prefix, end: int) -> None:
+        self._above = prefix
+        event = self._blank_event(prefix, prefix.start(), mcp=True)
+        self._mcp.read(event, prefix, end)
+        if event.kind:
+            self._events.append(event)
+
+    def _read_app_record(self, prefix: Prefix, line_end: int) -> int:
+        """Returns the end of the record, which may have more lines."""
+        lines = prefix.string
+        end = next_record(lines, line_end - 1)
+        event = self._blank_event(prefix, prefix.start(), mcp=False)
+        if self._app.read(event, prefix["level"], lines[text_start(prefix) : end]):
+            self._events.append(event)
+            self._last_event_at = prefix.start()
+        return end
+
+    def _continue_open_record(self) -> int:
+        """Read the lines that go on with the last chunk's last record, and return their end."""
+        self._last_event_at = -1
+        record = self._open
+        end = first_record(self._chunk.data) if record else 0
+        if not record or not end:
+            return 0
+        more, had_matched = self._chunk.data[:end], bool(record.event.kind)
+        if len(record.text) > _LONGEST_REREAD:  # or a record of many lines would take quadratic time
+            if had_matched:
+                return end
+            record.text = record.text[:TEXT_KEPT] + b"\n"
+        record.text += more
+        may_match = had_matched or self._finder.find_matches_as_indexes(more)
+        if may_match and self._app.read(record.event, record.level, record.text):
+            if had_matched:
+                self._on_amend()
+            else:
+                self._events.append(record.event)
+        return end
