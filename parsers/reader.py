@@ -29,10 +29,8 @@ _HAR = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"log"\s*:\s*\{')
 _FILE = rb"(?:[A-Za-z]:)?[^:\n]{0,300}?(?:\.log(?:\.\d+)?|\.txt|\.jsonl)"
 _TAIL_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?==> (?P<file>.{1,400}) <==\s*$")
 # `file:12:`, `file:`, `12:`, the same with dashes for lines of context, and `cat -n`.
-_GREP_LEAD = re.compile(
-    rb"(?:\xef\xbb\xbf)?(?:(?P<file>(?![\[{ ]|\d{4}-\d\d-\d\d[T ]\d\d:)%b)(?::\d+:|-\d+-|:|-)|(?P<number>\d+[:-]| *\d+\t))"
-    % _FILE
-)
+_GREP_FILE = rb"(?![\[{ ]|\d{4}-\d\d-\d\d[T ]\d\d:)(?P<file>%b)(?::\d+:|-\d+-|:|-)" % _FILE
+_GREP_LEAD = re.compile(rb"(?:\xef\xbb\xbf)?(?:%b|\d+[:-]| *\d+\t)" % _GREP_FILE)
 # In a long stream of whole records, only these lines make a chunk worth reading line by line.
 _PASTED_LINE = re.compile(rb"\n(?:==> |```|\[MCP|\[mcp-ext|[A-Za-z]\S{0,200}:\d+ )")
 
@@ -43,7 +41,7 @@ class _LogFile:
     def __init__(self, name: str, zone: tzinfo, signatures: Signatures, on_amend: Callable[[], None]) -> None:
         self.parser = LogParser(name, zone, signatures, on_amend)
         self._signatures = signatures
-        self._repairer = PasteRepairer(self.parser.layout, signatures)
+        self.repairer = PasteRepairer(self.parser.layout, signatures)
 
     def is_whole(self, chunk: Chunk) -> bool:
         """Whether a chunk is as Claude wrote it, and so needs no repair."""
@@ -55,13 +53,13 @@ class _LogFile:
             return False
         last = record_above(data, len(data), 0)
         if last:
-            self._repairer.note_record(last)
+            self.repairer.note_record(last)
         return last is not None
 
     def parse_pasted(self, lines: list[Line], file: str, *, may_be_wrapped: bool) -> list[Event]:
         texts = [text for text, _, _ in lines]
         kept = unwrapped(texts, self._signatures) if may_be_wrapped else dict(enumerate(texts))
-        repaired = zip(kept, self._repairer.repair(list(kept.values())), strict=True)
+        repaired = zip(kept, self.repairer.repair(list(kept.values())), strict=True)
         records = [(text, *lines[index][1:]) for index, text in repaired if text is not None]
         return self.parser.parse(RewrittenChunk(records, file)) if records else []
 
@@ -109,15 +107,16 @@ class EventReader(LineReader[Event]):
     def continue_from(self, earlier: Self) -> None:
         super().continue_from(earlier)
         self._own.parser.continue_from(earlier._own.parser)
+        self._own.repairer = earlier._own.repairer
 
     def read_chunk(self, chunk: Chunk) -> list[Event]:
         if chunk.offset == 0 and _HAR.match(chunk.data):
             advice = "It holds chat text and no logs. Save the browser's console instead."
             raise RenderJournalError(f"Cannot read {self.file}: it is a HAR file", advice)
         log = self._logs.get(self._current)
-        if log and self._current not in self._taps and not self._has_numbers and log.is_whole(chunk):
-            if log is self._own or b"\n==> " not in b"\n" + chunk.data:
-                return log.parser.parse(chunk)
+        may_switch = self._has_numbers or (log is not self._own and b"==> " in chunk.data)
+        if log and self._current not in self._taps and not may_switch and log.is_whole(chunk):
+            return log.parser.parse(chunk)
         events = []
         for name, run in groupby(self._lines_by_file(chunk), itemgetter(0)):
             events += self._read_lines(name, [line for _, line in run], is_first=chunk.offset == 0)

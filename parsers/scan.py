@@ -75,7 +75,7 @@ def scan(
     progress: Progress | None = None,
     ends: Mapping[str, int] | None = None,
 ) -> Scan:
-    """Return all events in `paths`, in time order. `ends` stops files at an offset, where a tail takes over."""
+    """Return all events in `paths`, in time order. `ends` stops each file where a tail takes over."""
     result = Scan(zone=zone or find_zone(), zone_from="given" if zone else "machine")
     known = signatures or Signatures()
     readers: list[EventReader] = []

@@ -72,7 +72,7 @@ def _unpacked_chunks(opener: Opener) -> Iterator[bytes]:
 def open_sources(
     paths: Paths, report: Callable[[Source, RenderJournalError], None]
 ) -> Iterator[list[Source]]:
-    """Give everything to read, oldest rotation first. `report` is called for each path that cannot be read."""
+    """Give everything to read, oldest rotation first. `report` is called for each unreadable path."""
     found: dict[str, Source] = {}
 
     def add(path: str, *, named: bool) -> None:
@@ -139,7 +139,7 @@ def _zip_members(path: str, unpacked: ExitStack) -> list[tuple[str, int, Opener]
 
 
 def _tar_members(path: str, unpacked: ExitStack) -> list[tuple[str, int, Opener]]:
-    """Members are read in the order of rotation, so the archive is decompressed once, into a temporary file."""
+    """Members are read in the order of rotation, so the archive is first decompressed to a file."""
     import tarfile
     import tempfile
 

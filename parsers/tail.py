@@ -11,6 +11,7 @@ from typing import Any
 from ..core.events import Event
 from ..core.witnesses import Gap
 from .checkpoints import Checkpoint
+from .claude.prefix import Layout
 from .claude.signatures import Signatures
 from .lines import Notify
 from .merge import Merger
@@ -50,6 +51,17 @@ class EventTail:
     def gaps(self) -> list[Gap]:
         """Everything since the checkpoints that could not be read."""
         return self.tailer.gaps
+
+    @property
+    def has_web_log(self) -> bool:
+        """Whether a watched file has the web log's name, or has grown by lines of one or of a console."""
+        grown = (each for each in self.tailer.readers if isinstance(each, EventReader))
+        named = (Layout.for_name(name).named == "web" for name in self.tailer.files)
+        return any(named) or any(reader.has_page_text for reader in grown)
+
+    def unfinished(self) -> list[Event]:
+        """Return the events of last lines that have no newline yet. A later poll gives them again."""
+        return Merger().merge(self.tailer.unfinished())
 
     def poll(self) -> list[Event]:
         """Return the events that are new since the last call."""

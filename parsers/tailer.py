@@ -3,6 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import BinaryIO, Generic, TypeVar
 
 from ..core.errors import RenderJournalError
@@ -32,6 +33,8 @@ class _Followed(Generic[T]):
         """None until the file first grows: most files never do."""
         self.seen: tuple[str, int, int] | None = None
         """Its state when it was last read to its end."""
+        self.peeked: list[T] | None = None
+        """The items of its unfinished last line, once they have been asked for."""
 
 
 class Tailer(Generic[T]):
@@ -65,10 +68,14 @@ class Tailer(Generic[T]):
         self._cut: set[str] = set()
 
     @property
+    def readers(self) -> list[LineReader[T]]:
+        """Those of the files that have grown."""
+        return [each.reader for each in self._followed.values() if each.reader]
+
+    @property
     def gaps(self) -> list[Gap]:
         """Everything since the checkpoints that could not be read."""
-        readers = (each.reader for each in self._followed.values() if each.reader)
-        unknown = (reader.file for reader in readers if reader.offset > 0 and not reader.is_recognised)
+        unknown = (reader.file for reader in self.readers if reader.offset > 0 and not reader.is_recognised)
         gaps = [
             *self._missing.values(),
             *(Gap("unreadable", name) for name in sorted(self._unreadable)),
@@ -110,6 +117,17 @@ class Tailer(Generic[T]):
             items += self.poll()
         for followed in (*self._lost, *self._followed.values()):
             items += followed.reader.finish() if followed.reader else []
+        return items
+
+    def unfinished(self) -> list[T]:
+        """Return the items of last lines that have no newline yet. A poll gives them again once they have."""
+        items: list[T] = []
+        for name, followed in self._followed.items():
+            if followed.reader and followed.reader.has_unfinished_line:
+                with suppress(OSError, RenderJournalError), open_log(name) as file:
+                    if followed.peeked is None and followed.checkpoint.fits(file):
+                        followed.peeked = self._reader_at(name, file, followed.checkpoint.offset).finish()
+                items += followed.peeked or []
         return items
 
     def _set_aside_replaced(self) -> None:
@@ -222,7 +240,7 @@ class Tailer(Generic[T]):
                 items += followed.reader.feed(chunk)
             if followed.reader.has_cut_record:
                 self._cut.add(name)
-        followed.checkpoint = Checkpoint.at(name, file, offset)
+        followed.checkpoint, followed.peeked = Checkpoint.at(name, file, offset), None
         followed.seen = _state(status) if end == status.st_size else None
         return followed.seen is not None
 

@@ -16,13 +16,13 @@ with atheris.instrument_imports(include=["renderjournal"]):
     from renderjournal.diagnosis.diagnose import diagnose
     from renderjournal.journal.capture import capture, capture_records
     from renderjournal.journal.folder import Journal
-    from renderjournal.workflows.record.documents import full_record
     from renderjournal.parsers.claude.infer_zone import infer_zone
     from renderjournal.parsers.claude.records import RecordReader
     from renderjournal.parsers.claude.signatures import Signatures, built_in
     from renderjournal.parsers.merge import Merger
     from renderjournal.parsers.reader import EventReader
     from renderjournal.workflows.export import attempt_json, event_json, finding_json
+    from renderjournal.workflows.record.documents import full_record
 
 SIGNATURES, PARIS, TESTS = Signatures(), find_zone("Europe/Paris"), Path(__file__).parent
 FOLDER = Path(tempfile.mkdtemp())

@@ -53,7 +53,7 @@ class ConsoleLine:
     def __init__(self, record: str) -> None:
         first, newline, more = record.partition("\n")
         lead = _CONSOLE_LEAD.match(first)
-        assert lead  # noqa: S101 - every part of the pattern is optional
+        assert lead
         first, source = first[lead.end() :].rstrip(), lead["source"]
         end = None if source else _CONSOLE_END.search(first, max(0, len(first) - 2000))
         if end:

@@ -26,7 +26,9 @@ from .traffic import FROM_CLIENT, FROM_SERVER
 
 _TRAFFIC = (FROM_CLIENT.decode(), FROM_SERVER.decode())
 # What may be left of a time: `10:00:00.100Z`, `[10:00:00]`, `...`, `<time>`.
-_TIME_REMAINS = rb"(?:\xef\xbb\xbf)?[ \t>]{0,40}+(?:(?:\[?[\d:.,TZx/+ -]{2,32}\]?|\xe2\x80\xa6[\d:.Z]*|<\w+>) {1,4})?"
+_TIME_REMAINS = (
+    rb"(?:\xef\xbb\xbf)?[ \t>]{0,40}+(?:(?:\[?[\d:.,TZx/+ -]{2,32}\]?|\xe2\x80\xa6[\d:.Z]*|<\w+>) {1,4})?"
+)
 UNTIMED_PREFIX = re.compile(_TIME_REMAINS + b"(?P<brackets>" + BRACKETS + b")")
 _NAME_ONLY = re.compile(_TIME_REMAINS + rb"(?:\[(?P<server>[^\[\]\n]{1,100})\] )?")
 _EMPHASIS = b"*`\"' \t"
@@ -138,7 +140,7 @@ class PasteRepairer:
         return _console_record(line) if self._is_console_record(line) else None
 
     def _is_notification(self, line: re.Match[bytes]) -> bool:
-        """`MCP server: charts` and `MCP error -32001: ...` have the same form, so the text must be an error."""
+        """`MCP server: x` and `MCP error -32001: x` have this form too, so the text must be an error."""
         text = _text_of(line["text"])
         if self._signatures.match(text, "mcp"):
             return not line["server"].startswith(b"error")

@@ -13,7 +13,7 @@ from msgspec import Struct
 from ..listing import base_name
 
 Prefix = re.Match[bytes]
-"""Has `stamp`; then `server` and `server_level` in a server's own log, or else `level` and the first `tag`."""
+"""Has `stamp`; then `server` and `server_level` in a server's own log, or else `level` and `tag`."""
 
 NO_STAMP = b"0000-00-00 00:00:00"
 NO_MCP_STAMP = b"0000-00-00T00:00:00Z"

@@ -1,9 +1,14 @@
 """Every record of a log, known or not: from the start, from the end, or around one place."""
 
+import math
 import os
+import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from datetime import tzinfo
+from datetime import datetime, tzinfo
+from itertools import accumulate
+from operator import attrgetter
 from typing import Self
 
 from ...core.events import NO_TIME, STDERR, TEXT_KEPT, Event, Evidence, by_time
@@ -11,6 +16,7 @@ from ...core.sharing import shared_method
 from ..checkpoints import Checkpoint
 from ..files import count_lines, count_newlines, line_start, open_log, read_range
 from ..lines import CHUNK_BYTES, MAX_RECORD_BYTES, Chunk, LineReader, Notify
+from ..tap import is_tap_line
 from ..watched import watched_files
 from . import traffic
 from .app_records import ConsoleLine
@@ -37,7 +43,7 @@ def as_event(record: Record, signatures: Signatures) -> Event:
     """Return a record as an event, so that `shared_text` knows which of its words are safe."""
     event = Event(
         kind="record",
-        text=record.text,
+        text=record.text[:TEXT_KEPT],
         file=record.file,
         line=record.line,
         time=record.time,
@@ -83,11 +89,14 @@ def _fill_from_any_signature(event: Event, record: Record, signatures: Signature
 class RecordReader(LineReader[Record]):
     """Reads every record of one file."""
 
-    def __init__(self, file: str, zone: tzinfo, notify: Notify) -> None:
+    def __init__(self, file: str, zone: tzinfo, notify: Notify, text_kept: int = TEXT_KEPT) -> None:
         super().__init__(file, notify)
+        self._text_kept = text_kept
         self._layout = Layout.for_name(file)
         self._clock = LocalClock(zone)
         self._last: Record | None = None
+        self._more_lines: list[str] = []
+        """Lines still to be added to the last record. One at a time would take quadratic time."""
         self._in_metadata = False
 
     @property
@@ -115,12 +124,23 @@ class RecordReader(LineReader[Record]):
             line, offset = chunk.place_of(start)
             record = Record(text="", file=self.file, line=line, offset=offset)
             body = self._read_prefix(record, prefix) if prefix else start
-            record.text = lines[body : min(end, body + TEXT_KEPT)].decode("utf-8-sig", "replace").rstrip()
+            record.text = (
+                lines[body : min(end, body + self._text_kept)].decode("utf-8-sig", "replace").rstrip()
+            )
+            if not prefix and is_tap_line(lines[start : start + 200]):
+                _read_tap_stamp(record)
             if prefix or self._stands_alone(record):
+                self._add_more_lines()
                 self._last, self._in_metadata = record, prefix is not None and record.text.endswith("{")
                 records.append(record)
             start = end
+        self._add_more_lines()
         return records
+
+    def _add_more_lines(self) -> None:
+        if self._last and self._more_lines and len(self._last.text) < self._text_kept:
+            self._last.text = "\n".join([self._last.text, *self._more_lines])[: self._text_kept]
+        self._more_lines = []
 
     def _read_prefix(self, record: Record, prefix: Prefix) -> int:
         """Returns where the record's text starts."""
@@ -137,7 +157,7 @@ class RecordReader(LineReader[Record]):
         last, has_stderr = self._last, self._layout.server is not None
         may_go_on = last and last.level and (self._in_metadata or not has_stderr)
         if last and may_go_on and not (line.text[:1].strip() and ConsoleLine(line.text).is_marked):
-            last.text = f"{last.text}\n{line.text}"[:TEXT_KEPT]
+            self._more_lines.append(line.text)
             self._in_metadata = not line.text.startswith("}")
             return False
         if last and has_stderr:
@@ -145,8 +165,16 @@ class RecordReader(LineReader[Record]):
         return bool(line.text)
 
 
+def _read_tap_stamp(record: Record) -> None:
+    stamp = re.search(r'"time":"([^"]{20,40})"', record.text)
+    if stamp:
+        with suppress(ValueError):
+            record.time = datetime.fromisoformat(stamp[1])
+            record.seconds = record.time.timestamp()
+
+
 def surroundings(item: Evidence, offset: int, around: int = 5) -> tuple[list[str], str, list[str]] | None:
-    """Return the lines before a record, the whole record and the lines after, or None if it has rotated away."""
+    """Return the lines before a record, the record and the lines after, or None if it has rotated away."""
     opening = item.text.partition("\n")[0][:60].partition("\ufffd")[0].encode()
     for name in sorted(watched_files([item.file]), key=lambda name: name != item.file):
         with suppress(OSError), open_log(name) as file:
@@ -164,26 +192,43 @@ def surroundings(item: Evidence, offset: int, around: int = 5) -> tuple[list[str
     return None
 
 
-def latest_records(ends: Sequence[Checkpoint], zone: tzinfo, limit: int) -> list[Record]:
-    """Return the last `limit` records before `ends`, merged by time."""
-    started = [(next(blocks, []), blocks) for blocks in (_blocks(end, zone) for end in ends)]
+def latest_records(
+    ends: Sequence[Checkpoint],
+    zone: tzinfo,
+    limit: int,
+    *,
+    text_kept: int = TEXT_KEPT,
+    max_characters: float = math.inf,
+) -> list[Record]:
+    """Return the last records before `ends` in time order: at most `limit`, of `max_characters` in all."""
+    started = [(next(blocks, []), blocks) for blocks in (_blocks(end, zone, text_kept) for end in ends)]
     files = [(last_block, earlier) for last_block, earlier in started if last_block]
     kept: list[Record] = []
+    is_full = False
     for block, earlier in sorted(files, key=lambda file: -file[0][-1].seconds):
-        taken = 0
-        while block and taken < limit and (len(kept) < limit or block[-1].seconds >= kept[0].seconds):
-            kept = sorted(block + kept, key=by_time)[-limit:]
-            taken += len(block)
+        while block:
+            merged = sorted(block + kept, key=by_time)
+            if is_full and merged[len(block) - 1] is block[-1]:  # the whole block is too old
+                break
+            kept = _last_that_fit(merged[-limit:], max_characters)
+            is_full = is_full or len(kept) < len(merged)
             block = next(earlier, [])
     return kept
 
 
-def _blocks(checkpoint: Checkpoint, zone: tzinfo) -> Iterator[list[Record]]:
+def _last_that_fit(records: list[Record], max_characters: float) -> list[Record]:
+    if max_characters == math.inf:
+        return records
+    sizes = list(accumulate(map(len, map(attrgetter("text"), reversed(records)))))
+    return records[-max(1, bisect_right(sizes, max_characters)) :]
+
+
+def _blocks(checkpoint: Checkpoint, zone: tzinfo, text_kept: int) -> Iterator[list[Record]]:
     """Runs of records, the last first. The file is never open between two of them."""
     end, size, lines_before_end = checkpoint.offset, _FIRST_BLOCK_BYTES, None
     with suppress(OSError):
         while end > 0:
-            reader = RecordReader(checkpoint.path, zone, lambda notice: None)
+            reader = RecordReader(checkpoint.path, zone, lambda notice: None, text_kept)
             with open_log(checkpoint.path) as file:
                 if not checkpoint.fits(file):
                     return

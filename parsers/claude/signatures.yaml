@@ -311,6 +311,16 @@
   source: Chromium, Firefox and Safari
   matches: ["Uncaught TypeError: Cannot read properties of undefined (reading 'map')"]
 
+- id: request-failed  # the echo of a CORS error, which comes just before it
+  log: widget
+  contains: 'net::ERR_FAILED'
+  fixed: [GET, POST, 'Failed to load resource:']
+  kind: widget_error
+  cause: unexplained-error
+  severity: note
+  source: Chromium
+  matches: ['GET https://api.example.org/rows net::ERR_FAILED 200 (OK)']
+
 - id: cors-blocked-firefox
   log: widget
   contains: Cross-Origin Request Blocked

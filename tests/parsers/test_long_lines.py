@@ -3,9 +3,9 @@
 import pytest
 
 from renderjournal.core.events import Evidence
-from renderjournal.core.sharing import shared_text
-from renderjournal.workflows.record import markdown as md
+from renderjournal.core.sharing import screen_text
 from renderjournal.parsers.claude.signatures import built_in
+from renderjournal.workflows.record import markdown as md
 from tests.lines import MOUNT, events_in, server, web
 
 PIECES = [
@@ -50,5 +50,5 @@ def test_a_long_run_of_one_thing(logs, piece):
         "paste.txt": [f"{run} ui.domain mismatch\n"],
     }
     assert any(event.kind == "runtime_activation" for event in events_in(logs, files))
-    assert shared_text(Evidence(text=f"start {run} end", file="web.log")).startswith("start")
+    assert screen_text(Evidence(text=f"start {run} end", file="web.log")).startswith("start")
     assert md.text(f"start {run} end").endswith("end")
