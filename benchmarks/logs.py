@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 ROTATION_BYTES = 10 * 2**20
 CALL_SHARE = 0.055
@@ -35,6 +36,22 @@ _FAULTS = (
     "Unsupported UI resource content format",
 )
 Line = tuple[str, str]
+"""A file's name without `.log`, and its next line."""
+
+
+class Mix(NamedTuple):
+    """What a folder is made of."""
+
+    servers: tuple[str, ...]
+    summaries_only: str = ""
+    """The server whose traffic is logged without payloads."""
+    gates_per_call: int = 1
+    """All but one are for built-in tools, which have no traffic."""
+
+
+HEAVY_USER = Mix(SERVERS)
+FIVE_FILES = Mix(("atlas", "tides"), summaries_only="tides", gates_per_call=2)
+"""Without rotation it gives five large files, and a web log that holds two fifths of all events."""
 
 
 def gate(number: int, name: str) -> str:
@@ -56,13 +73,14 @@ def make_logs(
     result_bytes: int = 300,
     rotation_bytes: float = ROTATION_BYTES,
     only: str = "",
+    mix: Mix = HEAVY_USER,
 ) -> Path:
-    """With the defaults, about one line in fifty matters. With `call_share` 1, nearly every line does."""
+    """Write a folder of logs. With the defaults, about one line in fifty matters; with `call_share` 1, most do."""
     folder.mkdir(parents=True, exist_ok=True)
     pending: defaultdict[str, bytearray] = defaultdict(bytearray)
     archives: defaultdict[str, list[Path]] = defaultdict(list)
     written = 0
-    for name, line in log_lines(random.Random(seed), call_share, result_bytes):
+    for name, line in log_lines(random.Random(seed), call_share, result_bytes, mix=mix):
         if only and name != only:
             continue
         pending[name] += line.encode() + b"\n"
@@ -85,53 +103,63 @@ def _json(value: object) -> str:
 
 
 def log_lines(
-    chance: random.Random, call_share: float = CALL_SHARE, result_bytes: int = 300, start_month: int = 3
+    chance: random.Random,
+    call_share: float = CALL_SHARE,
+    result_bytes: int = 300,
+    start_month: int = 3,
+    mix: Mix = HEAVY_USER,
 ) -> Iterator[Line]:
-    """Without end: a file's name, and its next line."""
+    """Yield the lines of all files in time order, without end."""
     time, number = datetime(2026, start_month, 1, tzinfo=UTC), 0
     while True:
         time += timedelta(seconds=chance.uniform(2, 8))
         number += 2
-        server, local = chance.choice(SERVERS), f"{time:%Y-%m-%d %H:%M:%S}"
-
-        def traffic(
-            side: str, message: dict[str, object], at: datetime = time, server: str = server
-        ) -> Iterator[Line]:
-            stamp, text = (
-                at.isoformat(timespec="milliseconds")[:-6] + "Z",
-                f"Message from {side}: {_json(message)}",
-            )
-            yield "mcp", f"{stamp} [info] [{server}] {text}"
-            yield f"mcp-server-{server}", f"{stamp} [{server}] [info] {text} {{ metadata: undefined }}"
-
+        server = chance.choice(mix.servers)
+        moment = _Moment(time, server, server == mix.summaries_only)
         if chance.random() < call_share:
-            yield "claude.ai-web", f"{local} [warn] {gate(number, f'{server}:show')}"
-            params = {"name": "show", "arguments": {"query": f"rows {number}"}}
-            yield from traffic(
-                "client", {"method": "tools/call", "params": params, "jsonrpc": "2.0", "id": number}
-            )
-            content = [{"type": "text", "text": "row " * (result_bytes // 4)}]
-            yield from traffic("server", {"jsonrpc": "2.0", "id": number, "result": {"content": content}})
-            if chance.random() < 0.4:
-                read = {
-                    "method": "resources/read",
-                    "params": {"uri": "ui://app/view"},
-                    "jsonrpc": "2.0",
-                    "id": number + 1,
-                }
-                yield from traffic("client", read)
-                yield from traffic("server", {"jsonrpc": "2.0", "id": number + 1, "result": {"contents": []}})
-                yield (
-                    "claude.ai-web",
-                    f"{local} [warn] {MOUNT if chance.random() < 0.9 else chance.choice(_FAULTS)}",
-                )
-            continue
-        method = chance.choice(("resources", "prompts"))
-        yield from traffic(
-            "client", {"method": f"{method}/list", "params": {}, "jsonrpc": "2.0", "id": number}
-        )
-        yield from traffic("server", {"jsonrpc": "2.0", "id": number, "result": {method: []}})
-        for _ in range(5):
-            yield "main", f"{local} [info] {chance.choice(_MAIN).format(n=number % 900)}"
-        if chance.random() < 0.5:
-            yield "claude.ai-web", f"{local} [warn] {chance.choice(_WEB)}"
+            for extra in range(1, mix.gates_per_call):
+                yield moment.web(gate(number + extra, "bash_tool"))
+            yield from _call(moment, chance, number, result_bytes)
+        else:
+            yield from _polling(moment, chance, number)
+
+
+class _Moment:
+    """Writes the lines of one time and one server."""
+
+    def __init__(self, time: datetime, server: str, is_summary: bool) -> None:
+        self.server, self.local = server, f"{time:%Y-%m-%d %H:%M:%S}"
+        self._stamp, self._is_summary = time.isoformat(timespec="milliseconds")[:-6] + "Z", is_summary
+
+    def web(self, text: str) -> Line:
+        return "claude.ai-web", f"{self.local} [warn] {text}"
+
+    def exchange(self, number: int, method: str, params: object, result: object) -> Iterator[Line]:
+        if self._is_summary:
+            request, reply = f'method="{method}" id={number} params', f"id={number} result"
+        else:
+            request = _json({"method": method, "params": params, "jsonrpc": "2.0", "id": number})
+            reply = _json({"jsonrpc": "2.0", "id": number, "result": result})
+        for text in (f"Message from client: {request}", f"Message from server: {reply}"):
+            yield "mcp", f"{self._stamp} [info] [{self.server}] {text}"
+            own = f"{self._stamp} [{self.server}] [info] {text} {{ metadata: undefined }}"
+            yield f"mcp-server-{self.server}", own
+
+
+def _call(moment: _Moment, chance: random.Random, number: int, result_bytes: int) -> Iterator[Line]:
+    yield moment.web(gate(number, f"{moment.server}:show"))
+    params = {"name": "show", "arguments": {"query": f"rows {number}"}}
+    content = [{"type": "text", "text": "row " * (result_bytes // 4)}]
+    yield from moment.exchange(number, "tools/call", params, {"content": content})
+    if chance.random() < 0.4:
+        yield from moment.exchange(number + 1, "resources/read", {"uri": "ui://app/view"}, {"contents": []})
+        yield moment.web(MOUNT if chance.random() < 0.9 else chance.choice(_FAULTS))
+
+
+def _polling(moment: _Moment, chance: random.Random, number: int) -> Iterator[Line]:
+    listed = chance.choice(("resources", "prompts"))
+    yield from moment.exchange(number, f"{listed}/list", {}, {listed: []})
+    for _ in range(5):
+        yield "main", f"{moment.local} [info] {chance.choice(_MAIN).format(n=number % 900)}"
+    if chance.random() < 0.5:
+        yield moment.web(chance.choice(_WEB))

@@ -6,6 +6,7 @@ The parser is chosen for each file, and for each file that `tail` or `grep` has 
 import re
 from collections.abc import Callable, Iterator
 from datetime import tzinfo
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
 from typing import Self
@@ -77,7 +78,7 @@ class EventReader(LineReader[Event]):
     ) -> None:
         """`on_amend` is called when a late line changes an event that was already given."""
         super().__init__(file, notify)
-        self._make_log = lambda name: _LogFile(name, zone, signatures, on_amend)
+        self._make_log = partial(_LogFile, zone=zone, signatures=signatures, on_amend=on_amend)
         self._own = self._make_log(file)
         self._logs = {"": self._own}
         """By the name that `tail` or `grep` gave. The empty name is the file's own text."""

@@ -32,7 +32,9 @@ class LaunchZone(tzinfo):
         return min(self._launches[max(0, at - 1) : at + 1], key=lambda launch: abs(launch[0] - wall))[1]
 
     def utcoffset(self, time: datetime | None) -> timedelta | None:
-        return time and timedelta(seconds=self.offset_at(time.replace(tzinfo=UTC).timestamp()))
+        if time is None:
+            return None
+        return timedelta(seconds=self.offset_at(time.replace(tzinfo=UTC).timestamp()))
 
     def dst(self, time: datetime | None) -> None:
         return None
