@@ -1,43 +1,37 @@
-"""The application: it wires the session's background loops to whichever page is in front."""
+"""The application: its pages, the keys that work everywhere, and the loops that keep the pages current."""
 
-import asyncio
 import sys
-import threading
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any, ClassVar
 
-from textual.app import App, SystemCommand
+from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
-from textual.content import Content
-from textual.message import Message
+from textual.dom import DOMNode
 from textual.screen import Screen
 
-from ..core.errors import RenderJournalError
-from ..core.text import printable
-from .help import help_text, own_bindings
-from .journal_feed import JournalFeed
+from . import prose
 from .page import PAGES, Page, TextDialog
 from .session import Session
+from .shell import News, Shell
+
+_TEXTUAL_ACTIONS = ("scroll", "page_", "app.focus_", "screen.copy", "cursor_", "delete_", "select_")
+_SECOND_QUIT_SECONDS = 4
+_TAP_POLL_SECONDS = 1.5
 
 
-class News(Message):
-    def __init__(self, topic: str) -> None:
-        super().__init__()
-        self.topic = topic
+class RenderJournalApp(Shell):
+    """Forms, dialogs and all pages but the first load on first use, which keeps the start quick."""
 
-
-class RenderJournalApp(App[None]):
     TITLE = "renderjournal"
     CSS_PATH = Path(__file__).with_name("app.tcss")
     BINDINGS: ClassVar[list[BindingType]] = [
         *(
-            Binding(str(n), f"switch_mode('{name}')", f"Go to {name.capitalize()}", show=False)
-            for n, name in enumerate(PAGES, 1)
+            Binding(str(number), f"switch_mode('{name}')", f"Go to {name.capitalize()}", show=False)
+            for number, name in enumerate(PAGES, 1)
         ),
         Binding("t", "test", "Test", tooltip="Start or stop a render test"),
         Binding("T", "toggle_dark", "Switch between the light and dark theme", show=False),
@@ -47,37 +41,39 @@ class RenderJournalApp(App[None]):
     ]
 
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        self.session, self.feed = session, JournalFeed(session.journal)
-        self.drafts: dict[str, dict[str, str]] = {}
-        self.guide = Content()
-        self.history_share: float | None = 0
-        self.notice, self.notice_time = "", 0.0
-        self._pending: set[str] = set()
+        super().__init__(session)
         self._quit_asked = float("-inf")
-        session.journal.notify = self.warn
         for name in PAGES:
             self.add_mode(name, partial(self._make_page, name))
 
     def _make_page(self, name: str) -> Page:
-        """A page's module loads on the first visit, which keeps the start quick."""
-        page: Callable[..., Page] = getattr(
-            import_module(f"renderjournal.tui.{name}"), f"{name.capitalize()}Page"
-        )
+        module = import_module(f".{name}", __package__)
+        page: Callable[[Session], Page] = getattr(module, f"{name.capitalize()}Page")
         return page(self.session)
 
     async def on_mount(self) -> None:
         sys.setswitchinterval(0.001)  # so that a key never waits long for a busy background thread
+        await self.keys_wait.acquire()  # until the journal is read, `t` cannot tell a start from a stop
         await self.switch_mode("live")
         self.set_interval(1, partial(self.announce, "status"))
-        self.screen.call_after_refresh(self._start_loops)
+        self.screen.call_after_refresh(self.run_worker, self._start_loops)
 
-    def _start_loops(self) -> None:
-        session, events = self.session, partial(self.announce, "events")
-        self.in_background(lambda: session.follow(events, self._note))
-        self.in_background(lambda: session.keep_diagnosing(partial(self.announce, "picture")))
-        self.in_background(lambda: self.feed.follow(partial(self.announce, "journal"), session.closing))
+    async def _start_loops(self) -> None:
+        session, announce = self.session, self.announce
+        self.in_background(lambda: session.follow(partial(announce, "events"), self.set_notice))
+        self.in_background(lambda: session.keep_diagnosing(partial(announce, "diagnosis")))
         self.in_background(self._load_history)
+        await self.reread_journal()
+        self.keys_wait.release()
+        self.in_background(lambda: self.feed.follow(partial(announce, "journal"), session.closing))
+        self.in_background(self._follow_taps)
+
+    def _follow_taps(self) -> None:
+        from ..workflows.tap_status import tap_summary
+
+        while not self.session.closing.is_set():
+            self.taps = tap_summary(self.session.paths)
+            self.session.closing.wait(_TAP_POLL_SECONDS)
 
     def _load_history(self) -> None:
         def progress(done: int, total: int) -> None:
@@ -86,82 +82,35 @@ class RenderJournalApp(App[None]):
                 self.history_share = share
                 self.announce("status")
 
-        self.session.load_history(partial(self.announce, "events"), progress, self._note)
+        self.session.load_history(partial(self.announce, "events"), progress, self.set_notice)
         self.history_share = None
 
     def on_unmount(self) -> None:
         self.session.close()
 
-    def in_background(self, loop: Callable[[], None]) -> None:
-        def guarded() -> None:
-            try:
-                loop()
-            except Exception as error:  # a dead loop would look like silent logs
-                self.notify(
-                    printable(f"Stopped following: {error!r}"), severity="error", timeout=3600, markup=False
-                )
-
-        threading.Thread(target=guarded, daemon=True).start()
-
-    def announce(self, topic: str) -> None:
-        """From any thread. News that is already on its way is not sent again, so a burst cannot pile up."""
-        if topic not in self._pending and not self.session.closing.is_set():
-            self._pending.add(topic)
-            self.post_message(News(topic))
-
     def on_news(self, news: News) -> None:
-        self._pending.discard(news.topic)
+        topic = self.take_news(news)
         page = self.screen_stack[0] if self.screen_stack else None
         if isinstance(page, Page) and page.is_mounted:
-            page.redraw(news.topic)
-
-    def _note(self, notice: str) -> None:
-        self.notice, self.notice_time = notice, time.monotonic()
-        self.announce("status")
-
-    def warn(self, message: str) -> None:
-        self.notify(printable(message), severity="warning", markup=False)
-
-    async def reread_journal(self) -> None:
-        await asyncio.to_thread(self.feed.reread)
-        self.announce("journal")
-
-    async def write(self, change: Callable[[], object]) -> bool:
-        """Change the journal off the UI thread. False, after saying why, if that failed."""
-        try:
-            await asyncio.to_thread(change)
-        except (RenderJournalError, OSError) as error:
-            self.warn(str(error))
-            return False
-        await self.reread_journal()
-        return True
-
-    def copy(self, what: str, make_text: Callable[[], str]) -> None:
-        def work() -> None:
-            import pyperclip
-
-            try:
-                text = printable(make_text())
-            except RenderJournalError as error:
-                return self.warn(str(error))
-            # Both ways: OSC 52 crosses SSH, and the system's clipboard serves Apple Terminal, which lacks it.
-            self.call_from_thread(self.copy_to_clipboard, text)
-            with suppress(pyperclip.PyperclipException, OSError):
-                pyperclip.copy(text)
-            return self.notify(f"Copied {what}.")
-
-        self.run_worker(work, thread=True)
+            page.redraw(topic)
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for key, binding, node in own_bindings(screen):
+        """Offer every key of the page in the command palette."""
+        for key, binding, node in _own_bindings(screen):
             if not binding.action.startswith(("move", "page", "quit", "command_palette")):
                 run = partial(self.run_action, binding.action, node)
                 yield SystemCommand(binding.tooltip or binding.description, f"Key: {key}", run)
         yield from super().get_system_commands(screen)
 
     def action_help(self) -> None:
-        if isinstance(self.screen, Page):
-            self.push_screen(TextDialog("Help", help_text(self.screen, self.screen.HELP_TEXT)))
+        if not isinstance(self.screen, Page):
+            return
+        keys = (
+            prose.words(f"{key:>10}  ", "info") + prose.words(binding.tooltip or binding.description)
+            for key, binding, _ in _own_bindings(self.screen)
+        )
+        text = prose.sections(prose.words(self.screen.HELP_TEXT), prose.lines(*keys))
+        self.push_screen(TextDialog("Help", text))
 
     def action_test(self) -> None:
         from .render_test import start_or_stop
@@ -169,21 +118,25 @@ class RenderJournalApp(App[None]):
         start_or_stop(self)
 
     def action_compare(self) -> None:
-        from ..journal.compare import is_comparable
-        from .comparison import Comparison
+        from .comparison import open_comparison
 
-        entries = list(filter(is_comparable, self.feed.ledger.entries))
-        if len(entries) < 2:
-            self.notify("A comparison needs two tests or saved probes.")
-        else:
-            self.push_screen(Comparison(entries))
+        open_comparison(self)
 
     async def action_quit(self) -> None:
         from .form import Form
 
-        typing = any(isinstance(screen, Form) and screen.has_typed_text() for screen in self.screen_stack)
-        if (typing or self.drafts) and time.monotonic() - self._quit_asked > 4:
+        is_typing = any(isinstance(screen, Form) and screen.has_typed_text() for screen in self.screen_stack)
+        if (is_typing or self.drafts) and time.monotonic() - self._quit_asked > _SECOND_QUIT_SECONDS:
             self._quit_asked = time.monotonic()
             self.warn("You have typed text that is not saved. Quit again to drop it.")
         else:
             self.exit()
+
+
+def _own_bindings(screen: Screen[Any]) -> Iterator[tuple[str, Binding, DOMNode]]:
+    """Each action once, with its key as shown and the node that runs it. Textual's own are left out."""
+    seen = set()
+    for node, binding, _, _ in screen.active_bindings.values():
+        if not (binding.system or binding.action.startswith(_TEXTUAL_ACTIONS) or binding.action in seen):
+            seen.add(binding.action)
+            yield screen.app.get_key_display(binding), binding, node

@@ -8,22 +8,25 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.timer import Timer
 
-from ..core.events import Event
-from ..core.secrets import redact
+from ..core.events import Event, Evidence
+from ..core.sharing import full_text, shared_text
+from ..core.text import one_line
 from ..parsers.claude.records import Record, surroundings
-from . import prose
-from .page import Detail, Page, TextDialog, app_of
+from .page import Detail, Page, TextDialog
+from .prose import lines, sections, words
 from .session import Session
+from .shell import app_of
 
 Logged = Event | Record
 _SETTLE_SECONDS = 0.12
+_SHOWN_CHARACTERS = 12_000
 
 
 class BrowsingPage(Page):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "follow", "Pause"),
-        Binding("y", "copy_record", "Copy", tooltip="Copy the record, without secrets"),
-        Binding("Y", "copy_record(True)", "Copy the record as it is, secrets included", show=False),
+        Binding("y", "copy_shared", "Copy", tooltip="Copy what may be shared of the record"),
+        Binding("Y", "copy_whole", "Copy the whole record, secrets included", show=False),
         Binding("p", "pin", "Pin", tooltip="Pin the record in the journal as evidence"),
     ]
 
@@ -33,10 +36,11 @@ class BrowsingPage(Page):
         self._settling: Timer | None = None
 
     def selected(self) -> Logged | None:
+        """Return the record that the keys act on."""
         raise NotImplementedError
 
     def explanation(self) -> Content:
-        """What stands above the record in the detail pane."""
+        """Return what stands above the record in the detail pane."""
         return Content()
 
     def on_rows_changed(self) -> None:
@@ -46,7 +50,7 @@ class BrowsingPage(Page):
         self.schedule_detail()
 
     def schedule_detail(self) -> None:
-        """Not for every row that flies by."""
+        """Fill the detail pane once the cursor rests, and not for every row that flies by."""
         if self._settling:
             self._settling.reset()
         elif self.has_class("-wide"):
@@ -67,22 +71,49 @@ class BrowsingPage(Page):
         item, above = self.selected(), self.explanation()
         if item is None:
             return above
-        return prose.sections(
-            above, prose.record_text(item, await asyncio.to_thread(surroundings, item, item.offset))
-        )
+        return sections(above, await asyncio.to_thread(_record_text, item))
 
-    def action_copy_record(self, raw: bool = False) -> None:
+    def _evidence(self) -> Evidence | None:
+        """The selected record as the sharing rule knows it: a known message has words that are safe."""
+        return self.selected()
+
+    def action_copy_shared(self) -> None:
+        if item := self._evidence():
+            app_of(self).copy("what may be shared. Y copies all of it", lambda: shared_text(item))
+
+    def action_copy_whole(self) -> None:
         if item := self.selected():
-
-            def whole() -> str:
-                around = surroundings(item, item.offset)
-                text = around[1] if around else item.text
-                return text if raw else redact(text)
-
-            app_of(self).copy("the record" if raw else "the record, without secrets", whole)
+            app_of(self).copy("the whole record, secrets included", lambda: _whole_text(item))
 
     def action_pin(self) -> None:
         from .entry_forms import pin_form
 
-        if item := self.selected():
+        if item := self._evidence():
             self.app.push_screen(pin_form(app_of(self), item))
+
+
+def _from_disk(item: Logged) -> tuple[list[str], str, list[str]]:
+    """The lines before a record, the record and the lines after, or what is in memory if the file is gone."""
+    return surroundings(item, item.offset) or ([], item.text, [])
+
+
+def _stderr_part(item: Logged) -> str:
+    return full_text(item).removeprefix(item.text)
+
+
+def _whole_text(item: Logged) -> str:
+    return _from_disk(item)[1] + _stderr_part(item)
+
+
+def _record_text(item: Logged) -> Content:
+    before, whole, after = _from_disk(item)
+    cut = len(whole) - _SHOWN_CHARACTERS
+    stderr = _stderr_part(item).strip()
+    return lines(
+        words(item.place, "strong"),
+        *(words(one_line(line, 240), "muted") for line in before),
+        words(whole[:_SHOWN_CHARACTERS]),
+        words(f"… and {cut:,} more characters, which Y copies too.", "warn") if cut > 0 else None,
+        *(words(one_line(line, 240), "muted") for line in after),
+        words(stderr, "warn") if stderr else None,
+    )

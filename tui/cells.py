@@ -1,26 +1,20 @@
 """One row each for an event, an attempt, a raw record and a journal entry."""
 
-from datetime import datetime, tzinfo
-
-from rich.cells import set_cell_size
+from datetime import tzinfo
 
 from ..core import events as kinds
 from ..core.events import Event
-from ..core.stages import MARKS
 from ..core.text import one_line
 from ..diagnosis.attempts import Attempt
 from ..journal.entries import Entry
-from ..journal.ledger import STATUS_MARKS, Ledger
+from ..journal.ledger import Ledger
 from ..parsers.claude.records import Record
-from ..workflows.export import summary
+from ..workflows.export import screen_summary
+from ..workflows.live import LiveView, verdict_of
+from ..workflows.views import headline, rungs, shown_status, status_mark, tone
+from .prose import clock
 from .rows import Cells
 
-TONE_OF = {
-    **dict.fromkeys(("error", "failed", "refuted"), "bad"),
-    **dict.fromkeys(("warning", "warn", "stderr", "waiting", "no-mount-seen", "partly-superseded"), "warn"),
-    **dict.fromkeys(("passed", "confirmed", "held"), "good"),
-    **dict.fromkeys(("mounted", "note", "open"), "info"),
-}
 _SHORT_KINDS = {
     kinds.GATE: "gate",
     kinds.ACTIVATION: "mount",
@@ -30,83 +24,77 @@ _SHORT_KINDS = {
     kinds.RESOURCE_READ: "read",
     kinds.RESOURCE_RESULT: "read result",
     kinds.SERVER_FAILURE: "server fault",
-    kinds.CSP_VIOLATION: "CSP",
     kinds.SERVER_LAUNCH: "launch",
+    kinds.STDERR: "stderr",
+    kinds.CSP_VIOLATION: "CSP",
     kinds.CANCELLED: "cancelled",
+    kinds.SECOND_INSTANCE: "second app",
+    kinds.WIDGET_REPORT: "report",
 }
+_ROW_CHARACTERS = 400
+_BEFORE_A_MATCH = 12
 
 
-def tone(state: str) -> str:
-    return TONE_OF.get(state, "muted")
-
-
-def clock(time: datetime | None, zone: tzinfo) -> str:
-    """With the day, unless it is today."""
-    if time is None:
-        return "--:--:--"
-    local = time.astimezone(zone)
-    return f"{local:%H:%M:%S}" if local.date() == datetime.now(zone).date() else f"{local:%m-%d %H:%M:%S}"
-
-
-def _column(text: str, width: int) -> str:
-    return set_cell_size(one_line(text, width), width) + " "
-
-
-def event_cells(event: Event, owner: Attempt | None, zone: tzinfo) -> Cells:
-    """A mount or a reply names no tool, so it shows its attempt's, muted."""
-    own = ":".join(filter(None, (event.server, event.tool)))
-    borrowed = owner.name if owner and owner.tool and not (event.server and event.tool) else ""
-    is_fault = event.cause and (owner or event.kind != kinds.CSP_VIOLATION)
+def event_cells(event: Event, view: LiveView, zone: tzinfo) -> Cells:
+    """Return an event's row. A mount or a reply names no tool, so it shows its attempt's, muted."""
+    name, name_style = ":".join(filter(None, (event.server, event.tool))), "strong"
+    owner = view.owner_of(event)
+    if owner and owner.tool and not (event.server and event.tool):
+        name, name_style = owner.name, "muted"
+    kind = _SHORT_KINDS.get(event.kind, event.kind.replace("_", " "))
+    if event.witness == "tap" and not kind.startswith("tap"):
+        kind = f"tap {kind}"
     return [
-        (f"{clock(event.time, zone)} ", "muted"),
-        (
-            _column(_SHORT_KINDS.get(event.kind, event.kind.replace("_", " ")), 12),
-            "bad" if is_fault else "info",
-        ),
-        (f"{one_line(borrowed or own, 70):<16} ", "muted" if borrowed else "strong"),
-        (one_line(summary(event), 300), "plain"),
+        (clock(event.time, zone), "muted"),
+        (one_line(kind, 16), view.tone_of(event)),
+        (one_line(name, 70), name_style),
+        (one_line(screen_summary(event), _ROW_CHARACTERS), "plain"),
     ]
 
 
 def attempt_cells(attempt: Attempt, zone: tzinfo) -> Cells:
+    """Return an attempt's row, with the stages of all its witnesses together."""
+    experiments = "".join(f" --try {one_line(name)}" for name in attempt.experiments)
     return [
-        (f"{clock(attempt.time, zone):>14} ", "muted"),
-        *((MARKS[state], tone(state)) for state in attempt.stages.values()),
-        (f" {attempt.verdict:<13} ", tone(attempt.verdict)),
-        (one_line(attempt.name, 70) + " ", "strong"),
-        (" ".join(finding.cause for finding in attempt.findings), "plain"),
+        (clock(attempt.time, zone), "muted"),
+        verdict_of(attempt),
+        (one_line(attempt.name, 70), "strong"),
+        *((rung.mark, rung.tone) for rung in rungs(attempt.stages, waiting=attempt.awaiting_approval)),
+        (experiments, "warn"),
+        ("".join(f" {cause}" for cause in dict.fromkeys(each.cause for each in attempt.findings)), "plain"),
     ]
 
 
 def record_cells(record: Record, zone: tzinfo, sought: str) -> Cells:
-    text = one_line(record.text, 400)
-    at = text.lower().find(sought) if sought else -1
-    pieces = [
-        (text[:at], "plain"),
-        (text[at : at + len(sought)], "match"),
-        (text[at + len(sought) :], "plain"),
-    ]
+    """Return a record's row, with the first match of a search marked."""
+    source = record.server or record.file_name.removesuffix(".log")
     return [
-        (f"{clock(record.time, zone)} ", "muted"),
-        (_column(record.level, 6), tone(record.level)),
-        (
-            _column(record.server or record.file_name.removesuffix(".log"), 13),
-            "strong" if record.server else "muted",
-        ),
-        *(pieces if at >= 0 else [(text, "plain")]),
+        (clock(record.time, zone), "muted"),
+        (one_line(record.level, 6), tone(record.level)),
+        (one_line(source, 20), "strong" if record.server else "muted"),
+        *_marked(record.text, sought),
     ]
+
+
+def _marked(text: str, sought: str) -> Cells:
+    """A match that is far into the text is brought into view."""
+    at = text.lower().find(sought) if sought else -1
+    if at > 3 * _BEFORE_A_MATCH:
+        text = "…" + text[at - _BEFORE_A_MATCH :]
+    text = one_line(text, _ROW_CHARACTERS)
+    start = text.lower().find(sought) if at >= 0 else -1
+    if start < 0:
+        return [(text, "plain")]
+    end = start + len(sought)
+    return [(text[:start], "plain"), (text[start:end], "match"), (text[end:], "plain")]
 
 
 def entry_cells(entry: Entry, ledger: Ledger) -> Cells:
-    status = ledger.status(entry)
-    is_plain = status == "open" and entry.kind != "hypothesis"
-    saw = f" → {entry.test.saw}" if entry.test else ""
+    """Return an entry's row. One that no longer stands is muted."""
+    marks = status_mark(ledger, entry) + ("✎" if ledger.amendments(entry) else "")
     return [
-        (f"{entry.date} ", "muted"),
-        (
-            f"{STATUS_MARKS[status]}{'✎' if ledger.amendments(entry) else ' '} ",
-            "muted" if is_plain else tone(status),
-        ),
-        (_column("probe" if entry.probe and not entry.test else entry.kind, 11), "strong"),
-        (one_line(entry.text, 300) + saw, "plain" if ledger.stands(entry) else "muted"),
+        (str(entry.date), "muted"),
+        (ledger.label(entry), "strong"),
+        (marks, tone(shown_status(ledger, entry))),
+        (one_line(headline(entry), _ROW_CHARACTERS), "plain" if ledger.stands(entry) else "muted"),
     ]

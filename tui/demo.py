@@ -9,7 +9,6 @@ from textual.binding import Binding, BindingType
 
 from ..core.times import find_zone
 from ..demo.sample import SERVER_COMMAND, Sample
-from ..journal.config import ProbeDefaults
 from ..parsers.watched import checkpoint_ends
 from . import prose
 from .app import RenderJournalApp
@@ -131,10 +130,7 @@ class TourApp(RenderJournalApp):
     async def _probe(self, *options: str) -> None:
         await self.switch_mode("probe")
         if isinstance(page := self.screen, ProbePage):
-            await page.ready.wait()
-            chosen = ProbeDefaults(command=[*SERVER_COMMAND, *options], tool="show_tides")
-            page.settings.fill(chosen)
-            page.start(chosen)
+            await page.run_command([*SERVER_COMMAND, *options], "show_tides")
 
     async def _probe_mended(self) -> None:
         await self._probe("--mended")

@@ -12,64 +12,73 @@ from ..core.events import Event
 from ..core.findings import Finding
 from ..core.sharing import shared_finding
 from ..diagnosis.attempts import Attempt
-from . import prose
+from ..workflows.live import telling_event
+from ..workflows.views import LADDER_LEGEND
+from . import live_text, prose
 from .browsing import BrowsingPage
 from .cells import attempt_cells, event_cells
-from .page import Text, app_of
+from .page import Detail, TextDialog
 from .rows import Rows
 from .session import Session
-
-_NO_LOGS = (
-    "Start Claude Desktop, and its logs appear here. Or name a folder or a saved DevTools console: "
-    "renderjournal watch PATH. To look around first: renderjournal demo."
-)
+from .shell import app_of
 
 
 class LivePage(BrowsingPage):
     HELP_TEXT = (
-        "The ladder shows how far the latest attempt got: ✓ passed, ✗ failed, … waiting, · unknown. "
-        "Unknown is no failure, and a mount is not a render. Keys act on the selected row, "
-        "or on the latest attempt if that row has no finding."
+        f"The logs and the tap each have a ladder for the latest attempt: {LADDER_LEGEND}. "
+        "Unknown is not a failure, and a mount is not a render. Keys act on the selected row, "
+        "or on the fix above if that row has no finding."
     )
     AUTO_FOCUS = "#events"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("f", "copy_fix", "Fix", tooltip="Copy the fix, or the next step's command"),
         Binding("d", "copy_domain", "Copy the expected ui.domain hash", show=False),
         Binding("h", "suspect", "Suspect", tooltip="Turn the finding into a hypothesis"),
+        Binding("o", "overview", "Overview", tooltip="Show every cause, and the errors that have none"),
         Binding("a", "attempts", "Attempts", tooltip="Switch between events and attempts"),
     ]
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._owners: dict[int, Attempt] = {}
-        self._verdict = Text("verdict")
+        self._latest = Detail("Latest attempt", "latest")
         self.events: Rows[Event] = Rows(
-            lambda event: event_cells(event, self._owners.get(id(event)), session.zone),
+            lambda event: event_cells(event, session.view, session.zone),
             name="events",
+            columns=3,
+            key=lambda event: (event.seconds, event.offset, event.kind),
             empty="No events yet.",
         )
         self.attempts: Rows[Attempt] = Rows(
             lambda attempt: attempt_cells(attempt, session.zone),
             name="attempts",
-            key=lambda attempt: id(attempt.events[0]),
+            columns=3,
+            key=lambda attempt: (attempt.time, attempt.events[0].offset),
             empty="No attempts yet.",
         )
+        self.events.border_title, self.attempts.border_title = "Events", "Attempts"
 
     def body(self) -> Iterable[Widget]:
-        self._verdict.border_title, self.attempts.border_title = "Latest attempt", "Attempts"
-        yield self._verdict
+        yield self._latest
         yield Horizontal(Vertical(self.attempts, self.events, id="lists"), self.detail, classes="body")
 
     def catch_up(self, topic: str) -> None:
-        session, picture = self.session, self.session.picture
-        if topic in ("picture", "all"):
-            self._owners = {id(event): each for each in picture.diagnosis.attempts for event in each.events}
-            self.attempts.show(picture.attempts)
+        session, view = self.session, self.session.view
+        if topic in ("diagnosis", "all"):
+            self.attempts.show(view.attempts)
+            self._show_latest()
             self.schedule_detail()
-        if topic in ("events", "picture", "all"):
-            self.events.show(picture.diagnosis.events if session.server else session.events)
-        if topic != "events":
-            self._verdict.show(self._verdict_text())
+        if topic in ("events", "diagnosis", "all"):
+            self.events.show(session.listed)
+
+    def _show_latest(self) -> None:
+        session, view = self.session, self.session.view
+        if session.files or view.diagnosis.events:
+            self._latest.show(live_text.latest_text(view, session.zone))
+        else:
+            self._latest.show(live_text.no_logs_text(session.paths))
+        span = f"from the events since {prose.clock(view.since, session.zone)}" if view.since else None
+        if self._latest.border_subtitle != span:
+            self._latest.border_subtitle = span
 
     def on_rows_changed(self) -> None:
         for name, rows in (("Events", self.events), ("Attempts", self.attempts)):
@@ -77,70 +86,21 @@ class LivePage(BrowsingPage):
             if rows.border_title != title:
                 rows.border_title = title
 
-    def _verdict_text(self) -> Content:
-        session, picture = self.session, self.session.picture
-        if not session.files:
-            places = prose.words("Looked in: " + ", ".join(session.paths), "muted")
-            return prose.lines(prose.words("No logs were found.", "warn"), prose.words(_NO_LOGS), places)
-        faults = [
-            each for each in picture.diagnosis.findings if not each.not_seen_since and each.stage == "server"
-        ]
-        if not picture.attempts:
-            if picture.other_servers:
-                others = (
-                    f"No call to {session.server} is logged. These have "
-                    f"calls: {', '.join(picture.other_servers)}."
-                )
-                return prose.words(others, "warn")
-            if faults:
-                title = prose.words(f"{faults[-1].server or 'A server'}: ", "strong") + prose.finding_title(
-                    faults[-1]
-                )
-                return prose.lines(title, prose.advice("Fix", faults[-1].fix))
-            return prose.lines(
-                prose.words("Send a prompt that uses your tool.", "strong"),
-                prose.words(picture.next_step, "muted"),
-            )
-        attempt = picture.attempts[-1]
-        # A server that died after the last attempt is what the next prompt will meet.
-        later = [each for each in faults if each.time and attempt.time and each.time > attempt.time]
-        finding = next((each for each in attempt.findings if each.severity == "error"), None)
-        return prose.lines(
-            prose.attempt_heading(attempt, session.zone),
-            prose.ladder(attempt.stages, waiting=attempt.awaiting_approval),
-            *(prose.finding_title(each) for each in attempt.findings[:2]),
-            *(
-                prose.words(f"Since then, {each.server}: ") + prose.finding_title(each)
-                for each in later[-1:]
-                if each not in attempt.findings
-            ),
-            prose.advice("Fix", finding.fix) if finding else prose.advice("Next", picture.next_step),
-        )
+    def _focused_attempt(self) -> Attempt | None:
+        return self.attempts.current if self.attempts.has_focus else None
 
     def selected(self) -> Event | None:
-        """An attempt stands for the event that shows its first finding, or else for its first."""
-        attempt = self.attempts.current
-        if not self.attempts.has_focus:
-            return self.events.current
-        return (
-            next((event for event in attempt.events if event.cause), attempt.events[0]) if attempt else None
-        )
-
-    def _event_finding(self) -> Finding | None:
-        event, findings = self.selected(), reversed(self.session.picture.diagnosis.findings)
-        return next((each for each in findings if any(item is event for item in each.evidence)), None)
-
-    def _finding(self) -> Finding | None:
-        attempts = [self._owners.get(id(self.selected())), *self.session.picture.attempts[-1:]]
-        return self._event_finding() or next(
-            (each.findings[0] for each in attempts if each and each.findings), None
-        )
+        attempt = self._focused_attempt()
+        return telling_event(attempt) if attempt else self.events.current
 
     def explanation(self) -> Content:
-        if self.attempts.has_focus and self.attempts.current:
-            return prose.attempt_text(self.attempts.current, self.session.zone)
-        finding = self._event_finding()
+        if attempt := self._focused_attempt():
+            return live_text.attempt_text(attempt, self.session.zone)
+        finding = self.session.view.finding_of(self.selected())
         return prose.finding_text(finding) if finding else Content()
+
+    def _finding(self) -> Finding | None:
+        return self.session.view.finding_near(self.selected())
 
     def action_follow(self) -> None:
         (self.attempts if self.attempts.has_focus else self.events).toggle_following()
@@ -148,19 +108,25 @@ class LivePage(BrowsingPage):
     def action_attempts(self) -> None:
         to_attempts = not self.attempts.has_focus
         self.set_class(to_attempts, "-attempts")
-        (self.attempts if to_attempts else self.events).focus()
+        self.set_focus(self.attempts if to_attempts else self.events)
+
+    def action_overview(self) -> None:
+        text = live_text.overview_text(self.session.view.overview, self.session.zone)
+        self.app.push_screen(TextDialog("Overview", text))
 
     def action_copy_fix(self) -> None:
-        finding = self._finding()
-        text = shared_finding(finding).fix if finding else self.session.picture.next_step
-        app_of(self).copy("the fix" if finding else "the next step", lambda: prose.to_paste(text))
+        what, text = "the next step", self.session.view.next_step
+        if finding := self._finding():
+            what, text = f"the fix for {finding.cause}", shared_finding(finding).fix
+        app_of(self).copy(what, lambda: prose.to_paste(text))
 
     def action_copy_domain(self) -> None:
         finding = self._finding()
-        if domain := finding and finding.expected_domain:
+        domain = finding.expected_domain if finding else None
+        if domain:
             app_of(self).copy("the expected ui.domain", lambda: domain)
         else:
-            self.notify("No hash is known here. `renderjournal domain URL` computes one.", markup=False)
+            app_of(self).inform("No hash is known here. `renderjournal domain URL` computes one.")
 
     def action_suspect(self) -> None:
         from .entry_forms import suspect_form

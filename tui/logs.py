@@ -12,9 +12,9 @@ from ..parsers.claude.records import Record
 from .browsing import BrowsingPage
 from .cells import record_cells
 from .log_feed import RECORDS_KEPT, LogFeed
-from .page import app_of
 from .rows import Rows
 from .session import Session
+from .shell import app_of
 
 
 class LogsPage(BrowsingPage):
@@ -25,8 +25,8 @@ class LogsPage(BrowsingPage):
     )
     AUTO_FOCUS = "#records"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("f", "focus_on('filter')", "Filter", priority=True),
-        Binding("slash", "focus_on('search')", "Search", priority=True),
+        Binding("f", "focus_on('filter')", "Filter"),
+        Binding("slash", "focus_on('search')", "Search"),
         Binding("n", "find(-1)", "Earlier match", show=False),
         Binding("N", "find(1)", "Later match", show=False),
         Binding("escape", "focus_on('records')", "Back to the list", show=False),
@@ -37,7 +37,10 @@ class LogsPage(BrowsingPage):
         self._sought = ""
         self.feed = LogFeed(session, lambda: app_of(self).announce("records"))
         self.rows: Rows[Record] = Rows(
-            lambda record: record_cells(record, session.zone, self._sought), name="records", empty="Loading…"
+            lambda record: record_cells(record, session.zone, self._sought),
+            name="records",
+            columns=3,
+            empty="Loading…",
         )
 
     def body(self) -> Iterable[Widget]:
@@ -73,7 +76,7 @@ class LogsPage(BrowsingPage):
             self.rows.refresh()
 
     def on_input_submitted(self, submitted: Input.Submitted) -> None:
-        self.rows.focus()
+        self.set_focus(self.rows)
         if submitted.input.id == "search":
             self.action_find(-1, skip=0)
 

@@ -1,160 +1,115 @@
-"""The longer texts of the panes. Built from pieces and never from markup, so log text stays text."""
+"""Styled text for the panes. It is built from pieces and never from markup, so log text stays text."""
 
-from collections.abc import Iterable, Mapping
-from datetime import tzinfo
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime, tzinfo
 
 from textual.content import Content
 
 from ..core.events import Evidence
 from ..core.findings import Finding
 from ..core.sharing import full_text
-from ..core.stages import HOW_TO_FIND_OUT, Stage, State
-from ..core.text import one_line, printable, shorten
-from ..diagnosis.attempts import VERDICT_MEANINGS, Attempt
-from ..workflows.views import EntryView, Rung, rungs
-from .cells import clock, tone
+from ..core.stages import STAGES, Stage, State
+from ..core.text import printable, shorten
+from ..workflows.views import LadderView, Rung, rungs, tone
 
-_STYLES = {
-    "plain": "",
-    "muted": "$foreground 68%",
-    "strong": "bold",
+STYLES = {
     "good": "$text-success",
     "bad": "$text-error",
     "warn": "$text-warning",
     "info": "$text-primary",
+    "past": "$text-secondary",
+    "muted": "$foreground 68%",
+    "plain": "",
+    "strong": "bold",
+    "match": "bold reverse",
 }
-_SHOWN_CHARACTERS = 12_000
-_EVIDENCE_SHOWN = 40
+"""How each tone of the view models looks, and three more kinds of emphasis."""
+
+_EVIDENCE_CHARACTERS = 1500
+_WITNESS_WIDTH = 7
 
 
-def words(text: str, manner: str = "plain") -> Content:
-    return Content.styled(printable(text).expandtabs(4), _STYLES[manner])
+def words(text: str, style: str = "plain") -> Content:
+    """Return text that cannot act on the terminal, in one of `STYLES`."""
+    return Content.styled(printable(text).expandtabs(4), STYLES[style])
 
 
 def lines(*parts: Content | None) -> Content:
+    """Put the parts on lines of their own."""
     return Content("\n").join(part for part in parts if part is not None)
 
 
 def sections(*parts: Content | None) -> Content:
+    """Put a blank line between the parts that are not empty."""
     return Content("\n\n").join(part for part in parts if part)
 
 
-def ladder(stages: Mapping[Stage, State], *, waiting: bool = False) -> Content:
-    return _rungs(rungs(stages, waiting=waiting))
+def clock(time: datetime | None, zone: tzinfo) -> str:
+    """Return a time with its day, unless that is today."""
+    if time is None:
+        return "--:--:--"
+    local = time.astimezone(zone)
+    return f"{local:%H:%M:%S}" if local.date() == datetime.now(zone).date() else f"{local:%m-%d %H:%M:%S}"
 
 
-def _rungs(ladder: Iterable[Rung]) -> Content:
+def ladder(stages: Mapping[Stage, State]) -> Content:
+    """Return a ladder on one line."""
+    return rungs_line(rungs(stages))
+
+
+def rungs_line(ladder: Iterable[Rung]) -> Content:
+    """Return each stage's mark and name."""
     return Content(" ").join(words(f"{each.mark} {each.stage}", each.tone) for each in ladder)
 
 
-def advice(label: str, text: str) -> Content:
+def ladder_table(ladders: Sequence[LadderView]) -> Content:
+    """Return a row of marks for each witness under the stages' names, which fits a narrow pane."""
+    rows = (
+        words(each.witness.ljust(_WITNESS_WIDTH), "muted")
+        + Content(" ").join(words(rung.mark.center(len(rung.stage)), rung.tone) for rung in each.rungs)
+        for each in ladders
+    )
+    return lines(words(" " * _WITNESS_WIDTH + " ".join(STAGES), "muted"), *rows)
+
+
+def fact(name: str, value: str) -> Content:
+    """Return a value after its name."""
+    return words(f"{name}: ", "strong") + words(value)
+
+
+def advice(name: str, text: str) -> Content:
+    """Return a fix or a step: a line of prose, and then what to paste."""
     prose, _, pasted = text.partition("\n")
-    return lines(words(f"{label}: ", "strong") + words(prose), words(pasted, "good") if pasted else None)
+    return lines(fact(name, prose), words(pasted, "good") if pasted else None)
 
 
 def to_paste(text: str) -> str:
-    """The part of a fix that is code, or all of it if none is."""
+    """Return the part of a fix that is code, or all of it if none is."""
     return text.partition("\n")[2] or text
 
 
 def finding_title(finding: Finding) -> Content:
-    return words(f"{finding.severity} {finding.cause}  ", tone(finding.severity)) + words(
-        finding.title, "strong"
-    )
+    """Return a finding on one line."""
+    cause = words(f"{finding.severity} {finding.cause}  ", tone(finding.severity))
+    return cause + words(finding.title, "strong")
 
 
 def finding_text(finding: Finding, *, with_evidence: bool = False) -> Content:
+    """Return a finding in full, for the person's own screen."""
     evidence = evidence_list(finding.evidence[:3]) if with_evidence and finding.evidence else None
     return lines(
         finding_title(finding),
-        words(f"{finding.explanation} {finding.detail}"),
+        words(" ".join(filter(None, (finding.explanation, finding.detail, finding.private)))),
         evidence,
         advice("Fix", finding.fix),
     )
 
 
 def evidence_list(items: Iterable[Evidence]) -> Content:
-    return lines(
-        *(words(f"{item.place}  ", "muted") + words(shorten(full_text(item), 1500)) for item in items)
-    )
+    """Return the start of each piece of evidence, after its place."""
+    return lines(*(quotation(item.place, full_text(item)) for item in items))
 
 
-def record_text(item: Evidence, around: tuple[list[str], str, list[str]] | None) -> Content:
-    """The whole record, between the lines around it if its file still has them."""
-    before, whole, after = around or ([], item.text, [])
-    cut = len(whole) - _SHOWN_CHARACTERS
-    stderr = full_text(item).removeprefix(item.text).strip()
-    return lines(
-        words(item.place, "strong"),
-        *(words(one_line(line, 240), "muted") for line in before),
-        words(whole[:_SHOWN_CHARACTERS]),
-        words(f"… and {cut:,} more characters, which a copy includes.", "warn") if cut > 0 else None,
-        *(words(one_line(line, 240), "muted") for line in after),
-        words(stderr, "warn") if stderr else None,
-    )
-
-
-def attempt_heading(attempt: Attempt, zone: tzinfo) -> Content:
-    verdict = "waiting" if attempt.awaiting_approval else attempt.verdict
-    name = words(f"{one_line(attempt.name, 60)}  ", "strong")
-    return (
-        words(f"{verdict.upper()}  ", tone(verdict)).stylize("bold")
-        + name
-        + words(clock(attempt.time, zone), "muted")
-    )
-
-
-def attempt_text(attempt: Attempt, zone: tzinfo) -> Content:
-    unknown = [
-        f"· {stage}: {HOW_TO_FIND_OUT[stage]}"
-        for stage, state in attempt.stages.items()
-        if state == "unknown"
-    ]
-    return sections(
-        lines(
-            attempt_heading(attempt, zone),
-            words(f"{VERDICT_MEANINGS[attempt.verdict].capitalize()}. {attempt.join_note()}"),
-        ),
-        *map(finding_text, attempt.findings),
-        lines(words("Unknown, which is no failure", "strong"), words("\n".join(unknown), "muted")),
-        lines(words("Events", "strong"), evidence_list(attempt.events[:_EVIDENCE_SHOWN])),
-    )
-
-
-def entry_text(view: EntryView) -> Content:
-    entry = view.entry
-    heading = words(f"{view.label} · {entry.kind_name} · {entry.date}", "strong")
-    if view.status:
-        heading += words(f" · {view.mark} {view.status}", tone(view.status))
-    predictions = (
-        words(f"Prediction {each.prediction}: ") + words(each.outcome, tone(each.outcome))
-        for each in view.predictions
-    )
-    links = (
-        lines(
-            advice(f"{link.words} {link.label} on {link.date}", one_line(link.headline, 400)),
-            words(f"Reason: {link.because}", "muted") if link.because else None,
-        )
-        for link in (*view.links_out, *view.links_in)
-    )
-    attempts = (
-        lines(
-            words(one_line(attempt.name), "strong"),
-            *(words(f"{each.witness:<7}", "muted") + _rungs(each.rungs) for each in attempt.ladders),
-        )
-        for attempt in view.attempts
-    )
-    evidence = [
-        words(f"{item.excerpt.place}  ", "muted") + words(shorten(item.text, 1500))
-        for item in view.evidence[-_EVIDENCE_SHOWN:]
-    ]
-    return sections(
-        lines(heading, words(entry.id, "muted")),
-        words(shorten(entry.text, _SHOWN_CHARACTERS)),
-        lines(*(advice(name, one_line(value, 2000)) for name, value in view.facts.items())),
-        lines(*predictions),
-        *links,
-        *attempts,
-        *map(finding_text, view.findings),
-        lines(words("Evidence", "strong"), *evidence) if evidence else None,
-    )
+def quotation(place: str, text: str) -> Content:
+    """Return the start of a text, after its place."""
+    return words(f"{place}  ", "muted") + words(shorten(text, _EVIDENCE_CHARACTERS))

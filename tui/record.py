@@ -1,16 +1,12 @@
 """The Record page: a preview of the forensic record, and its export."""
 
 import asyncio
-import io
 import os
 from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
 from typing import ClassVar
 
-from rich.console import Console
-from rich.markdown import Markdown
-from rich.theme import Theme
 from textual import work
 from textual.binding import Binding, BindingType
 from textual.geometry import Size
@@ -19,22 +15,12 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from ..core.errors import RenderJournalError
-from ..core.text import printable
-from ..workflows.record import documents, files
+from ..workflows.record import documents, files, markdown
+from .entry_text import markdown_lines
 from .form import Field, Form, Values
-from .page import Page, app_of
+from .page import Page
 from .session import Session
-
-# No backgrounds and no fixed colours, so that it reads in a light theme as in a dark one.
-_THEME = Theme(
-    {
-        "markdown.code": "cyan",
-        "markdown.block_quote": "none",
-        "markdown.h2": "bold underline",
-        "markdown.h3": "bold blue",
-        "markdown.link_url": "blue",
-    }
-)
+from .shell import app_of
 
 
 class Preview(ScrollView, can_focus=True):
@@ -43,6 +29,7 @@ class Preview(ScrollView, can_focus=True):
     strips: list[Strip] = []  # noqa: RUF012 - replaced, never changed
 
     def show(self, strips: list[Strip]) -> None:
+        """Replace the lines."""
         self.strips, self.virtual_size = strips, Size(0, len(strips))
         self.refresh()
 
@@ -81,23 +68,20 @@ class RecordPage(Page):
 
     @work(exclusive=True)
     async def _show_preview(self) -> None:
-        self.preview.show(await asyncio.to_thread(self._strips, max(20, min(self.size.width - 6, 110))))
-
-    def _document(self) -> str:
-        app = app_of(self)
-        return (documents.brief if self.brief else documents.full_record)(
-            app.feed.ledger, app.session.journal.config().title
+        self.preview.show(
+            await asyncio.to_thread(self._preview_strips, max(20, min(self.size.width - 6, 110)))
         )
 
-    def _strips(self, width: int) -> list[Strip]:
-        console = Console(
-            width=width, file=io.StringIO(), theme=_THEME, markup=False, emoji=False, highlight=False
-        )
+    def _markdown(self) -> str:
+        write = documents.brief if self.brief else documents.full_record
+        return write(app_of(self).feed.ledger, self.session.journal.config().title)
+
+    def _preview_strips(self, width: int) -> list[Strip]:
         try:
-            lines = console.render_lines(Markdown(self._document(), code_theme="ansi_light"), pad=False)
+            text = self._markdown()
         except RenderJournalError as error:
-            lines = console.render_lines(printable(str(error)), pad=False)
-        strips = [Strip(line) for line in lines]
+            text = markdown.paragraphs(str(error))
+        strips = [Strip(line) for line in markdown_lines(text, width, hyperlinks=True)]
         # Folds and anchors draw nothing here, and leave runs of blank lines behind.
         return [
             strip for before, strip in pairwise([Strip([]), *strips]) if (before.text + strip.text).strip()
@@ -109,13 +93,15 @@ class RecordPage(Page):
         self.catch_up("all")
 
     def action_copy(self) -> None:
-        app_of(self).copy("the Markdown", self._document)
+        app_of(self).copy("the Markdown", self._markdown)
 
     def action_export(self) -> None:
         def save(values: Values) -> None:
             path = Path(os.path.expanduser(values["path"].strip()))
-            files.save_document(self.session.journal, path, self._document())
-            self.notify(f"Wrote {printable(str(path))}", markup=False)
+            files.save_document(self.session.journal, path, self._markdown())
+            if not self.brief:
+                files.remember_record(self.session.journal, path)
+            app_of(self).inform(f"Wrote {path}")
 
         default = app_of(self).session.journal.path / ("BRIEF.md" if self.brief else files.DEFAULT_NAME)
         self.app.push_screen(Form("Export", [Field("path", "File", str(default))], save))

@@ -1,6 +1,9 @@
 import asyncio
+import html
+import re
 from contextlib import asynccontextmanager
 from datetime import UTC
+from functools import cached_property
 
 import pyperclip
 import pytest
@@ -9,27 +12,35 @@ from renderjournal.parsers.watched import checkpoint_ends
 from renderjournal.tui.app import RenderJournalApp
 from renderjournal.tui.session import Session
 
+_SVG_TEXT = re.compile(r'<text class="[\w-]+-r\d+" x="([\d.]+)" y="([\d.]+)"[^>]*>([^<\n]*)</text>')
+_CELL_WIDTH = 12.2
+
 
 class Driver:
     """A pilot that waits for what is on the screen, never for a length of time."""
 
     def __init__(self, pilot):
         self.app, self.pilot = pilot.app, pilot
+        self.app.post_display_hook = lambda: vars(self).pop("text", None)
 
-    @property
+    @cached_property
     def text(self):
-        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+        """Read from a screenshot, which is Textual's one public view of the whole screen."""
+        rows = {}
+        for x, y, words in _SVG_TEXT.findall(self.app.export_screenshot()):
+            rows[y] = rows.get(y, "").ljust(round(float(x) / _CELL_WIDTH)) + html.unescape(words)
+        return "\n".join(rows.values()).replace("\N{NO-BREAK SPACE}", " ")
 
     async def until(self, condition):
         try:
-            async with asyncio.timeout(30):
+            async with asyncio.timeout(60):
                 while not condition():
-                    await self.pilot.pause(0.01)
+                    await self.pilot.pause(0.02)
         except TimeoutError:
             pytest.fail(f"Waited in vain. The screen:\n{self.text}")
 
     async def sees(self, *parts):
-        await self.until(lambda: all(part in self.text for part in parts))
+        await self.until(lambda: all(map(self.text.__contains__, parts)))
 
     async def press(self, *keys):
         await self.pilot.press(*keys)

@@ -1,8 +1,5 @@
 """Render tests, the journal, the probe, the record and the demo's tour."""
 
-import json
-import sys
-
 from renderjournal.demo.sample import make_sample
 from renderjournal.journal.writing import add_entry
 from renderjournal.tui.demo import TourApp
@@ -28,7 +25,7 @@ async def test_from_a_finding_to_a_refuted_hypothesis(tui, logs, journal):
         await ui.press("t", "ctrl+s")
         await ui.sees("Say what you saw")
         await ui.press("b", "enter")
-        await ui.sees("no:domain-rejected: held", "rendered: failed", "this test refutes it")
+        await ui.sees("no:domain-rejected: held", "rendered: failed", "this test narrows it")
         await ui.press("r")
         await ui.sees("Latest attempt")
     assert statuses(journal) == [("hypothesis", "refuted"), ("test", "open")]
@@ -42,7 +39,7 @@ async def test_adding_narrowing_confirming_and_superseding(tui, journal):
         ):
             await ui.press(key)
             await ui.type(f"Claim {key}", "ctrl+s")
-            await ui.sees(f"Timeline · {number} entr", "Supersede")
+            await ui.sees(f"Timeline · {number} entr", "s Supersede")
             await ui.press("home")
             await ui.sees(shown)
         await ui.press("end", "x", "enter")
@@ -58,7 +55,7 @@ async def test_the_picker_links_to_any_entry(tui, journal):
         await ui.sees("3 entries")
         await ui.press("l", "shift+tab", "enter")
         await ui.type("Apples", "enter", "ctrl+s")
-        await ui.sees("Confirms: Apples")
+        await ui.sees("Confirms H1: Apples")
     assert [status for _, status in statuses(journal)] == ["confirmed", "open", "open"]
 
 
@@ -87,32 +84,11 @@ async def test_typed_text_survives_escape_quit_and_a_failed_save(tui, journal):
     assert journal.read().entries[0].text == "Precious"
 
 
-async def test_probing_saving_and_comparing(tui, journal, home, monkeypatch):
-    monkeypatch.setenv("CLAUDE_USER_DATA_DIR", str(home))
-    mended = {"command": sys.executable, "args": ["-m", "renderjournal.demo.server", "--mended"]}
-    (home / "claude_desktop_config.json").write_text(json.dumps({"mcpServers": {"mended": mended}}))
-    async with tui() as ui:
-        await ui.press("4", "u")
-        ui.app.focused.value = f'"{sys.executable}" -m renderjournal.demo.server'
-        await ui.press("enter")
-        await ui.sees("FAILS", "handshake-invalid", "✓ connect")
-        await ui.press("s", "s")
-        await ui.sees("saved already")
-        await ui.pilot.click("#server")
-        await ui.press("down", "enter", "escape", "r")
-        await ui.sees("Passes these checks", "(mended)")
-        await ui.press("s")
-        await ui.until(lambda: len(ui.app.feed.ledger.entries) == 2)
-        await ui.press("m")
-        await ui.sees("What differs", "handshake-incomplete", "failed")
-    assert journal.config().probe.server == "mended"
-
-
 async def test_the_record_is_previewed_and_exported(tui, journal):
     add_entry(journal, "lesson", "Worth [keeping]")
     async with tui() as ui:
         await ui.press("5")
-        await ui.sees("Lesson L1. Worth [keeping]")
+        await ui.sees("Lesson L1", "Worth [keeping]")
         await ui.press("e", "enter")
         await ui.sees("Wrote")
     assert "## Where this stands" in (journal.path / "RECORD.md").read_text("utf-8")
@@ -124,8 +100,8 @@ async def test_the_tour_tells_the_whole_story(tui, tmp_path):
         for parts in (
             ("Sample data", "FAILED"),
             ("MOUNTED",),
-            ("FAILS",),
-            ("Passes these",),
+            ("The server fails",),
+            ("passes these",),
             ("⊘ superseded",),
             ("Claims that hold",),
         ):

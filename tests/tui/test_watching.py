@@ -19,9 +19,9 @@ async def test_the_ladder_follows_the_latest_attempt_through_a_rotation(tui, log
         append(log, gate(100, "charts:again"), web(101, MOUNT))
         await ui.sees("MOUNTED  charts:again", "renderjournal probe", "rotated to", "2 files")
         await ui.press("a")
-        await ui.sees("failed        charts:draw")
+        await ui.sees("failed  charts:draw")
         await ui.press("up", "enter")
-        await ui.sees("Unknown, which is no failure", "Fix:")
+        await ui.sees("Unknown, which is not a failure", "Fix:")
 
 
 async def test_the_detail_has_the_whole_record_its_neighbours_and_its_fix(tui, logs, clipboard):
@@ -37,7 +37,7 @@ async def test_the_detail_has_the_whole_record_its_neighbours_and_its_fix(tui, l
             await ui.press(key)
             await ui.until(lambda number=number: len(clipboard) == number)
         record, domain, fix, raw = clipboard
-        assert (REJECTED in record, "hidden1" in record, "hidden1" in raw) == (True, False, True)
+        assert ("ui.domain validation failed" in record, "hidden1" in record, "hidden1" in raw) == (True, False, True)
         assert (domain, fix) == (EXAMPLE_DOMAIN, f'"_meta": {{"ui": {{"domain": "{EXAMPLE_DOMAIN}"}}}}')
         assert ui.app.clipboard == raw
 
@@ -107,7 +107,7 @@ async def test_the_logs_page_merges_filters_searches_and_pins(tui, logs, journal
         await ui.until(lambda: ui.app.feed.ledger.entries)
     (excerpt,) = journal.read().entries[0].capture.events
     assert (excerpt.text, excerpt.file, excerpt.line) == (
-        "raw words password=[redacted]",
+        "[withheld: text, 26 characters]",
         "mcp-server-charts.log",
         2,
     )
@@ -116,7 +116,7 @@ async def test_the_logs_page_merges_filters_searches_and_pins(tui, logs, journal
 async def test_help_palette_tabs_and_themes(tui):
     async with tui() as ui:
         await ui.press("question_mark")
-        await ui.sees("Turn the finding into a hypothesis", "a mount is not a render")
+        await ui.sees("Turn the finding into a hypothesis", "Unknown is not a failure")
         await ui.press("escape", "T")
         assert not ui.app.current_theme.dark
         await ui.pilot.click("#tabs", offset=(20, 0))

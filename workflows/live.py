@@ -1,0 +1,156 @@
+"""The view model of a live diagnosis: the call that was just made, and what to do about it."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from msgspec import Struct
+
+from ..core.errors import RenderJournalError
+from ..core.events import GATE, TOOL_CALL, Event, Evidence
+from ..core.findings import Finding
+from ..core.witnesses import WITNESSES
+from ..diagnosis.attempts import APPROVAL_SECONDS, NEAR_SECONDS, Attempt
+from ..diagnosis.diagnose import Diagnosis
+from ..journal.folder import Journal
+from ..journal.vocabulary import DESKTOP
+from ..parsers.claude.locations import Machine
+from ..parsers.watched import watched_files
+from .next_step import finding_to_fix, next_step_after
+from .overview import Overview, overview_of
+from .views import LadderView, Tone, rungs, tone
+
+_FINDINGS_NAMED = 2
+_SERVERS_NAMED = 8
+_LONGEST_WAIT = APPROVAL_SECONDS + NEAR_SECONDS
+
+
+class LiveView(Struct, kw_only=True):
+    """A diagnosis of the recent events, for a person who has just sent a prompt."""
+
+    diagnosis: Diagnosis
+    overview: Overview
+    attempts: list[Attempt]
+    """Every call, since one that stays text-only may be the failure."""
+    owners: dict[int, Attempt]
+    """The attempt of each event, by the event's `id()`."""
+    explained: dict[int, Finding]
+    """The latest finding that has each event as evidence, likewise."""
+    to_fix: Finding | None
+    next_step: str
+    other_servers: list[str]
+    """Those that have calls when the chosen one has none, since its name may be mistyped."""
+    since: datetime | None
+    """Where the diagnosis starts, if it leaves out earlier events."""
+
+    @property
+    def attempt(self) -> Attempt | None:
+        return self.attempts[-1] if self.attempts else None
+
+    @property
+    def findings(self) -> list[Finding]:
+        """The latest attempt's first findings, besides the one that the headline names."""
+        own = self.attempt.findings if self.attempt else []
+        leading = self.overview.leading
+        named = leading if leading and leading.severity != "note" else None
+        return [each for each in own if each is not named][:_FINDINGS_NAMED]
+
+    @property
+    def unexplained(self) -> Evidence | None:
+        """The latest line that matters and that no cause explains, so that only its own words can."""
+        overview = self.overview
+        if overview.leading and overview.leading.is_vague and overview.leading.evidence:
+            return overview.leading.evidence[-1]
+        lines = overview.unplaced or overview.unknown_messages
+        return lines[-1] if lines else None
+
+    def owner_of(self, event: Event | None) -> Attempt | None:
+        """The attempt that an event belongs to."""
+        return self.owners.get(id(event))
+
+    def finding_of(self, event: Event | None) -> Finding | None:
+        """The latest finding that has this event as evidence."""
+        return self.explained.get(id(event))
+
+    def tone_of(self, event: Event) -> Tone:
+        """An event has the tone of its finding, so that noise is never red."""
+        finding = self.finding_of(event)
+        return tone(finding.severity) if finding else "info"
+
+    def finding_near(self, event: Event | None) -> Finding | None:
+        """The finding to act on: the event's own, else its attempt's, else the one that is on show."""
+        owner = self.owner_of(event)
+        candidates = [
+            self.finding_of(event),
+            *(owner.findings if owner else ()),
+            self.to_fix,
+            *(self.attempt.findings if self.attempt else ()),
+        ]
+        return next(filter(None, candidates), None)
+
+    def changes_with_time(self, now: float) -> bool:
+        """Whether a recent call may yet turn out to be stuck, with no further event to say so."""
+        recent = (each for each in self.attempts if now - each.events[-1].seconds < _LONGEST_WAIT)
+        return any(each.time and not (each.answered and each.mounted) for each in recent)
+
+
+def live_view(
+    journal: Journal, diagnosis: Diagnosis, events: Sequence[Event], since: datetime | None = None
+) -> LiveView:
+    """Choose what to show of a diagnosis of `events`, which include those of servers that were not chosen."""
+    overview, attempts = overview_of(diagnosis), diagnosis.live_attempts()
+    attempt = attempts[-1] if attempts else None
+    try:
+        next_step = next_step_after(journal, attempt, overview.leading)
+    except RenderJournalError as error:
+        next_step = str(error)
+    return LiveView(
+        diagnosis=diagnosis,
+        overview=overview,
+        attempts=attempts,
+        owners={id(event): each for each in diagnosis.attempts for event in each.events},
+        explained={id(item): each for each in diagnosis.findings for item in each.evidence},
+        to_fix=finding_to_fix(attempt, overview.leading),
+        next_step=next_step,
+        other_servers=_called_servers(events) if diagnosis.server and not attempts else [],
+        since=since,
+    )
+
+
+def _called_servers(events: Sequence[Event]) -> list[str]:
+    names = (event.server for event in reversed(events) if event.kind in (GATE, TOOL_CALL))
+    return list(dict.fromkeys(filter(None, names)))[:_SERVERS_NAMED]
+
+
+def verdict_of(attempt: Attempt) -> tuple[str, Tone]:
+    """An attempt's state in one word. A call that got nowhere says so, and an experiment is never green."""
+    if attempt.stuck and attempt.verdict == "no-mount-seen":
+        return "waiting" if attempt.awaiting_approval else "stuck", "warn"
+    if attempt.experiments and attempt.verdict == "shown":
+        return attempt.verdict, "warn"
+    return attempt.verdict, tone(attempt.verdict)
+
+
+def ladders_of(attempt: Attempt) -> list[LadderView]:
+    """A ladder for each witness of an attempt."""
+    return [
+        LadderView(WITNESSES[witness].name, rungs(stages, waiting=attempt.awaiting_approval))
+        for witness, stages in attempt.ladders.items()
+    ]
+
+
+def telling_event(attempt: Attempt) -> Event:
+    """The event that stands for an attempt: the evidence of its first finding, or else its first."""
+    evidence = (item for finding in attempt.findings for item in finding.evidence)
+    return next((item for item in evidence if isinstance(item, Event)), attempt.events[0])
+
+
+def logs_for_test(host: str, watched: Sequence[str]) -> list[str]:
+    """The watched paths that a test in `host` takes. Another host takes only those of a tap."""
+    if host == DESKTOP:
+        return list(watched)
+    usual = Machine().log_paths()
+    return [
+        path
+        for path in watched
+        if path not in usual and all(name.endswith(".jsonl") for name in watched_files([path]))
+    ]
