@@ -8,33 +8,35 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .adding import add_entry
-    from .changes import by_version, causes, compare, compare_versions
     from .data import Data
-    from .journal_frames import entries, links, predictions, tests
+    from .journal_frames import compare, entries, latest_pair, links, predictions, tests
     from .loading import load
-    from .log_frames import attempts, events, findings
+    from .log_frames import attempts, causes, events, findings, leading
     from .plots.days import plot_days
     from .plots.hypotheses import plot_hypotheses
     from .plots.matrix import plot_matrix
     from .plots.reach import plot_reach
     from .plots.timeline import plot_test
     from .record_frame import records
-    from .versions import updates
-    from .views import record, show
+    from .versions import by_version, compare_versions, updates
+    from .views import overview, record, show
 
 _MODULES = {
     "Data": "data",
     "add_entry": "adding",
     "attempts": "log_frames",
-    "by_version": "changes",
-    "causes": "changes",
-    "compare": "changes",
-    "compare_versions": "changes",
+    "by_version": "versions",
+    "causes": "log_frames",
+    "compare": "journal_frames",
+    "compare_versions": "versions",
     "entries": "journal_frames",
     "events": "log_frames",
     "findings": "log_frames",
+    "latest_pair": "journal_frames",
+    "leading": "log_frames",
     "links": "journal_frames",
     "load": "loading",
+    "overview": "views",
     "plot_days": "plots.days",
     "plot_hypotheses": "plots.hypotheses",
     "plot_matrix": "plots.matrix",
@@ -58,8 +60,11 @@ __all__ = [
     "entries",
     "events",
     "findings",
+    "latest_pair",
+    "leading",
     "links",
     "load",
+    "overview",
     "plot_days",
     "plot_hypotheses",
     "plot_matrix",

@@ -1,22 +1,25 @@
 """Add a journal entry from a notebook, with selected rows as its evidence."""
 
+import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
 from ..core.errors import RenderJournalError
 from ..core.events import NO_TIME, Evidence
-from ..core.secrets import without_tokens
+from ..core.findings import causes
 from ..core.times import parse_day
 from ..journal import writing
 from ..journal.capture import EvidenceCopy
-from ..journal.entries import Link
+from ..journal.entries import Entry, Link
+from ..journal.ledger import Ledger
+from ..journal.predictions import check_prediction
 from ..journal.vocabulary import RELATIONS, TYPED_KINDS, Kind
 from .columns import require
 from .data import Data
-from .journal_frames import find_entry
+from .log_frames import leading
 from .private import notify
 
 
@@ -25,84 +28,123 @@ def add_entry(
     kind: Kind,
     text: str,
     *,
-    evidence: pd.DataFrame | None = None,
+    notes: str = "",
+    evidence: pd.DataFrame | Literal["leading"] | None = None,
     predicts: str | Sequence[str] = (),
     date: str | None = None,
     because: str = "",
     **links: str,
 ) -> str:
-    """Like `renderjournal add`, with links such as `refutes="H2"`. Returns the id.
+    """Add an entry as `renderjournal add` does, with links such as `refutes="H2"`, and return its id.
 
-    `evidence` is rows of `records`, `events`, `attempts`, `findings` or `causes` of the same `data`. What
-    is stored is their log text, redacted, whatever the frame shows. Running the cell again adds nothing.
+    `evidence` is rows of `records`, `events`, `attempts`, `findings` or `causes` of the same `data`, or
+    "leading" for the row of `leading`. The same call adds one entry, however often it runs.
     """
+    _check_arguments(data, kind, links)
+    journal = data.own_journal
+    ledger = journal.read()
+    text = writing.own_words(journal, text)
+    because = writing.own_words(journal, because)
+    predicts = [predicts] if isinstance(predicts, str) else predicts
+    typed: dict[str, Any] = {
+        "notes": writing.own_words(journal, notes),
+        "predicts": [check_prediction(each, journal) for each in predicts],
+        "links": [
+            Link(relation=relation, target=ledger.find(links[relation]).id, because=because)
+            for relation in RELATIONS
+            if relation in links
+        ],
+    }
+    day = parse_day(date, journal.now().date()) if date else None
+    # "today" is another day when the cell runs again tomorrow.
+    fixed_day = day if date and not date.strip().isalpha() else None
+    if entry := _written_before(ledger, typed | {"kind": kind, "text": text}, fixed_day):
+        state = (
+            "was retracted, and stays so" if entry.id in ledger.retractions else "is in the journal already"
+        )
+        notify(f"This entry {state}: {ledger.label(entry)}. Nothing was added. For a new one, reword it.")
+        return entry.id
+    copy = _copy_evidence(data, evidence)
+    entry = writing.add_entry(journal, kind, text, day=day, evidence=copy, ledger=ledger, **typed)
+    _report_added(data, has_no_rows=evidence is not None and copy is None)
+    return entry.id
+
+
+def _check_arguments(data: Data, kind: str, links: dict[str, str]) -> None:
     if not isinstance(data, Data):
         raise RenderJournalError("An entry is added to loaded data", "Give what `load` returned.")
     if kind not in TYPED_KINDS:
         raise RenderJournalError(f"Unknown kind {kind!r}", f"Choose from: {', '.join(TYPED_KINDS)}.")
     if unknown := links.keys() - set(RELATIONS):
         raise RenderJournalError(f"Unknown link {min(unknown)!r}", f"Choose from: {', '.join(RELATIONS)}.")
-    journal = data.own_journal
-    is_demo = data.is_demo(journal)
-    if evidence is not None and data.demo_logs and not is_demo:
-        raise RenderJournalError(
-            "These rows are the demo's, and the journal is yours", "Nothing was written."
-        )
-    if links and data.journal is not journal:
+    if links and data.journal is not data.own_journal:
         raise RenderJournalError("The entries shown are the demo's, so yours cannot link to them")
-    ledger = journal.read()
-    parts: dict[str, Any] = {
-        "evidence": None if evidence is None else _capture(data, evidence),
-        "predicts": [predicts] if isinstance(predicts, str) else list(predicts),
-        "links": [
-            Link(relation=relation, target=find_entry(ledger, links[relation]).id, because=because.strip())
-            for relation in RELATIONS
-            if relation in links
-        ],
-    }
-    day = parse_day(date, journal.now().date()) if date else None
+
+
+def _written_before(ledger: Ledger, typed: dict[str, Any], day: dt.date | None) -> Entry | None:
+    """Find the entry by what was typed. Its evidence does not count, since the logs keep growing."""
     for entry in ledger.entries:
-        is_same = (entry.kind, entry.text, entry.date) == (
-            kind,
-            without_tokens(text).strip(),
-            day or entry.date,
-        )
-        if is_same:
-            notify("The journal has this entry already.")
-            return entry.id
-    entry = writing.add_entry(journal, kind, text, day=day, **parts)
-    if is_demo:
+        if day in (None, entry.date) and all(getattr(entry, name) == value for name, value in typed.items()):
+            return entry
+    return None
+
+
+def _report_added(data: Data, *, has_no_rows: bool) -> None:
+    journal = data.own_journal
+    if has_no_rows:
+        notify("There was no row of your logs to keep, so the entry has no evidence.")
+    if data.is_demo(journal):
         notify("Added to the demo's journal, which is gone when the kernel stops.")
     elif data.journal is not journal:
         data.journal = journal
         notify(f"Started your journal in {journal.path}. From here on it is shown in place of the demo's.")
-    return entry.id
 
 
-def _capture(data: Data, rows: pd.DataFrame) -> EvidenceCopy:
-    require(rows, ("file", "line"), "Evidence")
-    if rows.empty:
-        raise RenderJournalError("No row is selected as evidence", "Nothing was written.")
-    diagnosis, zone = data.scanned.diagnosis, data.scanned.scan.zone
+def _copy_evidence(data: Data, evidence: pd.DataFrame | Literal["leading"] | None) -> EvidenceCopy | None:
+    if evidence is None:
+        return None
+    is_made_up = data.demo_logs and not data.is_demo(data.own_journal)
+    if isinstance(evidence, str) and evidence == "leading":
+        if is_made_up:
+            return None
+        evidence = leading(data)
+    require(evidence, ("file", "line"), "Evidence")
+    if evidence.empty:
+        return None
+    if is_made_up:
+        raise RenderJournalError(
+            "These rows are the demo's, and the journal is yours", "Nothing was written."
+        )
+    return _copy_rows(data, evidence)
+
+
+def _copy_rows(data: Data, rows: pd.DataFrame) -> EvidenceCopy:
+    diagnosis = data.scanned.diagnosis
+    copy = EvidenceCopy(data.scanned.scan.zone)
     if "verdict" in rows:
         attempts = _selected(data, rows, ((each.events[0], each) for each in diagnosis.attempts))
         findings = [finding for attempt in attempts for finding in attempt.findings]
-        events = _in_order(event for attempt in attempts for event in attempt.events)
-        return EvidenceCopy(zone).add(events, attempts, findings)
+        events = _in_order(event for each in attempts for event in (*each.events, *each.unplaced_errors))
+        return copy.add(events, attempts, findings, diagnosis.gaps)
     if "severity" in rows:
-        findings = _selected(data, rows, ((each.evidence[0], each) for each in diagnosis.findings))
+        # One record can be the first evidence of several causes.
+        named = set(rows["cause"] if "cause" in rows else causes())
+        wanted = [each for each in diagnosis.findings if each.cause in named]
+        findings = _selected(data, rows, ((each.evidence[0], each) for each in wanted))
         events = _in_order(item for finding in findings for item in finding.evidence)
-        return EvidenceCopy(zone).add(events, findings=findings)
+        return copy.add(events, findings=findings, gaps=diagnosis.gaps)
     pool: Iterable[Evidence] = diagnosis.events
     if "kind" not in rows:  # records, or rows that no longer say what they are
-        shown = data.records_shown.values()
-        places = {(record.file, record.line) for record in shown}
-        pool = [*shown, *(event for event in pool if (event.file, event.line) not in places)]
-    return EvidenceCopy(zone).add(_in_order(_selected(data, rows, ((item, item) for item in pool))))
+        places = {(event.file, event.line) for event in pool}
+        pool = [
+            *pool,
+            *(each for each in data.records_shown.values() if (each.file, each.line) not in places),
+        ]
+    return copy.add(_in_order(_selected(data, rows, ((item, item) for item in pool))), gaps=diagnosis.gaps)
 
 
 def _selected(data: Data, rows: pd.DataFrame, candidates: Iterable[tuple[Evidence, Any]]) -> list[Any]:
-    """The candidates whose first record stands at a row's place, in their own order."""
+    """Return the candidates whose first record stands at a row's place, in their own order."""
     listed = list(candidates)
     at: defaultdict[tuple[str, int], list[int]] = defaultdict(list)
     for number, (first, _) in enumerate(listed):

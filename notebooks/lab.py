@@ -14,12 +14,12 @@ _KERNELS = Path(__file__).with_name("jupyter")
 
 
 def folder_beside(journal: Journal) -> Path:
-    """Not inside it: making the journal's folder would pass for having a journal."""
+    """Return the notebooks' folder. It is not inside the journal's, which may not exist yet."""
     return journal.path.parent / f"{journal.path.name}-notebooks"
 
 
 def copy_starters(folder: Path, notify: Callable[[str], None]) -> list[Path]:
-    """A file that is there already stays, whatever it holds."""
+    """Copy the starter notebooks and return their paths. A file that is there already is kept."""
     if os.path.lexists(folder) and not folder.is_dir():
         raise RenderJournalError(f"{folder} is not a folder")
     for starter in STARTERS:
@@ -32,7 +32,7 @@ def copy_starters(folder: Path, notify: Callable[[str], None]) -> list[Path]:
 
 
 def open_lab(notebook: Path, journal: Journal, jupyter_options: Sequence[str] = ()) -> None:
-    """Runs until it is shut down. Its token and its address are Jupyter's defaults."""
+    """Run JupyterLab until it is shut down. Its token and its address are Jupyter's defaults."""
     os.environ["RENDERJOURNAL_DIR"] = str(journal.path)
     # First on the path, so that it wins over a `python3` kernel of the user's, which lacks this package.
     os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, (str(_KERNELS), os.getenv("JUPYTER_PATH"))))

@@ -1,18 +1,20 @@
-"""Events, attempts and findings as DataFrames: the rows of `scan`, typed."""
+"""Events, attempts, findings and causes as DataFrames: the rows of `scan`, typed."""
 
 from collections.abc import Sequence
-from typing import Any, Unpack
+from typing import Any, Final, Unpack
 
+import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
-from ..core.events import NO_TIME, NOISE, TRAFFIC, Evidence
+from ..core.events import EVENT_KINDS, NO_TIME, NOISE, Event, Evidence
 from ..core.findings import SEVERITIES, Finding
-from ..core.secrets import redact
-from ..core.sharing import full_text
+from ..core.sharing import full_text, shared_fields, shared_name
 from ..core.stages import STAGES
 from ..core.text import printable
-from ..diagnosis.attempts import Attempt
+from ..diagnosis.attempts import STUCK_MEANINGS, Attempt
+from ..diagnosis.launches import app_launches
+from ..diagnosis.summary import CauseGroup
 from ..workflows.export import attempt_json, finding_json, flat, summary
 from .columns import (
     CAUSE,
@@ -20,15 +22,19 @@ from .columns import (
     TEXT,
     TIME,
     VERDICTS,
+    WITNESS,
     Schema,
     from_columns,
     from_rows,
+    ladder_cells,
+    ladder_columns,
     one_of,
     times,
+    with_caveats,
 )
 from .data import Data, Logs, Options, of_logs
-from .versions import versions_at
 
+UNNAMED: Final = "(unknown server)"
 PLACE: Schema = {"file": TEXT, "line": "int64"}
 """Where a row's first record stands. `add_entry` finds the real text by it."""
 _WHO: Schema = {"server": TEXT, "tool": TEXT}
@@ -41,8 +47,13 @@ _ATTEMPTS: Schema = {
     **dict.fromkeys(("widget", "widget_tool", "built_in", "awaiting_approval", "joined_by_time"), "bool"),
     "as_likely": TEXT,
     **PLACE,
+    "meaning": TEXT,
+    "stuck": one_of(STUCK_MEANINGS),
+    "unplaced_errors": "int64",
+    "experiments": TEXT,
+    **ladder_columns("logs", "tap"),
 }
-FINDINGS: Schema = {
+_FINDINGS: Schema = {
     "time": TIME,
     "cause": CAUSE,
     "severity": one_of(SEVERITIES),
@@ -52,15 +63,90 @@ FINDINGS: Schema = {
     "not_seen_since": TIME,
     "evidence": TEXT,
     **PLACE,
+    "witness": WITNESS,
+}
+_CAUSES: Schema = {
+    **_FINDINGS,
+    "count": "int64",
+    "first_seen": TIME,
+    "last_seen": TIME,
+    "servers": TEXT,
+    "current": "bool",
 }
 
 
 def events(source: Logs = None, *, raw: bool = False, **options: Unpack[Options]) -> pd.DataFrame:
-    """A row for each record that matched a signature, in time order. `raw` leaves the text as logged."""
+    """Return a row for each event of the logs and the tap, in time order. `raw` gives the text as logged."""
     data = of_logs(source, **options)
-    found, zone = data.scanned.diagnosis.events, data.scanned.scan.zone
-    kinds = {signature.kind for signature in data.own_journal.signatures().all} - {NOISE} | TRAFFIC
-    schema = {"time": TIME, "kind": one_of(sorted(kinds)), **_WHO, "cause": CAUSE, "text": TEXT, **PLACE}
+    return event_frame(data, data.scanned.diagnosis.events, raw=raw)
+
+
+def attempts(source: Logs = None, *, raw: bool = False, **options: Unpack[Options]) -> pd.DataFrame:
+    """Return a row for each tool call, with its verdict, its stages, and each witness's own ladder."""
+    data = of_logs(source, **options)
+    return attempt_frame(data, data.scanned.diagnosis.attempts, raw=raw)
+
+
+def findings(source: Logs = None, *, raw: bool = False, **options: Unpack[Options]) -> pd.DataFrame:
+    """Return a row for each time that a cause was met, with its evidence and its fix."""
+    data = of_logs(source, **options)
+    return _finding_frame(data, data.scanned.diagnosis.findings, raw=raw)
+
+
+def causes(source: Logs = None, *, raw: bool = False, **options: Unpack[Options]) -> pd.DataFrame:
+    """Return a row for each cause and server, in the order of `scan`, with that server's evidence and fix."""
+    data = of_logs(source, **options)
+    overview = data.overview
+    current = {id(each) for group in overview.current for each in (group.latest, *group.others)}
+    rows = [
+        _cause_row(data, part, raw=raw) | {"current": id(part.latest) in current}
+        for group in (*overview.current, *overview.earlier)
+        for part in group.split()
+    ]
+    frame = _frame(data, _CAUSES, rows, version_at="first_seen")
+    return frame.rename(columns={"app_version": "first_app_version"})
+
+
+def leading(source: Logs = None, *, raw: bool = False, **options: Unpack[Options]) -> pd.DataFrame:
+    """Return one row to start from: the finding that `scan` leads with, or else the latest attempt.
+
+    With neither, the frame is empty.
+    """
+    data = of_logs(source, **options)
+    finding, attempt = data.overview.leading, data.overview.latest_attempt
+    if finding and (finding.severity != "note" or not attempt):
+        return _finding_frame(data, [finding], raw=raw)
+    return attempt_frame(data, [attempt] if attempt else [], raw=raw)
+
+
+def widget_attempts(data: Data) -> pd.DataFrame:
+    """Return the attempts of tools that ever showed a sign of a widget, or else all that are not built in."""
+    rows = attempts(data)
+    chosen = rows[rows["widget_tool"] if rows["widget_tool"].any() else ~rows["built_in"]]
+    return chosen.fillna({"server": UNNAMED})
+
+
+def in_experiment(rows: pd.DataFrame) -> "pd.Series[bool]":
+    """Return which attempts ran under one of the tap's experiments, and so never count as renders."""
+    if "experiments" not in rows:
+        return pd.Series(False, rows.index)
+    return rows["experiments"].fillna("").ne("").astype(bool)
+
+
+def event_frame(data: Data, found: Sequence[Event], *, raw: bool) -> pd.DataFrame:
+    """Return some events as a frame."""
+    zone = data.scanned.scan.zone
+    kinds = {*EVENT_KINDS, *(signature.kind for signature in data.own_journal.signatures().all)} - {NOISE}
+    schema = {
+        "time": TIME,
+        "kind": one_of(sorted(kinds)),
+        **_WHO,
+        "cause": CAUSE,
+        "text": TEXT,
+        **PLACE,
+        "witness": WITNESS,
+        "app_version": TEXT,
+    }
     seconds = [event.seconds for event in found]
     # Column by column: a dict for each of a heavy user's events would cost a good part of a scan.
     columns = {
@@ -71,62 +157,93 @@ def events(source: Logs = None, *, raw: bool = False, **options: Unpack[Options]
         "cause": [event.cause for event in found],
         "text": map(full_text if raw else summary, found),
         **places(data, found),
+        "witness": [event.witness for event in found],
+        "app_version": _versions_at(data, seconds),
     }
-    return from_columns(schema, columns, zone).assign(app_version=pd.Series(versions_at(data, seconds)))
+    return with_caveats(from_columns(schema, columns, zone), data.log_caveats)
 
 
-def attempts(source: Logs = None, *, raw: bool = False, **options: Unpack[Options]) -> pd.DataFrame:
-    """A row for each tool call, with its verdict and a column for each stage."""
-    data = of_logs(source, **options)
-    diagnosis = data.scanned.diagnosis
-    widget_tools = {_tool_key(attempt) for attempt in diagnosis.widget_attempts()}
+def attempt_frame(data: Data, found: Sequence[Attempt], *, raw: bool) -> pd.DataFrame:
+    """Return some attempts as a frame."""
+    widget_tools = {(each.server, each.tool) for each in data.scanned.diagnosis.widget_attempts()}
 
     def row(attempt: Attempt) -> dict[str, Any]:
-        shown = flat(attempt_json(attempt))
-        return shown | {
+        shared = flat(attempt_json(attempt))
+        return shared | {
             "time": attempt.time,
-            "causes": " ".join(shown["causes"]),
-            "widget_tool": _tool_key(attempt) in widget_tools,
+            "causes": " ".join(shared["causes"]),
+            "experiments": " ".join(attempt.experiments),
+            "widget_tool": (attempt.server, attempt.tool) in widget_tools,
             "built_in": attempt.built_in,
-            **place(data, attempt.events[0]),
+            **ladder_cells(shared["ladders"]),
+            **_place(data, attempt.events[0]),
             **({"server": attempt.server, "tool": attempt.tool} if raw else {}),
         }
 
-    return _with_versions(data, _ATTEMPTS, list(map(row, diagnosis.attempts)))
-
-
-def findings(source: Logs = None, *, raw: bool = False, **options: Unpack[Options]) -> pd.DataFrame:
-    """A row for each time that a cause was met, with its evidence and its fix."""
-    data = of_logs(source, **options)
-    rows = [finding_row(data, finding, raw=raw) for finding in data.scanned.diagnosis.findings]
-    return _with_versions(data, FINDINGS, rows)
-
-
-def finding_row(data: Data, finding: Finding, *, raw: bool) -> dict[str, Any]:
-    moments = {"time": finding.time, "not_seen_since": finding.not_seen_since}
-    return flat(finding_json(finding, raw=raw)) | moments | place(data, finding.evidence[0])
-
-
-def place(data: Data, item: Evidence) -> dict[str, Any]:
-    return {"file": data.file_names[item.file], "line": item.line}
+    return _frame(data, _ATTEMPTS, list(map(row, found)))
 
 
 def places(data: Data, items: Sequence[Evidence]) -> dict[str, Any]:
+    """Return the columns of `PLACE` for some records."""
     short = data.file_names
     files = pd.array([short[item.file] for item in items], dtype=TEXT)
     return {"file": files, "line": [item.line for item in items]}
 
 
 def names(values: Sequence[str | None], raw: bool) -> ExtensionArray:
-    """There are few distinct ones, so each is redacted once."""
-    shown = {name: name and printable(name if raw else redact(name)) for name in set(values)}
+    """Return a column of server or tool names. There are few distinct ones, so each is checked once."""
+    shown = {name: name if raw else shared_name(name) for name in set(values)}
+    shown = {name: text and printable(text) for name, text in shown.items()}
     return pd.array([shown[name] for name in values], dtype=TEXT)
 
 
-def _with_versions(data: Data, schema: Schema, rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
-    versions = versions_at(data, [row["time"].timestamp() if row["time"] else NO_TIME for row in rows])
-    return from_rows(schema, rows, data.scanned.scan.zone).assign(app_version=pd.Series(versions))
+def version_launches(data: Data) -> list[tuple[Event, str]]:
+    """Return each launch with a new app version, also before the span, which ran under one of those."""
+    launches: list[tuple[Event, str]] = []
+    for launch in app_launches(data.scanned.scan.events):
+        version = shared_fields(launch).get("version")
+        if launch.time and version and not (launches and launches[-1][1] == version):
+            launches.append((launch, version))
+    return launches
 
 
-def _tool_key(attempt: Attempt) -> str:
-    return attempt.name.casefold()
+def _versions_at(data: Data, seconds: Sequence[float]) -> ExtensionArray:
+    """The version is missing before the first launch that is logged, and for what has no time."""
+    launches = version_launches(data)
+    starts = [*(launch.seconds for launch, _ in launches), NO_TIME]
+    versions = pd.array([None, *(version for _, version in launches), None], dtype=TEXT)
+    return versions.take(np.searchsorted(starts, seconds, side="right"))
+
+
+def _finding_frame(data: Data, found: Sequence[Finding], *, raw: bool) -> pd.DataFrame:
+    return _frame(data, _FINDINGS, [_finding_row(data, finding, raw=raw) for finding in found])
+
+
+def _finding_row(data: Data, finding: Finding, *, raw: bool) -> dict[str, Any]:
+    moments = {"time": finding.time, "not_seen_since": finding.not_seen_since}
+    return flat(finding_json(finding, raw=raw)) | moments | _place(data, finding.evidence[0])
+
+
+def _cause_row(data: Data, group: CauseGroup, *, raw: bool) -> dict[str, Any]:
+    row = _finding_row(data, group.latest, raw=raw)
+    # A finding by wording holds all its repeats as evidence.
+    repeats = group.latest.evidence if group.latest.is_by_wording else group.findings
+    seen = [each.time for each in repeats if each.time]
+    return row | {
+        "count": group.times,
+        "first_seen": min(seen, default=None),
+        "last_seen": max(seen, default=None),
+        "servers": row["server"] or "",
+    }
+
+
+def _place(data: Data, item: Evidence) -> dict[str, Any]:
+    return {"file": data.file_names[item.file], "line": item.line}
+
+
+def _frame(
+    data: Data, schema: Schema, rows: Sequence[dict[str, Any]], version_at: str = "time"
+) -> pd.DataFrame:
+    seconds = [row[version_at].timestamp() if row[version_at] else NO_TIME for row in rows]
+    frame = from_rows(schema, rows, data.scanned.scan.zone)
+    return with_caveats(frame.assign(app_version=pd.Series(_versions_at(data, seconds))), data.log_caveats)

@@ -1,45 +1,100 @@
-"""Which version of the app was running when."""
+"""The app's updates, and how attempts went under each version."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+from datetime import UTC
 from itertools import pairwise
-from typing import Unpack
+from typing import Any, Unpack
 
-import numpy as np
 import pandas as pd
-from pandas.api.extensions import ExtensionArray
 
-from ..core.events import NO_TIME, Event
-from ..core.secrets import redact
-from ..diagnosis.launches import app_launches
-from .columns import TEXT, TIME, from_rows
-from .data import Data, Logs, Options, of_logs
+from ..core.errors import RenderJournalError
+from ..core.text import counted
+from .columns import LADDER, TEXT, TIME, VERDICTS, Schema, from_rows, with_caveats
+from .data import Logs, Options, of_logs
+from .log_frames import in_experiment, version_launches, widget_attempts
+
+_UPDATES: Schema = {"time": TIME, "previous": TEXT, "app_version": TEXT}
+_BY_VERSION: Schema = {
+    "server": TEXT,
+    "app_version": TEXT,
+    **dict.fromkeys(("attempts", *VERDICTS, "experiments"), "int64"),
+    "causes": TEXT,
+}
+_SHIFTS: Schema = {"server": TEXT, "aspect": TEXT, "left": TEXT, "right": TEXT, "shift": "float64"}
 
 
 def updates(source: Logs = None, **options: Unpack[Options]) -> pd.DataFrame:
-    """A row for each launch with another version than the launch before it."""
+    """Return a row for each launch with another version than the launch before it."""
     data = of_logs(source, **options)
-    launches = _first_launches(data)
     rows = (
         {"time": launch.time, "previous": previous, "app_version": version}
-        for (_, previous), (launch, version) in pairwise(launches)
+        for (_, previous), (launch, version) in pairwise(version_launches(data))
         if data.scanned.span.holds(launch)
     )
-    return from_rows({"time": TIME, "previous": TEXT, "app_version": TEXT}, rows, data.scanned.scan.zone)
+    return with_caveats(from_rows(_UPDATES, rows, data.scanned.scan.zone), data.log_caveats)
 
 
-def versions_at(data: Data, seconds: Sequence[float]) -> ExtensionArray:
-    """Missing before the first launch that is logged, and for what has no time."""
-    launches = _first_launches(data)
-    starts = [*(launch.seconds for launch, _ in launches), NO_TIME]
-    versions = pd.array([None, *(version for _, version in launches), None], dtype=TEXT)
-    return versions.take(np.searchsorted(starts, seconds, side="right"))
+def by_version(source: Logs = None, **options: Unpack[Options]) -> pd.DataFrame:
+    """Return a row for each server and app version, with its attempts by verdict and their causes.
+
+    An attempt under one of the tap's experiments counts only in `attempts` and `experiments`.
+    """
+    data = of_logs(source, **options)
+    rows = [
+        {"server": server, "app_version": version} | _totals(group)
+        for server, of_server in widget_attempts(data).groupby("server", sort=False)
+        for version, group in of_server.groupby("app_version", sort=False)
+    ]
+    return with_caveats(from_rows(_BY_VERSION, rows, UTC), data.log_caveats)
 
 
-def _first_launches(data: Data) -> list[tuple[Event, str]]:
-    """From the whole scan, since the launch that a span ran under lies before it."""
-    firsts: list[tuple[Event, str]] = []
-    for launch in app_launches(data.scanned.scan.events):
-        version = redact(launch.fields.get("version", ""))
-        if launch.time and version and not (firsts and firsts[-1][1] == version):
-            firsts.append((launch, version))
-    return firsts
+def compare_versions(source: Logs, left: str, right: str, **options: Unpack[Options]) -> pd.DataFrame:
+    """Return each verdict, cause and passed stage that came more or less often under another app version.
+
+    `shift` is the change in its share of the server's attempts. Experiments are left out.
+    """
+    data = of_logs(source, **options)
+    known = dict.fromkeys(version for _, version in version_launches(data))
+    for version in (left, right):
+        if version not in known:
+            listing = f"They name: {', '.join(known)}." if known else "They name none."
+            raise RenderJournalError(f"The logs have no launch of version {version!r}", listing)
+    attempts = widget_attempts(data)
+    rows: list[dict[str, Any]] = []
+    for server, group in attempts[~in_experiment(attempts)].groupby("server", sort=False):
+        before, after = (group[group["app_version"] == version] for version in (left, right))
+        if len(before) and len(after):
+            rows += ({"server": server} | shift for shift in _shifts(before, after))
+        elif len(before) or len(after):
+            calls = {"left": counted(len(before), "attempt"), "right": counted(len(after), "attempt")}
+            rows.append({"server": server, "aspect": "not called under both", **calls})
+    frame = with_caveats(from_rows(_SHIFTS, rows, UTC), data.log_caveats)
+    frame.attrs["headings"] = {"left": left, "right": right}
+    return frame
+
+
+def _totals(rows: pd.DataFrame) -> dict[str, Any]:
+    plain = rows[~in_experiment(rows)]
+    return {
+        "attempts": len(rows),
+        **{verdict: (plain["verdict"] == verdict).sum() for verdict in VERDICTS},
+        "experiments": len(rows) - len(plain),
+        "causes": " ".join(dict.fromkeys(" ".join(plain["causes"]).split())),
+    }
+
+
+def _shifts(before: pd.DataFrame, after: pd.DataFrame) -> Iterator[dict[str, Any]]:
+    one, two = _counts(before), _counts(after)
+    for aspect in one | two:
+        was, now = one.get(aspect, 0), two.get(aspect, 0)
+        if shift := now / len(after) - was / len(before):
+            left, right = f"{was:,} of {len(before):,}", f"{now:,} of {len(after):,}"
+            yield {"aspect": aspect, "left": left, "right": right, "shift": shift}
+
+
+def _counts(rows: pd.DataFrame) -> dict[str, int]:
+    counts = {f"verdict {verdict}": int((rows["verdict"] == verdict).sum()) for verdict in VERDICTS}
+    for column in LADDER:
+        counts[f"{column.replace('_', ' ')} passed"] = int((rows[column] == "passed").sum())
+    met = rows["causes"].str.get_dummies(" ").sum()
+    return counts | {f"cause {cause}": int(count) for cause, count in met.items()}

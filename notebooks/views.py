@@ -1,32 +1,50 @@
-"""Rows and the record, for reading in Jupyter. Log text stays text: no HTML, Markdown or TeX in it acts."""
+"""Rows, a scan and the record, for reading in Jupyter. No HTML, Markdown or TeX in log text acts."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from functools import cache
-from typing import Any
+from typing import Any, Final, Unpack
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markdown_it import MarkdownIt
+from markupsafe import Markup
 
-from ..core.stages import MARKS, STAGES
+from ..core.sharing import WITHHELD
+from ..core.stages import STAGES
 from ..core.text import printable
-from ..diagnosis.attempts import VERDICT_MEANINGS
-from ..journal.ledger import STATUS_MARKS
+from ..workflows.next_step import next_step_after
 from ..workflows.record import documents
-from ..workflows.views import LADDER_LEGEND
-from .colours import COLOURS
-from .columns import LADDER, plain_rows, require
-from .data import Book, of_journal
+from ..workflows.record.notes import safe_markdown
+from ..workflows.views import LADDER_LEGEND, LadderView, Tone, result_tone, rungs
+from .columns import LADDER, ladder_prefixes, plain_rows, require
+from .data import JournalSource, Logs, Options, of_journal, of_logs
+from .log_frames import attempt_frame, causes, event_frame
 
+# From Okabe and Ito's palette for colour-blind readers, the lighter ones darkened to be read as text.
+PALETTE: Final[dict[Tone, str]] = {
+    "good": "#009E73",
+    "bad": "#D55E00",
+    "warn": "#C28500",
+    "info": "#2B86C5",
+    "past": "#B8628F",
+    "muted": "#80868E",
+}
+_DESCRIBED = {"label", "date", "status", "mark", "facts", "notes", "amendments", "overturned"}
 # Each view, and the columns that it needs. Rows that lack some are shown as a plain table.
 _VIEWS = {
-    "attempts": {"time", "server", "tool", "verdict", "causes", "awaiting_approval", "as_likely", *LADDER},
-    "tests": {"label", "date", "title", "changed", "saw", "causes", "status", "amendments", *LADDER},
+    "attempts": {"time", "server", "tool", "verdict", "causes", *LADDER},
+    "tests": {"title", "saw", "experiments", "causes", "remarks", *_DESCRIBED, *LADDER},
     "findings": {"time", "cause", "severity", "server", "title", "explanation", "detail", "fix", "evidence"},
-    "entries": {"label", "date", "kind", "status", "text", "predicts", "amendments", "overturned", "id"},
+    "entries": {"kind", "text", "id", *_DESCRIBED},
+    "lines": {"text", "file", "line"},
 }
+_CAUSES_SHOWN, _LINES_SHOWN = 20, 5
 
 
 class HtmlView:
+    """A cell's output, in a rich format and as plain text."""
+
     def __init__(self, formats: dict[str, str]) -> None:
         self.formats = formats
 
@@ -37,28 +55,95 @@ class HtmlView:
         return self.formats["text/plain"]
 
 
+def colour(word: str, in_experiment: bool = False) -> str:
+    """Return the colour of a state, verdict, severity, status or link."""
+    return PALETTE[result_tone(word, in_experiment=in_experiment)]
+
+
 def show(rows: pd.DataFrame, *, most: int = 30) -> HtmlView:
-    """Attempts and tests as ladders, findings and entries as cards, any other rows with their text whole."""
+    """Show attempts and tests with their ladders, findings and entries as cards, and other text whole."""
     require(rows, (), "`show`")
     if any(rows.index.names):  # the keys of a groupby
         rows = rows.reset_index()
-    shown = rows.head(most)
-    view = next((name for name, needs in _VIEWS.items() if needs <= set(rows.columns)), "table")
-    html = (
-        _templates()
-        .get_template("views.html")
-        .render(view=view, rows=plain_rows(shown), columns=list(rows.columns), total=len(rows))
+    caveats = rows.attrs.get("caveats", [])
+    text = printable("\n".join([*caveats, repr(rows.head(most))]))
+    return _page("rows", text, caveats, part=_part(rows, most))
+
+
+def overview(source: Logs = None, *, raw: bool = False, **options: Unpack[Options]) -> HtmlView:
+    """Show what `renderjournal scan` says: the headline, causes, latest attempts and next step."""
+    data = of_logs(source, **options)
+    summary, found = data.overview, causes(data, raw=raw)
+    attempts = [*summary.attempts, *filter(None, [summary.later_call])]
+    what = "attempts with a widget" if summary.have_widgets else "tool calls, none with a sign of a widget"
+    if summary.later_call:
+        what += ", and the last call of all"
+    sections = {
+        "": _part(found[found["current"]], _CAUSES_SHOWN),
+        "Earlier causes, older or not seen since": _part(found[~found["current"]], _CAUSES_SHOWN),
+        "Errors near the latest attempts, which may not be theirs": _part(
+            event_frame(data, summary.unplaced[::-1], raw=raw), _LINES_SHOWN
+        ),
+        "Unrecognised messages from the widget host": _part(
+            event_frame(data, summary.unknown_messages[::-1], raw=raw), _LINES_SHOWN
+        ),
+        f"Latest {what}": _part(attempt_frame(data, attempts, raw=raw), len(attempts)),
+    }
+    headline, step = (
+        summary.headline,
+        next_step_after(data.own_journal, summary.latest_attempt, summary.leading),
     )
-    return HtmlView({"text/html": html, "text/plain": printable(repr(shown))})
+    if not data.scanned.scan.files:
+        headline, step = "No logs were found.", 'Name a log folder or a saved DevTools console: load("logs").'
+    caveats = [each for each in data.log_caveats if each not in headline]
+    text = printable("\n".join([*caveats, headline, f"Next: {step}"]))
+    return _page(
+        "overview", text, caveats, headline=headline, state=summary.tone, sections=sections, step=step
+    )
 
 
-def record(source: Book = None, *, brief: bool = False) -> HtmlView:
-    """The forensic record, or with `brief` only where the investigation stands."""
+def record(source: JournalSource = None, *, brief: bool = False) -> HtmlView:
+    """Show the forensic record, or with `brief` only where the investigation stands."""
     journal = of_journal(source).journal
     text = (documents.brief if brief else documents.full_record)(journal.read(), journal.config().title)
     # Jupyter runs MathJax after Markdown, when an escaped dollar sign is a plain one again.
     markdown = f'<div class="tex2jax_ignore mathjax_ignore">\n\n{text}\n</div>\n'
     return HtmlView({"text/markdown": markdown, "text/plain": text})
+
+
+def _part(rows: pd.DataFrame, most: int) -> dict[str, Any]:
+    """Return what the template needs to paint some rows."""
+    headings = rows.attrs.get("headings", {})
+    return {
+        "view": next((name for name, needs in _VIEWS.items() if needs <= set(rows.columns)), "table"),
+        "rows": plain_rows(rows.head(most)),
+        "total": len(rows),
+        "headings": {name: headings.get(name, name) for name in rows.columns},
+        "prefixes": ladder_prefixes(rows),
+    }
+
+
+def _page(macro: str, text: str, caveats: list[str], **values: Any) -> HtmlView:
+    macros = _templates().get_template("views.html").module
+    body = getattr(macros, macro)(**values)
+    html = getattr(macros, "page")(body, caveats, WITHHELD in body)  # noqa: B009 - macros have no static types
+    return HtmlView({"text/html": str(html), "text/plain": text})
+
+
+def _ladders(row: Mapping[str, Any], prefixes: Mapping[str, str]) -> list[LadderView]:
+    ladders = []
+    for witness, prefix in prefixes.items():
+        stages = {stage: row[f"{prefix}_{stage}"] for stage in STAGES}
+        if any(stages.values()):
+            # Only the logs hear of an approval prompt.
+            waiting = bool(row.get("awaiting_approval")) and prefix in ("logs", "stage")
+            ladders.append(LadderView(witness, rungs(stages, waiting=waiting)))
+    return ladders
+
+
+def _notes_html(notes: str) -> Markup:
+    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    return Markup(parser.render(safe_markdown(notes)))
 
 
 @cache
@@ -72,19 +157,21 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     templates.globals |= {
-        "COLOURS": COLOURS,
         "LEGEND": LADDER_LEGEND,
-        "MARKS": MARKS,
-        "STAGES": STAGES,
-        "STATUS_MARKS": STATUS_MARKS,
-        "VERDICT_MEANINGS": VERDICT_MEANINGS,
+        "PALETTE": PALETTE,
+        "colour": colour,
+        "ladders_of": _ladders,
+        "notes_html": _notes_html,
     }
     return templates
 
 
 def _cell(value: Any) -> Any:
+    if value is None:
+        return ""
     if isinstance(value, datetime):
         return f"{value:%Y-%m-%d %H:%M:%S %Z}".strip()
     if isinstance(value, float):
         return f"{value:,.2f}"
-    return "" if value is None else printable(value) if type(value) is str else value
+    # Markup is a kind of str, and must stay one.
+    return printable(value) if type(value) is str else value

@@ -1,4 +1,7 @@
-"""What the plots share: a figure that needs no pyplot, a quiet style, and labels that stay text."""
+"""What the plots share: a figure that needs no pyplot, a quiet style, and labels that stay text.
+
+A plot is narrow enough for a small window, and Jupyter scrolls it instead of shrinking its labels.
+"""
 
 import io
 import math
@@ -6,36 +9,57 @@ import textwrap
 import warnings
 from collections.abc import Mapping, Sequence
 from datetime import date
-from itertools import pairwise
+from itertools import accumulate, pairwise
+from typing import Any, Final
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex, to_rgba
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from ...core.text import one_line
-from ..colours import GREY, INK, PALE
+from ..views import PALETTE
 
-WIDTH = 10
-_DOTS_PER_INCH = 90
-_DAYS_NAMED = 19
+GREY: Final = PALETTE["muted"]
+PALE: Final = "#DDE0E4"
+INK: Final = "#24292F"
+WIDTH: Final = 6.0
+LETTERS_ACROSS: Final = 84
+"""How much text of size 9 fits in `WIDTH`."""
+_DOTS_PER_INCH = 92
+_DAYS_NAMED = 10
+_INCHES_PER_POINT = 1.35 / 72  # of a line of text, with its spacing
+_MARGIN_INCHES = 0.06
 
 
 class Plot(Figure):
-    """Unknown to pyplot, so it shows once, where it is a cell's value, and changes no global setting."""
+    """A figure that pyplot does not know, so it shows once and changes no global setting."""
 
-    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+    def _repr_png_(self) -> tuple[bytes, dict[str, Any]]:
         image = io.BytesIO()
         with warnings.catch_warnings():
             # The box in the picture says it already, and the warning would put a home path in the output.
             warnings.filterwarnings("ignore", "Glyph .* missing from")
             self.savefig(image, format="png", dpi=2 * _DOTS_PER_INCH, facecolor="white")
-        return image.getvalue(), {"width": round(self.get_figwidth() * _DOTS_PER_INCH)}
+        return image.getvalue(), {"width": round(self.get_figwidth() * _DOTS_PER_INCH), "unconfined": True}
 
 
-def new_plot(title: str, height: float, panels: int = 1) -> tuple[Plot, list[Axes]]:
-    plot = Plot(figsize=(WIDTH, height), layout="constrained")
-    plot.suptitle(title, x=0.01, ha="left", fontsize=12, fontweight="bold", color=INK)
+def new_plot(
+    title: str, height: float, caveats: Sequence[str], *, panels: int = 1, facts: Sequence[str] = ()
+) -> tuple[Plot, list[Axes]]:
+    """Return a figure and its panels. The caveats are in the picture, so that a saved copy keeps them."""
+    heading: list[tuple[str, dict[str, Any]]] = [
+        (label(title, 60, 2), {"size": 11, "weight": "bold", "color": INK}),
+        *((label(each, 94, 3), {"size": 8, "color": PALETTE["warn"]}) for each in caveats),
+        *((label(each, LETTERS_ACROSS, 3), {"size": 9, "color": INK}) for each in facts),
+    ]
+    heights = [len(text.splitlines()) * style["size"] * _INCHES_PER_POINT for text, style in heading]
+    total = height + sum(heights) + 2 * _MARGIN_INCHES
+    plot = Plot(figsize=(WIDTH, total))
+    plot.set_layout_engine("constrained", rect=(0, 0, 1, height / total))
+    for (text, style), top in zip(heading, accumulate(heights, initial=_MARGIN_INCHES), strict=False):
+        plot.text(0.01, 1 - top / total, text, va="top", **style)
     column = list(plot.subplots(panels, sharex=True, squeeze=False)[:, 0])
     for axes in column:
         axes.spines[["top", "right", "left"]].set_visible(False)
@@ -45,29 +69,37 @@ def new_plot(title: str, height: float, panels: int = 1) -> tuple[Plot, list[Axe
     return plot, column
 
 
-def empty_plot(title: str, why: str) -> Plot:
-    plot, (axes,) = new_plot(title, 0.8)
+def empty_plot(title: str, why: str, caveats: Sequence[str]) -> Plot:
+    """Return a figure that says why there is nothing to draw."""
+    plot, (axes,) = new_plot(title, 0.45, caveats)
     axes.set_axis_off()
-    axes.text(0, 0.5, why, va="center", color=GREY)
+    axes.text(0, 0.5, label(why, LETTERS_ACROSS, 2), va="center", size=9, color=GREY)
     return plot
 
 
 def label(text: str, width: int, lines: int = 1) -> str:
-    """Other people's text, wrapped and cut. Two bare dollar signs would start mathtext."""
+    """Wrap and cut other people's text. Two bare dollar signs would start mathtext."""
     wrapped = textwrap.wrap(one_line(text, width * lines), width)
     if len(wrapped) > lines:
         wrapped[lines - 1 :] = [one_line(" ".join(wrapped[lines - 1 :]), width)]
     return "\n".join(wrapped).replace("$", r"\$")
 
 
-def name_rows(axes: Axes, names: Sequence[str]) -> None:
-    """Row 0 is at the top."""
-    axes.set_yticks(range(len(names)), names)
-    axes.set_ylim(len(names) - 0.5, -0.5)
+def caption_rows(axes: Axes, captions: Sequence[str], *, above: float, below: float) -> None:
+    """Write a caption above each row, where it has the whole width. Row 0 is at the top.
+
+    A row's drawing reaches from `above` over its centre to `below` under it, and the caption has the rest.
+    """
+    axes.set_yticks([])
+    axes.set_ylim(len(captions) - 1 + below, below - 1)
+    backing = {"facecolor": "white", "alpha": 0.85, "linewidth": 0, "pad": 1}
+    for row, caption in enumerate(captions):
+        place = {"transform": axes.get_yaxis_transform(), "va": "bottom", "in_layout": False}
+        axes.text(0, row - above, caption, size=9, color=INK, bbox=backing, zorder=4, **place)
 
 
 def name_days(axes: Axes, first: date, last: date) -> None:
-    """The axis counts days as `date.toordinal` does."""
+    """Label an axis that counts days as `date.toordinal` does."""
     numbers = range(first.toordinal(), last.toordinal() + 1)
     days = [date.fromordinal(number) for number in numbers[:: math.ceil(len(numbers) / _DAYS_NAMED)]]
     names = [_day_name(day, before) for before, day in pairwise([date.max, *days])]
@@ -76,15 +108,21 @@ def name_days(axes: Axes, first: date, last: date) -> None:
 
 def _day_name(day: date, before: date) -> str:
     if day.year != before.year:
-        return f"{day.day}\n{day:%b %Y}"
+        return f"{day.day}\n{day:%b}\n{day.year}"
     return str(day.day) if day.month == before.month else f"{day.day}\n{day:%b}"
 
 
-def add_legend(plot: Plot, colours: Mapping[str, str], *more: Artist) -> None:
+def add_legend(plot: Plot, colours: Mapping[str, str], *more: Artist, columns: int = 3) -> None:
+    """Add a legend under the plot, from the colour for each of its entries."""
     handles = [*(Patch(color=colour, label=words) for words, colour in colours.items()), *more]
-    plot.legend(handles=handles, loc="outside lower center", ncols=len(handles), frameon=False, fontsize=9)
+    plot.legend(handles=handles, loc="outside lower center", ncols=columns, frameon=False, fontsize=8.5)
+
+
+def tint(colour: str, strength: float) -> str:
+    """Return a paler shade of a colour, for a fill."""
+    return to_hex(to_rgba(colour, strength), keep_alpha=True)
 
 
 def latest_of(shown: int, total: int, what: str) -> str:
-    """For a title, so that a plot never leaves something out unsaid."""
+    """Return the words that a title needs if the plot leaves something out."""
     return f" (the latest {shown} of {total:,} {what})" if shown < total else ""

@@ -8,47 +8,61 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from ..changes import leading, named
-from ..colours import COLOURS, INK, PALE
 from ..columns import VERDICTS, require
 from ..data import Logs, of_logs
-from ..log_frames import attempts
+from ..log_frames import UNNAMED, in_experiment, widget_attempts
 from ..versions import updates
-from .canvas import Plot, add_legend, empty_plot, label, name_days, new_plot
+from ..views import PALETTE, colour
+from .canvas import INK, PALE, Plot, add_legend, empty_plot, label, name_days, new_plot, tint
 
 _TITLE = "Attempts per day, by verdict"
 _PANELS = 5
-_UPDATES_NAMED_ACROSS, _UPDATES_NAMED_UPRIGHT = 10, 55
+_UPDATES_NAMED_ACROSS, _UPDATES_NAMED_UPRIGHT = 6, 32
+_EXPERIMENT = "under an experiment"
+_FILLS = {**{verdict: colour(verdict) for verdict in VERDICTS}, _EXPERIMENT: PALETTE["past"]}
+_FILLS["no-mount-seen"] = tint(_FILLS["no-mount-seen"], 0.45)  # in full, it is hard to tell from a failure
+_WORDS = {"mounted": "mounted (may be blank)", "shown": "shown (the tap saw it)"}
 
 
 def plot_days(source: Logs = None, rows: pd.DataFrame | None = None) -> Plot:
-    """A panel for each server. `rows` are the attempts to draw; by default, those of tools with a widget."""
+    """Draw a panel for each server. `rows` are attempts; by default, those of tools with a widget."""
     data = of_logs(source)
-    rows = leading(attempts(data)) if rows is None else rows
+    rows = widget_attempts(data) if rows is None else rows
     require(rows, ("time", "server", "verdict"), "This plot")
-    dated = named(rows.dropna(subset="time")).reset_index(drop=True)
+    dated = rows.dropna(subset="time").reset_index(drop=True)
     if dated.empty:
-        return empty_plot(_TITLE, "No attempt has a time." if len(rows) else "There is no attempt to draw.")
-    dated = dated.assign(day=_day_numbers(dated["time"]))
-    busiest = list(dated["server"].value_counts().index)
-    if len(busiest) > _PANELS:
-        others = f"{len(busiest) - _PANELS + 1} other servers"
-        dated["server"] = dated["server"].where(dated["server"].isin(busiest[: _PANELS - 1]), others)
-        busiest[_PANELS - 1 :] = [others]
+        why = "No attempt has a time." if len(rows) else "There is no attempt to draw."
+        return empty_plot(_TITLE, why, data.log_caveats)
+    bars = pd.DataFrame(
+        {
+            "panel": _panel_names(dated["server"].fillna(UNNAMED)),
+            "day": _day_numbers(dated["time"]),
+            "fill": dated["verdict"].astype(str).mask(in_experiment(dated), _EXPERIMENT),
+        }
+    )
+    names = list(bars["panel"].value_counts().index)
     undated = f" ({len(rows) - len(dated):,} without a time left out)" if len(dated) < len(rows) else ""
-    plot, panels = new_plot(_TITLE + undated, 1.3 + 1.15 * len(busiest), len(busiest))
-    for axes, server in zip(panels, busiest, strict=True):
-        _draw_bars(axes, dated[dated["server"] == server])
-        axes.set_ylabel(label(server, 16, 2), rotation=0, ha="right", va="center", color=INK)
-    first, last = dated["day"].min(), dated["day"].max()
+    plot, panels = new_plot(_TITLE + undated, 1.4 + 0.85 * len(names), data.log_caveats, panels=len(names))
+    for axes, name in zip(panels, names, strict=True):
+        _draw_bars(axes, bars[bars["panel"] == name])
+        axes.set_ylabel(label(name, 15, 2), rotation=0, ha="right", va="center", size=9, color=INK)
+    first, last = bars["day"].min(), bars["day"].max()
     margin = max(0.7, (7 - (last - first)) / 2)
     panels[-1].set_xlim(first - margin, last + margin)
     name_days(panels[-1], date.fromordinal(first), date.fromordinal(last))
     _mark_updates(panels, updates(data))
-    update = Line2D([], [], color=INK, linestyle="--", linewidth=1, label="first launch of a new app version")
-    words = {"mounted": "mounted (may still be blank)"}
-    add_legend(plot, {words.get(verdict, verdict): COLOURS[verdict] for verdict in VERDICTS}, update)
+    update = Line2D([], [], color=INK, linestyle="--", linewidth=1, label="new app version")
+    drawn = set(bars["fill"])
+    add_legend(plot, {_WORDS.get(name, name): fill for name, fill in _FILLS.items() if name in drawn}, update)
     return plot
+
+
+def _panel_names(servers: "pd.Series[str]") -> "pd.Series[str]":
+    """The busiest servers have a panel each, and the others share the last one."""
+    busiest = servers.value_counts().index
+    if len(busiest) <= _PANELS:
+        return servers
+    return servers.where(servers.isin(busiest[: _PANELS - 1]), f"{len(busiest) - _PANELS + 1} other servers")
 
 
 def _day_numbers(times: "pd.Series[pd.Timestamp]") -> "pd.Series[int]":
@@ -57,17 +71,17 @@ def _day_numbers(times: "pd.Series[pd.Timestamp]") -> "pd.Series[int]":
 
 
 def _draw_bars(axes: Axes, rows: pd.DataFrame) -> None:
-    counts = pd.crosstab(rows["day"], rows["verdict"].astype(str)).reindex(columns=VERDICTS, fill_value=0)
+    counts = pd.crosstab(rows["day"], rows["fill"]).reindex(columns=list(_FILLS), fill_value=0)
     below = counts.cumsum(axis="columns") - counts
-    for verdict in VERDICTS:
-        axes.bar(counts.index, counts[verdict], 0.75, below[verdict], color=COLOURS[verdict])
+    for name, fill in _FILLS.items():
+        axes.bar(counts.index, counts[name], 0.75, below[name], color=fill)
     axes.set_ylim(0, counts.sum(axis="columns").max() * 1.1)
     axes.yaxis.set_major_locator(MaxNLocator(3, integer=True))
     axes.grid(axis="y", color=PALE, linewidth=0.6)
 
 
 def _mark_updates(panels: list[Axes], rows: pd.DataFrame) -> None:
-    """Just before the bar of the day: an update's hour means nothing among bars that are a day wide."""
+    """Draw a line just before the day's bar: an update's hour means nothing at this scale."""
     left, right = panels[-1].get_xlim()
     places = dict(zip(_day_numbers(rows["time"]) - 0.5, rows["app_version"], strict=True))
     places = {place: version for place, version in places.items() if left <= place <= right}

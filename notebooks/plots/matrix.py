@@ -1,73 +1,59 @@
 """The matrix of tests against hypotheses: what each test found, and the link that a person then made."""
 
 from matplotlib.axes import Axes
-from matplotlib.colors import to_hex, to_rgba
 from matplotlib.patches import Rectangle
 
 from ...journal.entries import Entry, RenderTest
 from ...journal.ledger import Ledger
 from ...journal.predictions import offered_links
-from ..colours import COLOURS, GREY, INK
-from ..data import Book, of_journal
-from .canvas import (
-    WIDTH,
-    Plot,
-    add_legend,
-    empty_plot,
-    label,
-    latest_of,
-    name_rows,
-    new_plot,
-)
-from .hypotheses import NO_HYPOTHESIS, claim_label, of_kind
+from ..data import JournalSource, of_journal
+from ..journal_frames import unretracted
+from ..views import colour
+from .canvas import INK, WIDTH, Plot, add_legend, caption_rows, empty_plot, label, latest_of, new_plot, tint
+from .hypotheses import NO_HYPOTHESIS, claim_caption
 
 _TITLE = "Tests against hypotheses"
 _CLAIMS, _TESTS = 20, 20
-_LETTERS_ACROSS = 90
-_LEAST_LETTERS, _LETTER_INCHES = 13, 0.075
+_COLUMN_INCHES, _LETTERS_PER_INCH = 0.72, 14
 _MARKS = {"held": "✓", "failed": "✗", "not-tested": "·"}
 _TINT = 0.22
-_FILLS = {
-    "confirms": COLOURS["held"],
-    "refutes": COLOURS["failed"],
-    "narrows": COLOURS["narrows"],
-    None: GREY,
+_UNTESTED = "#F6F7F8"
+# By the link that a test's results suggest.
+_LEGEND = {
+    "confirms": "✓ every prediction held",
+    "refutes": "✗ a prediction failed",
+    "narrows": "✓ ✗ some held, some failed",
+    "unknown": "· undecided",
 }
 
 
-def plot_matrix(source: Book = None) -> Plot:
-    """A mark for each prediction, and in bold the link. An empty row is a claim that none of them has met."""
-    ledger = of_journal(source).ledger()
-    all_claims = of_kind(ledger, "hypothesis")
-    all_tests = [(entry, entry.test) for entry in of_kind(ledger, "test") if entry.test]
+def plot_matrix(source: JournalSource = None) -> Plot:
+    """Draw a mark for each prediction, and in bold the link. An empty row is a claim that no test has met."""
+    data = of_journal(source)
+    ledger = data.ledger()
+    all_claims = unretracted(ledger, "hypothesis")
+    all_tests = [(entry, entry.test) for entry in unretracted(ledger, "test") if entry.test]
     if not (all_claims and all_tests):
-        return empty_plot(_TITLE, "No render test is recorded." if all_claims else NO_HYPOTHESIS)
-    claims, tests, ledger = all_claims[-_CLAIMS:], all_tests[-_TESTS:], ledger
-    cut = latest_of(len(tests), len(all_tests), "tests")
-    cut += latest_of(len(claims), len(all_claims), "hypotheses")
-    plot, (axes,) = new_plot(_TITLE + cut, 1.7 + 0.75 * len(claims))
-    letters = min(30, max(_LEAST_LETTERS, _LETTERS_ACROSS // len(tests)))
-    plot.set_figwidth(WIDTH + max(0, letters * len(tests) - _LETTERS_ACROSS) * _LETTER_INCHES)
+        why = "No render test is recorded." if all_claims else NO_HYPOTHESIS
+        return empty_plot(_TITLE, why, data.journal_caveats)
+    claims, tests = all_claims[-_CLAIMS:], all_tests[-_TESTS:]
+    cut = latest_of(len(tests), len(all_tests), "tests") + latest_of(
+        len(claims), len(all_claims), "hypotheses"
+    )
+    plot, (axes,) = new_plot(_TITLE + cut, 1.7 + 0.85 * len(claims), data.journal_caveats)
+    plot.set_figwidth(max(WIDTH, _COLUMN_INCHES * len(tests)))
+    letters = int(plot.get_figwidth() / len(tests) * _LETTERS_PER_INCH)
     for column, (entry, test) in enumerate(tests):
         for row, claim in enumerate(claims):
             _draw_cell(axes, column, row, ledger, entry, test, claim)
-        axes.text(
-            column, len(claims) - 0.42, test.saw, ha="center", va="top", size=9, color=COLOURS[test.saw]
-        )
-    axes.text(-0.55, len(claims) - 0.42, "what you saw", ha="right", va="top", size=9, color=GREY)
-    name_rows(axes, [claim_label(claim, ledger) for claim in claims])
-    titles = [f"{label(entry.text, letters, 3)}\n{ledger.labels[entry.id]}" for entry, _ in tests]
+        _draw_sight(axes, column, len(claims) - 0.68, test, letters)
+    caption_rows(axes, [claim_caption(claim, ledger) for claim in claims], above=0.27, below=0.28)
+    titles = [f"{label(entry.headline, letters, 3)}\n{ledger.label(entry)}" for entry, _ in tests]
     axes.set_xticks(range(len(tests)), titles)
     axes.set_xlim(-0.5, len(tests) - 0.5)
     axes.tick_params("x", labeltop=True, labelbottom=False, labelsize=8)
     axes.spines["bottom"].set_visible(False)
-    words = {
-        "confirms": "✓ every prediction held",
-        "refutes": "✗ a prediction failed",
-        "narrows": "✓ ✗ some held, some failed",
-        None: "· undecided",
-    }
-    add_legend(plot, {words[link]: _tint(colour) for link, colour in _FILLS.items()})
+    add_legend(plot, {words: _fill(link) for link, words in _LEGEND.items()}, columns=2)
     return plot
 
 
@@ -77,14 +63,22 @@ def _draw_cell(
     results = [result for result in test.predictions if result.hypothesis == claim.id]
     relations = [edge.relation for edge in ledger.outgoing[entry.id] if edge.target.id == claim.id]
     is_met = claim.id in test.hypotheses or relations
-    fill = _tint(_FILLS[offered_links(test).get(claim.id)]) if is_met else "#F6F7F8"
-    axes.add_patch(Rectangle((column - 0.47, row - 0.45), 0.94, 0.9, facecolor=fill, linewidth=0))
-    marks = " ".join(_MARKS[result.outcome] for result in results[:4]) + ("…" if results[4:] else "")
-    apart = 0.17 if marks and relations else 0
-    axes.text(column, row - apart, marks, ha="center", va="center", size=12, color=INK)
+    fill = _fill(offered_links(test).get(claim.id, "unknown")) if is_met else _UNTESTED
+    axes.add_patch(Rectangle((column - 0.47, row - 0.24), 0.94, 0.48, facecolor=fill, linewidth=0))
+    marks = " ".join(_MARKS[result.outcome] for result in results[:3]) + ("…" if results[3:] else "")
+    apart = 0.11 if marks and relations else 0
+    axes.text(column, row - apart, marks, ha="center", va="center", size=11, color=INK)
     if relations:
         axes.text(column, row + apart, relations[-1], ha="center", va="center", size=8, weight="bold")
 
 
-def _tint(colour: str) -> str:
-    return to_hex(to_rgba(colour, _TINT), keep_alpha=True)
+def _draw_sight(axes: Axes, column: int, top: float, test: RenderTest, letters: int) -> None:
+    """Say what the person saw and where, and never without the experiment that it was seen under."""
+    seen = f"experiment:\n{test.saw}" if test.experiments else test.saw
+    words = f"{seen}\n{label(test.host_name, letters, 2)}"
+    shade = colour(test.saw, bool(test.experiments))
+    axes.text(column, top, words, ha="center", va="top", size=8, color=shade)
+
+
+def _fill(link: str) -> str:
+    return tint(colour(link), _TINT)

@@ -3,66 +3,77 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 from matplotlib.axes import Axes
 
-from ...core import events as kinds
 from ...core.errors import RenderJournalError
-from ...core.stages import MARKS, STAGES, Ladder
-from ...journal.entries import Entry, Excerpt, RenderTest
-from ...journal.status import describe_sight, standing
-from ..colours import BLUE, COLOURS, GREY, INK, PALE
-from ..data import Book, of_journal
-from ..journal_frames import find_entry
-from .canvas import Plot, empty_plot, label, name_rows, new_plot
+from ...core.events import Role, kind_of
+from ...core.stages import STAGES, Stage
+from ...core.witnesses import WITNESSES
+from ...journal.entries import Entry, Excerpt
+from ...journal.status import standing
+from ...workflows.views import EntryView, entry_view, rungs
+from ..data import JournalSource, of_journal
+from ..views import PALETTE, colour
+from .canvas import GREY, INK, PALE, Plot, empty_plot, label, new_plot
 
 _OTHER = "other"
-# The row for an event that is no finding's evidence. Being on it does not pass the stage.
-_ROWS = {
-    **dict.fromkeys((kinds.SERVER_LAUNCH, kinds.SERVER_START, kinds.SERVER_READY), "server"),
-    **dict.fromkeys((kinds.SERVER_STOP, kinds.SERVER_FAILURE), "server"),
-    kinds.GATE: "approval",
-    **dict.fromkeys((kinds.TOOL_CALL, kinds.TOOL_RESULT), "call"),
-    **dict.fromkeys((kinds.RESOURCE_READ, kinds.RESOURCE_RESULT), "view"),
-    kinds.DOMAIN_FAILURE: "domain",
-    kinds.ACTIVATION: "mount",
+# The row for an event that is no finding's evidence, by the role of its kind. That does not pass the stage.
+_ROWS: dict[Role, Stage] = {
+    **dict.fromkeys(("start", "ready", "stop", "failure", "stderr", "server-error"), "server"),
+    "gate": "approval",
+    **dict.fromkeys(("call", "reply", "cancel"), "call"),
+    **dict.fromkeys(("read", "read-reply"), "view"),
+    "mount": "mount",
 }
-_LETTERS_ACROSS = 115
+_FACTS = ("Host", "Changed", "Seen", "Experiment")
+_PLAIN = PALETTE["info"]
+_LETTERS_IN_A_ROW = 56
 _REQUEST_ID = re.compile(r'\bid(?:=|":)\d+')
 
 Point = tuple[float, str, str]
 """Where on its row, its words and its colour."""
 
 
-def plot_test(source: Book = None, test: str | None = None) -> Plot:
-    """`test` is a label such as T2, or part of an id. By default, the latest."""
-    ledger = of_journal(source).ledger()
-    entry = find_entry(ledger, test) if test else standing(ledger).last_test
+def plot_test(source: JournalSource = None, test: str | None = None) -> Plot:
+    """Draw a test's events by stage, and each witness's ladder. By default, the test is the latest."""
+    data = of_journal(source)
+    ledger = data.ledger()
+    entry = ledger.find(test) if test else standing(ledger).last_test
     if entry is None:
-        return empty_plot("The timeline of a test", "No render test is recorded. See `renderjournal test`.")
+        why = "No render test is recorded. See `renderjournal test`."
+        return empty_plot("The timeline of a test", why, data.journal_caveats)
     if entry.test is None:
-        raise RenderJournalError(f"{entry.id} is no render test")
+        raise RenderJournalError(f"{ledger.describe(entry)} is not a render test")
+    view = entry_view(ledger, entry)
     events = entry.capture.events if entry.capture else []
     places, unit = _places(events)
     marks = _marks(entry, events, places)
     rows = [*STAGES, *([_OTHER] if _OTHER in marks else [])]
-    title = f"{ledger.labels[entry.id]}, {entry.date}: {label(entry.text, 70)}"
-    plot, (axes,) = new_plot(title, 1.3 + 0.36 * len(rows))
-    changed = f"Changed: {label(entry.test.changed, 95)}" if entry.test.changed else "No change was noted."
-    tries = len(entry.capture.attempts) if entry.capture else 0
-    last = f" The marks under “logs” are for the last of {tries:,} attempts." if tries > 1 else ""
-    axes.set_title(f"{changed}\nSeen: {describe_sight(entry.test)}.{last}", loc="left", fontsize=9, color=INK)
-    name_rows(axes, rows)
+    title = f"{view.label}, {entry.date}: {entry.headline}"
+    caveats = [*data.journal_caveats, *view.remarks]
+    plot, (axes,) = new_plot(title, 0.7 + 0.34 * len(rows), caveats, facts=_facts(view))
+    axes.set_yticks(range(len(rows)), rows)
+    axes.set_ylim(len(rows) - 0.5, -0.7)
     axes.grid(axis="y", color=PALE, linewidth=0.6)
     reach = max(places, default=0) or 1
-    axes.set_xlim(-0.04 * reach, 1.25 * reach)
-    axes.set_xlabel(unit, fontsize=9, color=GREY)
+    axes.set_xlim(-0.05 * reach, 1.55 * reach)
+    axes.set_xlabel(unit, fontsize=8, color=GREY)
     for row, name in enumerate(rows):
-        _draw_marks(axes, row, marks[name], 1.29 * reach / _LETTERS_ACROSS)
+        _draw_marks(axes, row, marks[name], 1.6 * reach / _LETTERS_IN_A_ROW)
     if not events:
         axes.set_xticks([])
-    _draw_ladders(axes, entry, entry.test)
+    _draw_ladders(axes, entry)
     return plot
+
+
+def _facts(view: EntryView) -> list[str]:
+    facts = [f"{name}: {view.facts[name]}" for name in _FACTS if name in view.facts]
+    attempts = view.entry.capture.attempts if view.entry.capture else []
+    if len(attempts) > 1:
+        facts.append(f"The ladders are for the last of {len(attempts):,} attempts.")
+    return facts
 
 
 def _places(events: Sequence[Excerpt]) -> tuple[list[float], str]:
@@ -72,7 +83,7 @@ def _places(events: Sequence[Excerpt]) -> tuple[list[float], str]:
     if len(times) < len(events):
         return list(map(float, range(len(events)))), "order in the log, since some lines have no time"
     start = min(times)
-    unit = f"seconds after {start:%H:%M:%S} (the main and web logs have whole seconds only)"
+    unit = f"seconds after {start:%H:%M:%S} (the web log has whole seconds only)"
     return [(time - start).total_seconds() for time in times], unit
 
 
@@ -84,47 +95,43 @@ def _marks(entry: Entry, events: Sequence[Excerpt], places: Sequence[float]) -> 
     marks: defaultdict[str, list[Point]] = defaultdict(list)
     for event, place in zip(events, places, strict=True):
         finding = blamed.get(_REQUEST_ID.sub("", event.text))
-        if finding and event.kind not in (kinds.TOOL_CALL, kinds.RESOURCE_READ):
-            marks[finding.stage].append((place, finding.cause, COLOURS[finding.severity]))
+        kind = kind_of(event.kind)
+        # A request is in the evidence only to explain its reply.
+        if finding and kind.role not in ("call", "read"):
+            marks[finding.stage].append((place, finding.cause, colour(finding.severity)))
         else:
-            marks[_ROWS.get(event.kind, _OTHER)].append((place, event.kind, BLUE))
+            row = "mount" if kind.needs == "mount" else _ROWS.get(kind.role, _OTHER)
+            marks[row].append((place, event.kind, _PLAIN))
     return marks
 
 
 def _draw_marks(axes: Axes, row: int, marks: Sequence[Point], letter: float) -> None:
     """Every mark gets its dot. Words go where there is room, and a finding's go first."""
     taken: list[tuple[float, float]] = []
-    ordered = sorted(marks, key=lambda mark: mark[2] == BLUE)
-    for place, words, colour in ordered:
-        words = label(words, 28)
+    ordered = sorted(marks, key=lambda mark: mark[2] == _PLAIN)
+    for place, words, shade in ordered:
+        words = label(words, 22)
         end = place + letter * (len(words) + 1)
         if all(end < left or place > right for left, right in taken):
             taken.append((place, end))
-            axes.annotate(words, (place, row), (-3, 7), textcoords="offset points", fontsize=8, color=colour)
+            axes.annotate(words, (place, row), (-3, 7), textcoords="offset points", fontsize=8, color=shade)
     if marks:
         places, _, colours = zip(*reversed(ordered), strict=True)
         axes.scatter(places, [row] * len(places), 55, list(colours), edgecolors="white", zorder=3)
 
 
-def _draw_ladders(axes: Axes, entry: Entry, test: RenderTest) -> None:
-    """To the right, each witness apart: the logs' last attempt, the probe, and the person."""
-    ladders: dict[str, Ladder] = {"logs": entry.attempt.stages if entry.attempt else {}}
-    if entry.probe:
-        ladders["probe"] = entry.probe.stages
-    ladders["you"] = {"visible": "passed" if test.saw == "rendered" else "failed"}
+def _draw_ladders(axes: Axes, entry: Entry) -> None:
+    """Draw a column at the right for each witness, with only what that witness saw."""
     beside = axes.get_yaxis_transform()
-    for column, (witness, ladder) in enumerate(ladders.items()):
-        x = 1.04 + 0.06 * column
-        axes.text(x, -0.6, witness, transform=beside, ha="center", fontsize=9, color=INK)
-        for row, stage in enumerate(STAGES):
-            state = ladder.get(stage, "unknown")
-            axes.text(
-                x,
-                row,
-                MARKS[state],
-                transform=beside,
-                ha="center",
-                va="center",
-                size=13,
-                color=COLOURS[state],
-            )
+    is_waiting = bool(entry.attempt and entry.attempt.awaiting_approval)
+    for column, (witness, stages) in enumerate(entry.ladders.items()):
+        place: dict[str, Any] = {
+            "xycoords": beside,
+            "textcoords": "offset points",
+            "ha": "center",
+            "va": "center",
+        }
+        offset = (16 + 29 * column, 0)
+        axes.annotate(WITNESSES[witness].name, (1, -0.7), offset, size=8, color=INK, **place)
+        for row, rung in enumerate(rungs(stages, waiting=is_waiting and witness == "logs")):
+            axes.annotate(rung.mark, (1, row), offset, size=12, color=PALETTE[rung.tone], **place)

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from matplotlib.text import Text
 
 from renderjournal.demo.log_writer import MOUNT
 from renderjournal.demo.sample import make_sample
@@ -10,6 +11,22 @@ from renderjournal.journal.folder import Journal
 from renderjournal.notebooks import load
 
 ACTIVE_TEXT = r"<img src=x onerror=alert(1)> $\frac{$ **bold** 名前"
+
+
+def html(view):
+    return view._repr_mimebundle_()["text/html"]
+
+
+def words(plot):
+    """Drawing is what would fail on mathtext."""
+    assert plot._repr_png_()[0].startswith(b"\x89PNG")
+    return " ".join(" ".join(text.get_text() for text in plot.findobj(Text)).split())
+
+
+def load_log(project, text, name="claude.ai-web.log"):
+    (project / "logs").mkdir(exist_ok=True)
+    (project / "logs" / name).write_text(text, "utf-8")
+    return load(project / "logs", tz="UTC")
 
 
 @pytest.fixture(autouse=True)
@@ -22,6 +39,7 @@ def project(tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(home))
     for name in ("RENDERJOURNAL_DIR", "CLAUDE_USER_DATA_DIR", "XDG_CONFIG_HOME", "APPDATA", "LOCALAPPDATA"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("RENDERJOURNAL_DATA_DIR", str(home / "user-data"))
     monkeypatch.chdir(folder)
     return folder
 

@@ -2,6 +2,9 @@ import pytest
 
 import renderjournal.notebooks as rj
 from renderjournal.core.errors import RenderJournalError
+from renderjournal.journal.writing import retract
+from tests.lines import MOUNT, REJECTED, gate, web
+from tests.notebooks.conftest import load_log
 
 
 @pytest.fixture
@@ -10,7 +13,7 @@ def data(journal, private_logs):
 
 
 @pytest.mark.parametrize("name", ["records", "events", "attempts", "findings", "causes"])
-def test_evidence_is_the_real_log_text_redacted_even_from_a_raw_frame(name, data, journal):
+def test_free_text_stays_on_this_computer_even_from_a_raw_frame(name, data, journal):
     rows = getattr(rj, name)(data, raw=True)
     rows = rows[rows.server == "clinic"].sort_values("line", ascending=False).reset_index(drop=True)
     entry_id = rj.add_entry(data, "observation", "It crashes", evidence=rows)
@@ -18,16 +21,18 @@ def test_evidence_is_the_real_log_text_redacted_even_from_a_raw_frame(name, data
     assert "Server transport closed unexpectedly" in texts[-1]
     assert not any("ui.domain" in text for text in texts)
     stored = (journal.entries_path / f"{entry_id}.yaml").read_text("utf-8")
-    assert "clinic.py" in stored
+    local = str(journal.pieces(journal.read().find(entry_id)))
+    assert "clinic.py" in local
+    assert "clinic.py" not in stored
     for private in ("my diagnosis", "sk-ant-", "marguerite"):
-        assert private not in stored
+        assert private not in stored + local
 
 
-def test_an_event_is_stored_as_logged_and_not_as_the_frame_words_it(data, journal):
+def test_an_event_is_found_by_its_place_alone(data, journal):
     rows = rj.events(data).query("kind == 'tool_call'")[["file", "line"]]
     entry_id = rj.add_entry(data, "observation", "Called", evidence=rows)
     (event,) = journal.read().find(entry_id).capture.events
-    assert event.text.startswith('Message from client: {"method":"tools/call"')
+    assert event.text == "tools/call id=4"
     assert (event.file, event.line, event.kind) == ("mcp-server-clinic.log", 1, "tool_call")
 
 
@@ -70,7 +75,7 @@ def test_the_demo_never_reaches_a_real_journal(journal, capsys):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        (lambda rows: {"evidence": rows.head(0)}, "No row is selected"),
+        (lambda rows: {"evidence": "latest"}, "needs a DataFrame"),
         (lambda rows: {"evidence": rows[["time", "text"]]}, "needs the columns file, line"),
         (lambda rows: {"evidence": rows.assign(line=99)}, "not of this data"),
         (lambda rows: {"evidence": rows.assign(time=rows.time.max())}, "not of this data"),
@@ -84,3 +89,43 @@ def test_bad_input_writes_nothing(options, words, data, journal):
     with pytest.raises(RenderJournalError, match=words):
         rj.add_entry(data, **{"kind": "observation", "text": "Seen"} | options(rj.events(data)))
     assert not journal.entry_files()
+
+
+def test_a_cell_adds_one_entry_after_the_logs_grow_and_after_a_retraction(project, journal, capsys):
+    def run_all(log):
+        data = load_log(project, log)
+        return rj.add_entry(data, "hypothesis", "The domain", predicts="rendered", evidence=rj.causes(data))
+
+    first = run_all(web(0, REJECTED))
+    assert run_all(web(0, REJECTED) + web(600, REJECTED)) == first
+    assert "in the journal already: H1" in capsys.readouterr().err
+    retract(journal, first)
+    assert run_all(web(900, REJECTED)) == first
+    assert "was retracted, and stays so" in capsys.readouterr().err
+    assert list(rj.entries().status) == ["retracted"]
+
+
+def test_the_same_words_with_another_link_or_day_are_another_entry(data):
+    for claim in ("One", "Two"):
+        rj.add_entry(data, "hypothesis", claim, date="2026-09-01")
+    for _ in range(2):
+        for options in ({"refutes": "H1"}, {"refutes": "H2"}, {"date": "2026-09-02"}, {"date": "2026-09-03"}):
+            rj.add_entry(data, "observation", "Still blank", **options)
+    assert list(rj.entries(data).kind).count("observation") == 4
+
+
+def test_a_note_is_saved_when_no_error_is_logged(project, journal, capsys):
+    data = load_log(project, gate(0) + web(1, MOUNT))
+    nearby = rj.records(data, around=rj.findings(data))
+    rj.add_entry(data, "observation", "Blank", evidence=nearby)
+    assert "has no evidence" in capsys.readouterr().err
+    rj.add_entry(data, "observation", "Mounted, and blank", evidence="leading")
+    bare, evidenced = journal.read().entries
+    assert bare.capture is None
+    assert evidenced.attempt.verdict == "mounted"
+
+
+def test_the_leading_evidence_is_never_the_demos_in_a_real_journal(journal):
+    rj.add_entry(rj.load(), "hypothesis", "Mine", evidence="leading")
+    (entry,) = journal.read().entries
+    assert entry.capture is None

@@ -8,22 +8,13 @@ import renderjournal.notebooks as rj
 from renderjournal.core.errors import RenderJournalError
 from renderjournal.demo.history import moment
 from renderjournal.demo.log_writer import MOUNT, LogWriter
+from renderjournal.journal.writing import conclude
 from renderjournal.workflows.open_test import Plan
 from renderjournal.workflows.render_tests import Result, record_test
-from tests.notebooks.conftest import ACTIVE_TEXT
+from tests.notebooks.conftest import ACTIVE_TEXT, html, words
 
 PLOTS = ("plot_days", "plot_reach", "plot_test", "plot_hypotheses", "plot_matrix")
 pytestmark = pytest.mark.filterwarnings("error")
-
-
-def html(view):
-    return view._repr_mimebundle_()["text/html"]
-
-
-def words(plot):
-    """Drawing is what would fail on mathtext."""
-    assert plot._repr_png_()[0].startswith(b"\x89PNG")
-    return "\n".join(text.get_text() for text in plot.findobj(Text))
 
 
 @pytest.fixture
@@ -39,7 +30,7 @@ def active(journal, private_logs):
 
 @pytest.mark.parametrize("name", ["records", "events", "attempts", "findings", "causes", "entries", "tests"])
 def test_log_text_is_escaped_in_a_view_and_in_a_bare_frame(name, active):
-    rows = getattr(rj, name)(active)
+    rows = getattr(rj, name)(active, **({"raw": True} if name == "records" else {}))
     assert "&lt;img src=x onerror=alert(1)&gt;" in html(rj.show(rows))
     for shown in (html(rj.show(rows)), rows._repr_html_()):
         assert "<img" not in shown
@@ -67,7 +58,7 @@ def test_views_show_what_a_reader_needs(demo):
     ("name", "expected"),
     [
         ("plot_days", ("charts", "1.101.0", "1.102.0")),
-        ("plot_reach", ("tides-dev\n24 attempts", "✗ 12")),
+        ("plot_reach", ("tides-dev: 24 attempts in the logs", "✗ 12")),
         ("plot_test", ("T6, 2026-09-18", "runtime_activation", "probe")),
         ("plot_hypotheses", ("O1 narrows", "O3 supersedes", "H4 (confirmed)")),
         ("plot_matrix", ("✓ ✗", "refutes", "text-only")),
@@ -113,5 +104,40 @@ def test_tests_with_no_times_or_no_logs_are_drawn(journal, project):
 
 def test_only_a_test_has_a_timeline(demo):
     assert "domain-format" in words(rj.plot_test(demo, "T2"))
-    with pytest.raises(RenderJournalError, match="no render test"):
+    with pytest.raises(RenderJournalError, match="not a render test"):
         rj.plot_test(demo, "H1")
+
+
+def test_notes_and_a_conclusion_show_and_stay_harmless(empty, journal):
+    notes = "- **one**\n- `two`\n\n<script>alert(1)</script> [x](javascript:alert(1)) ![p](https://a.example/p.png)"
+    rj.add_entry(empty, "hypothesis", "The handshake", notes=notes)
+    record_test(journal, Plan(title="Fixed", host="chatgpt"), Result(saw="rendered"))
+    conclude(journal, "H1", "Send initialized", "T1")
+    entries = rj.entries(empty).set_index("label")
+    assert (entries.notes["H1"], entries.fix["C1"], entries.verified_by["C1"]) == (
+        notes,
+        "Send initialized",
+        "T1",
+    )
+    shown = html(rj.show(entries))
+    assert "<li><strong>one</strong></li>" in shown
+    assert "Fix: Send initialized" in shown
+    assert [each for each in ("<script", "<img", 'href="javascript', "○ open") if each in shown] == []
+
+
+def test_the_logs_are_not_credited_with_what_the_person_saw(project, journal):
+    (project / "console.txt").write_text(f"{MOUNT}\n")
+    record_test(journal, Plan(title="Pasted", logs=["console.txt"]), Result(saw="rendered"))
+    (test,) = rj.tests(journal).itertuples()
+    assert (test.logs_mount, test.logs_visible, test.person_visible) == ("passed", "unknown", "passed")
+    assert "logs · · · · · ✓ · · person · · · · · · · ✓" in words(rj.plot_test(journal))
+
+
+@pytest.mark.parametrize("name", PLOTS)
+def test_a_plot_keeps_its_labels_readable_in_a_narrow_window(name, demo):
+    plot = getattr(rj, name)(demo)
+    _, metadata = plot._repr_png_()
+    pixels_per_point = metadata["width"] / plot.get_figwidth() / 72
+    assert min(text.get_size() for text in plot.findobj(Text)) * pixels_per_point >= 10
+    assert metadata["width"] <= 560
+    assert metadata["unconfined"]

@@ -10,6 +10,9 @@ from renderjournal.core.errors import RenderJournalError
 from renderjournal.demo.log_writer import MOUNT
 from renderjournal.journal.writing import retract
 from renderjournal.parsers.lines import CHUNK_BYTES
+from renderjournal.workflows.open_test import Plan
+from renderjournal.workflows.render_tests import Result, record_test
+from tests.notebooks.conftest import html
 
 LOG_FRAMES = ("records", "events", "attempts", "findings", "causes", "updates", "by_version")
 JOURNAL_FRAMES = ("entries", "links", "tests", "predictions")
@@ -67,11 +70,12 @@ def test_times_are_in_the_zone_of_the_logs_and_missing_in_a_console_paste(projec
 
 
 @pytest.mark.parametrize("name", ["records", "events", "findings", "causes"])
-def test_text_is_redacted_unless_raw_is_asked_for(name, private_logs):
+def test_free_text_is_withheld_unless_raw_is_asked_for(name, private_logs):
     frame = getattr(rj, name)
     shown = frame(private_logs, tz="UTC").to_csv()
-    for private in ("my diagnosis", "sk-ant-", "marguerite"):
+    for private in ("my diagnosis", "sk-ant-", "marguerite", "clinic.py"):
         assert private not in shown
+    assert "raw=True" in html(rj.show(frame(private_logs, tz="UTC")))
     assert "sk-ant-abcdefghij0123456789" in frame(private_logs, tz="UTC", raw=True).to_csv()
 
 
@@ -90,7 +94,7 @@ def test_records_around_rows_are_those_of_the_whole_frame(project):
     data = rj.load(project, demo=False, tz="Pacific/Auckland")
     whole = rj.records(data, raw=True)
     noon = whole[whole.text == "noon\n  and more"].iloc[[1]]
-    pd.testing.assert_frame_equal(rj.records(data, around=noon), noon.reset_index(drop=True))
+    pd.testing.assert_frame_equal(rj.records(data, around=noon, raw=True), noon.reset_index(drop=True))
     assert rj.records(data, around=noon.head(0)).empty
 
 
@@ -176,3 +180,16 @@ def test_bad_input_names_its_cause(call, words, demo):
 def test_every_public_name_loads():
     assert all(callable(getattr(rj, name)) for name in rj.__all__)
     assert not hasattr(rj, "nothing")
+
+
+def test_the_latest_pair_ends_differently_and_in_one_host_if_it_can(journal):
+    assert rj.latest_pair(journal) == rj.latest_pair(journal, "probe") == []
+    for host, saw in (
+        ("chatgpt", "blank"),
+        ("mcpjam", "blank"),
+        ("chatgpt", "rendered"),
+        ("chatgpt", "rendered"),
+    ):
+        record_test(journal, Plan(title="A test", host=host), Result(saw=saw))
+    assert rj.latest_pair(journal) == ["T1", "T4"]
+    assert ">T1</th>" in html(rj.show(rj.compare(journal, "t1", "T4")))

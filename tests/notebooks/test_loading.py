@@ -3,6 +3,7 @@ import pytest
 import renderjournal.notebooks as rj
 from renderjournal.core.errors import RenderJournalError
 from renderjournal.demo.sample import SAMPLE_NOTICE
+from tests.notebooks.conftest import html, words
 
 
 def test_with_nothing_of_their_own_a_person_gets_the_demo_and_is_told(project):
@@ -44,3 +45,46 @@ def test_the_demo_does_not_quietly_replace_what_was_named(private_logs):
         rj.events(rj.load("missing"))
     with pytest.raises(TypeError, match="Unknown option 'sinse'"):
         rj.load(sinse="2h")
+
+
+def test_real_logs_are_never_called_samples_and_a_sample_journal_always_is(private_logs):
+    data = rj.load(private_logs, tz="UTC")
+    assert "reconstruction" not in repr(data)
+    assert "made-up one stands in" in repr(data)
+    assert "Sample" not in words(rj.plot_days(data)) + html(rj.overview(data))
+    for shown in (
+        words(rj.plot_matrix(data)),
+        words(rj.plot_test(data)),
+        html(rj.show(rj.tests(data).tail(1))),
+    ):
+        assert "Sample data: this journal" in shown
+
+
+def test_sample_logs_are_marked_beside_a_real_journal(journal):
+    data = rj.load()
+    failed = rj.attempts(data).query("verdict == 'failed'")
+    plots = (rj.plot_days(data), rj.plot_reach(data, failed))
+    for shown in (*map(words, plots), html(rj.overview(data)), html(rj.show(failed[["tool"]]))):
+        assert "Sample data: these logs" in shown
+    assert "Sample" not in words(rj.plot_hypotheses(data))
+
+
+@pytest.mark.parametrize("folder", ["render-journal-notebooks", "analysis/deeper"])
+def test_paths_and_a_first_journal_belong_to_the_project(folder, private_logs, project, monkeypatch):
+    (project / folder).mkdir(parents=True)
+    if folder != "render-journal-notebooks":
+        (project / ".git").mkdir()
+    monkeypatch.chdir(project / folder)
+    rj.add_entry(rj.load("logs", tz="UTC"), "observation", "Mine", evidence="leading")
+    assert (project / "render-journal").is_dir()
+    assert list(rj.entries("render-journal").text) == ["Mine"]
+
+
+def test_a_script_starts_from_its_own_folder_and_remembers_nothing(
+    private_logs, journal, project, monkeypatch
+):
+    (project / "script" / "logs").mkdir(parents=True)
+    (project / "script" / "logs" / "main.log").touch()
+    monkeypatch.chdir(project / "script")
+    assert rj.events(rj.load("logs")).empty
+    assert rj.load(as_before=True).demo_logs

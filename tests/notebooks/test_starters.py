@@ -12,6 +12,7 @@ from nbclient import NotebookClient
 from uv import find_uv_bin
 
 from renderjournal.demo.sample import SAMPLE_NOTICE, make_sample
+from renderjournal.journal.folder import Journal
 
 FIGURES = {"1-triage": 2, "2-what-changed": 3, "3-investigation": 3}
 COUNT_SCANS = """
@@ -50,17 +51,19 @@ def execute(site, project, monkeypatch):
     subprocess.run([sys.executable, "-m", "renderjournal.cli", "notebook", "--copy-to", folder], check=True)
     assert sorted(path.stem for path in folder.iterdir()) == list(FIGURES)
 
-    def run(name, edit=lambda source: source):
+    def run(name, edit=lambda source: source, **options):
         notebook = nbformat.read(folder / f"{name}.ipynb", 4)
         for cell in notebook.cells:
             cell.source = edit(cell.source)
         first, last = map(nbformat.v4.new_code_cell, (COUNT_SCANS, CHECK_KERNEL.format(site=str(site))))
         notebook.cells = [first, *notebook.cells, last]
-        NotebookClient(notebook, timeout=120, resources={"metadata": {"path": str(folder)}}).execute()
+        NotebookClient(
+            notebook, timeout=120, resources={"metadata": {"path": str(folder)}}, **options
+        ).execute()
         outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
         assert "marguerite" not in str(outputs)
         assert "Warning" not in str([output.get("text") for output in outputs])
-        return [output.data for output in outputs if "data" in output]
+        return [output.get("data", output) for output in outputs if output.output_type != "stream"]
 
     return run
 
@@ -103,3 +106,34 @@ def test_filling_in_the_blanks_adds_one_entry_with_evidence(name, execute, proje
     execute(name, fill_in)
     assert len(journal.entry_files()) == before + 1
     assert journal.read().find("my-words").capture.events
+
+
+def test_the_logs_that_one_notebook_names_carry_over(execute, project, private_logs, tmp_path, monkeypatch):
+    (project / ".git").mkdir()
+    (project / "analysis" / "logs").mkdir()
+    claudes = tmp_path / "claude" / "logs"
+    claudes.mkdir(parents=True)
+    (claudes / "main.log").touch()
+    monkeypatch.setenv("CLAUDE_USER_DATA_DIR", str(claudes.parent))
+    outputs = execute("1-triage", lambda source: source.replace("= rj.load()", '= rj.load("logs", tz="UTC")'))
+    assert "clinic.py" not in str(outputs)
+    outputs = execute("3-investigation", lambda source: source.replace('claim = ""', 'claim = "My words"'))
+    assert "tz=UTC" in outputs[0]["text/plain"]
+    assert Journal(project / "render-journal").read().find("H1").findings
+
+
+def test_the_pair_that_a_person_writes_is_the_one_compared(execute):
+    outputs = execute("2-what-changed", lambda code: code.replace("rj.latest_pair(data)", '["T1", "T2"]'))
+    headings = [re.findall(r">(T\d)</th>", output.get("text/html", "")) for output in outputs]
+    assert list(filter(None, headings)) == [["T1", "T2"]]
+
+
+def test_an_error_does_not_name_the_home_folder(execute, journal):
+    journal.entries_path.mkdir()
+    (journal.entries_path / "bad.yaml").write_text("kind: [")
+    edits = {"rj.plot_matrix(data)": "(data.journal.path / 'gone').read_text()", "rj.plot_test(data)": "1 +"}
+    outputs = execute("3-investigation", lambda source: edits.get(source, source), allow_errors=True)
+    errors = {output["ename"]: "".join(output["traceback"]) for output in outputs if "ename" in output}
+    assert list(errors) == ["FileNotFoundError", "SyntaxError", "RenderJournalError"]
+    assert "read_text" in errors["FileNotFoundError"]
+    assert "bad.yaml" in errors["RenderJournalError"]

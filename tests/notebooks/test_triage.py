@@ -1,0 +1,90 @@
+"""The notebooks say what `scan` says."""
+
+import hashlib
+from html import unescape
+
+import pytest
+
+import renderjournal.notebooks as rj
+from tests.lines import CRASH, MOUNT, REJECTED, answer, call, gate, server, web
+from tests.notebooks.conftest import html, load_log, words
+
+
+def text_of(view):
+    return unescape(html(view))
+
+
+def test_two_servers_with_one_cause_each_keep_their_own_evidence(project):
+    for name, error in (("notes", "ImportError"), ("files", "ENOENT")):
+        log = call(0, name=name) + f"{error}: in {name}.py\n" + server(1, CRASH, name)
+        data = load_log(project, log, f"mcp-server-{name}.log")
+    causes = rj.causes(data).set_index("servers")
+    assert list(causes.cause) == ["server-crashed"] * 2
+    assert "ImportError" in causes.evidence["notes"]
+    assert "ImportError" not in causes.evidence["files"]
+    assert "notes.py" not in text_of(rj.overview(data))
+    assert "notes.py" in text_of(rj.overview(data, raw=True))
+
+
+def test_two_connectors_each_get_the_hash_of_their_own_url(project):
+    urls = {name: f"https://{name}.example.com/mcp" for name in ("one", "two")}
+    data = load_log(
+        project,
+        "".join(
+            gate(at, f"{name}:draw") + web(at + 1, REJECTED.replace("https://example.com/mcp", urls[name]))
+            for at, name in ((0, "one"), (120, "two"))
+        ),
+    )
+    fixes, shown = rj.causes(data).set_index("server").fix, text_of(rj.overview(data))
+    for name, url in urls.items():
+        domain = hashlib.sha256(url.encode()).hexdigest()[:32]
+        assert domain in fixes[name]
+        assert domain in shown
+
+
+def test_with_no_failure_there_is_still_a_next_step(project):
+    shown = text_of(rj.overview(load_log(project, gate(0) + web(1, MOUNT))))
+    assert "That does not show a render" in shown
+    assert "A mount is not a render" in shown
+    assert "renderjournal probe CONNECTOR_URL --tool draw" in shown
+
+
+def test_a_stuck_call_is_in_the_headline_and_the_frame(project):
+    data = load_log(project, gate(0, approval=True))
+    assert list(rj.attempts(data).stuck) == ["waiting-for-approval"]
+    assert "The last call is stuck" in repr(rj.overview(data))
+    assert 'title="waiting"' in html(rj.show(rj.attempts(data)))
+
+
+def test_an_unexplained_error_counts_from_its_first_repeat(project):
+    error = "".join(server(at, "The zebra is on fire").replace("[info]", "[error]") for at in (0, 600))
+    data = load_log(project, error, "mcp-server-charts.log")
+    (cause,) = rj.causes(data).to_dict("records")
+    assert (cause["cause"], cause["count"]) == ("unexplained-error", 2)
+    assert (cause["first_seen"].minute, cause["last_seen"].minute) == (0, 10)
+    assert "unexplained-error" in text_of(rj.overview(data))
+    assert "zebra" not in text_of(rj.overview(data))
+
+
+def test_a_missing_web_log_is_said_in_every_view_and_kept_with_evidence(project, journal):
+    data = load_log(project, call(0) + answer(1), "mcp-server-charts.log")
+    views = (rj.overview(data), rj.show(rj.causes(data)), rj.show(rj.attempts(data)))
+    for shown in (*map(text_of, views), words(rj.plot_days(data)), words(rj.plot_reach(data))):
+        assert shown.count("not the whole picture: there is no web log") == 1
+    rj.add_entry(data, "observation", "Called", evidence="leading")
+    assert journal.read().find("O1").capture.gaps
+
+
+def test_a_damaged_file_is_a_gap_and_hides_no_other(project):
+    data = load_log(project, web(0, REJECTED))
+    (project / "logs" / "main1.log.gz").write_bytes(b"\x1f\x8b\x08 cut short")
+    shown = text_of(rj.overview(data))
+    assert "domain-rejected" in shown
+    assert "main1.log.gz could not be read" in shown
+
+
+@pytest.mark.parametrize("name", ["my-charts", "My Charts"])
+def test_one_server_spelt_two_ways_is_one_row(name, project):
+    load_log(project, call(0, name="my-charts") + answer(1, name="my-charts"), "mcp-server-my-charts.log")
+    data = load_log(project, gate(120, f"{name}:draw") + web(121, MOUNT) + gate(300, "my-charts:draw"))
+    assert "my-charts: 2 attempts" in words(rj.plot_reach(data))
