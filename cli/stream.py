@@ -13,9 +13,9 @@ from ..core.text import one_line
 from ..core.times import find_zone
 from ..diagnosis.diagnose import diagnose
 from ..journal.folder import Journal
-from ..parsers.claude.reader import EventReader
 from ..parsers.claude.signatures import Signatures
 from ..parsers.lines import CHUNK_BYTES
+from ..parsers.reader import EventReader
 from ..parsers.tail import EventTail, ticks
 from ..workflows.export import event_json, screen_summary
 from ..workflows.open_test import OpenTest, current_test

@@ -115,7 +115,7 @@ def add(
         result = scan_logs(journal, logs, tz=tz, since=since, until=until, server=server).require_whole(
             journal
         )
-        evidence = EvidenceCopy(result.scan.zone).add_diagnosis(result.diagnosis)
+        evidence = EvidenceCopy(result.scan.zone).add_diagnosis(result.diagnosis, result.scan.gaps)
         stored = len(evidence.capture.events) if evidence.capture else 0
         echo_err(f"Events stored as evidence: {stored:,} of {len(result.diagnosis.events):,} in that span.")
     with text_and_notes(text, notes_file) as (words, notes):

@@ -16,6 +16,7 @@ from ..journal.revisions import Revision
 from ..journal.vocabulary import DESKTOP, host_id
 from ..journal.writing import own_words
 from ..parsers.checkpoints import Checkpoint
+from ..parsers.files import open_log
 from ..parsers.listing import ARCHIVES
 from ..parsers.watched import checkpoint_ends
 
@@ -145,7 +146,8 @@ def _open_path(journal: Journal) -> Path:
 
 def _read_state(path: Path, into: type[T]) -> T | None:
     try:
-        return msgspec.json.decode(path.read_bytes(), type=into)
+        with open_log(str(path)) as file:  # on Windows, a plain read would block a stop in another process
+            return msgspec.json.decode(file.read(), type=into)
     except FileNotFoundError:
         return None
     except (OSError, msgspec.DecodeError) as error:

@@ -77,11 +77,11 @@ def stop_test(
 def _since_start(journal: Journal, running: OpenTest, more_logs: Sequence[str]) -> _Witnessed:
     plan, zone = running.plan, find_zone(running.plan.tz)
     tail = EventTail(running.paths, running.checkpoints, zone, journal.signatures(), journal.notify)
-    events = tail.drain()
-    gaps: list[Gap] = []
+    events, gaps = tail.drain(), list(tail.gaps)
     if more_logs:
         more = scan_logs(journal, more_logs, tz=plan.tz).require_whole(journal).scan
         events = Merger().merge([*events, *more.events])
+        gaps += _losses(more.gaps)
     stopped = journal.now()
     return _Witnessed(
         diagnosis=diagnose(events, plan.server, gaps=gaps, now=stopped.timestamp()),
@@ -147,6 +147,7 @@ def _in_span(
     return _Witnessed(
         diagnosis=scanned.diagnosis,
         zone=zone,
+        gaps=_losses(scanned.scan.gaps),
         started=started and started.astimezone(zone),
         stopped=stopped and stopped.astimezone(zone),
         app_version=app_version(filter(is_until_then, scanned.scan.events)),

@@ -136,6 +136,21 @@ def test_all_events_are_judged_and_a_findings_evidence_is_kept(journal, logs):
     assert (entry.capture.events[0].text, entry.capture.omitted) == (REJECTED, 51)
 
 
+@pytest.mark.parametrize("loss", ["truncated", "deleted"])
+def test_an_absence_is_not_tested_across_a_lost_log(journal, logs, cli, loss):
+    predicts = ["no:domain-rejected", "no:ui_domain_failure", "runtime_activation"]
+    claim = add_entry(journal, "hypothesis", "A claim", predicts=predicts)
+    log = logs / "claude.ai-web.log"
+    append(log, gate(-500), gate(-400), gate(-300))
+    start_test(journal, Plan(title="A test", logs=[str(logs)], hypotheses=[claim.id]))
+    append(log, *FAILS)
+    log.write_bytes(b"") if loss == "truncated" else log.unlink()
+    append(log, *MOUNTS)
+    entry = stop_test(journal, Result(saw="blank"))
+    assert [result.outcome for result in entry.test.predictions] == ["not-tested", "not-tested", "held"]
+    assert "Not everything could be read: claude.ai-web.log was" in cli("record").stdout
+
+
 def test_one_prediction_held_and_one_failed_suggests_narrows(cli, logs):
     cli("add", "hypothesis", "A claim", "--predicts", "no:domain-rejected", "--predicts", "rendered")
     append(logs / "web.log", *MOUNTS)

@@ -29,7 +29,7 @@ REASON = f"ValueError: no shelf for {MARKER}"
 
 @cache
 def samples():
-    """Each sample as its files: every case, and every signature's samples in the log that they belong to."""
+    """Each sample as its files: every case, and every signature's samples in each kind of log."""
     cases = sorted(Path(__file__).parent.parent.glob("cases/*/expected.json"))
     found = [
         {
@@ -39,15 +39,14 @@ def samples():
         }
         for case in cases
     ]
-    for signature in built_in():
-        for text in signature.matches:
-            found.append(
-                {
-                    "web": {"claude.ai-web.log": gate(0) + web(1, MOUNT) + web(2, text, "error")},
-                    "main": {"main.log": web(2, text, "error")},
-                    "traffic": {"mcp-server-charts.log": server(2, f"Message from client: {text}")},
-                }.get(signature.log, {"mcp-server-charts.log": server(2, text)})
-            )
+    for text in (text for signature in built_in() for text in signature.matches):
+        found += [
+            {"claude.ai-web.log": gate(0) + web(1, MOUNT) + web(2, text, "error")},
+            {"console.txt": f"index.js:1 {MOUNT}\n{text}\n"},
+            {"main.log": web(2, text, "error")},
+            {"mcp-server-charts.log": server(0, "Initializing server...") + server(2, text)},
+            {"mcp-server-charts.log": f"{server(0, 'Initializing server...')}{text}\n{server(2, CRASH)}"},
+        ]
     return found
 
 
