@@ -73,12 +73,28 @@
   cleared_by: reply
   title: The server's command could not be started
   explanation: >-
-    The program was not found or could not run. Claude starts servers with a shorter PATH than your shell has,
-    so it may well work in a terminal.
+    The program was not found or could not run. It may well work in a terminal, since Claude starts servers
+    with a shorter PATH than your shell has.
   fix: |-
     Give "command" as an absolute path in claude_desktop_config.json, then quit and reopen Claude. This finds the path:
     renderjournal doctor
-  sources: [published Claude Desktop logs]
+  variants:
+    - when: {signature: built-in-node-failed}
+      detail: Here it is Claude's built-in Node.js that did not start, so the server's own code never ran.
+      fix: >-
+        Quit and reopen Claude, then update or reinstall it. Or run the server on your own Node.js, from an
+        entry of claude_desktop_config.json.
+    - when: {signature: command-not-found, command: node}
+      detail: The server's command was found, but it needs node, which is not on Claude's PATH.
+      fix: |-
+        Put the folder that `which node` prints on the entry's own PATH, then quit and reopen Claude:
+        "env": {"PATH": "FOLDER:/usr/bin:/bin"}
+    - when: {errno: EACCES}
+      detail: It exists, but is a folder or may not be run.
+      fix: >-
+        Let "command" name the program itself, such as the absolute path of node or python, or make the file
+        executable with chmod +x. Then quit and reopen Claude.
+  sources: [published Claude Desktop logs, 'anthropics/claude-code#62617', 'imdinu/apple-mail-mcp#70', 'docker/mcp-servers#6']
 
 - id: server-crashed
   stage: server
@@ -137,7 +153,7 @@
   cleared_by: clean-start
   title: An error that renderjournal does not know
   explanation: >-
-    It was logged as an error, and matches no known message. It may or may not be why the widget fails.
+    The line is an error, and matches no known message. It may or may not be why the widget fails.
   fix: >-
     Read the error in the evidence, and search your server, your widget and their libraries for its wording.
   sources: [the line's own level]

@@ -19,7 +19,18 @@ Effect = Literal["never-started", "exited", "timed-out", "second-copy"]
 Clearing = Literal["reply", "clean-start", "own-stage", "later-stage"]
 
 
+class Variant(Struct, frozen=True, forbid_unknown_fields=True):
+    """A form of a cause that needs another fix."""
+
+    when: dict[str, str]
+    """The `signature` of an event of the evidence, and values of its fields."""
+    detail: str
+    fix: str
+
+
 class Cause(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """One entry of `causes.yaml`."""
+
     id: str
     stage: Stage
     severity: Severity = "error"
@@ -28,6 +39,7 @@ class Cause(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     fix: str
     """Holds whatever the evidence is. A finding that knows more has a more exact one."""
     sources: tuple[str, ...] = ()
+    variants: tuple[Variant, ...] = ()
     vague: bool = False
     """It says that something failed but not why, so a more exact cause leads, and the probe is next."""
     by_wording: bool = False
@@ -51,6 +63,8 @@ def causes() -> dict[str, Cause]:
 
 
 class Finding(Struct, kw_only=True, omit_defaults=True):
+    """A cause, with the evidence that shows it and the fix for it."""
+
     cause: str
     severity: Severity
     stage: Stage

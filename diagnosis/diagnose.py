@@ -13,6 +13,7 @@ from ..core.witnesses import Gap, Witness
 from .attempts import Attempt, Testimony
 from .calls import Calls
 from .explain import explain
+from .faults import Fault
 from .matching import match_attempts, match_remounts, without_beacon
 from .names import ServerNames
 from .recovery import mark_not_seen_since
@@ -121,17 +122,26 @@ def _join_calls(diagnosis: Diagnosis, logged: Sequence[Event], tapped: Sequence[
     for attempt in tap.attempts:
         attempt.server = names.resolve(attempt.server)
     for fault in logs.faults + tap.faults:
-        attempts: Sequence[Attempt | None] = [pairs.get(each, each) for each in fault.attempts]
-        for owner in attempts or [None]:
-            finding = explain(fault.cause, fault.events, owner)
-            if fault.is_side_effect:
-                finding.severity = "note"
-            diagnosis.findings.append(finding)
-            if owner:
-                owner.findings.append(finding)
+        fault.attempts = [pairs.get(attempt, attempt) for attempt in fault.attempts]
+        diagnosis.findings += _explain_fault(fault)
     for read in logs.stray_reads + tap.stray_reads:
         diagnosis.findings.append(replace(explain(read.cause or "", [read]), severity="warning"))
     return sorted(logs.others + tap.others, key=by_time)
+
+
+def _explain_fault(fault: Fault) -> list[Finding]:
+    """Return a finding for each attempt that a fault ended, or else for each server that it names."""
+    findings = []
+    for attempt in fault.attempts:
+        findings.append(explain(fault.cause, fault.events, attempt))
+        attempt.findings.append(findings[-1])
+    if not findings:
+        finding = explain(fault.cause, fault.events)
+        if fault.is_side_effect:
+            finding.severity = "note"
+        servers = fault.events[0].fields.get("servers") or [finding.server]
+        findings = [replace(finding, server=server) for server in servers]
+    return findings
 
 
 def _join_messages(diagnosis: Diagnosis, events: Sequence[Event]) -> tuple[list[Attempt], list[Event]]:

@@ -34,6 +34,7 @@ def explain(cause: str, events: Sequence[Event], attempt: Attempt | None = None)
         tool=(attempt and attempt.tool) or first.tool,
     )
     finding.witness = first.witness
+    _add_variant(finding, events)
     if first.kind == CSP_VIOLATION:
         _add_blocked_origins(finding, events)
     elif first.kind == DOMAIN_FAILURE:
@@ -60,6 +61,15 @@ def _detail(events: Sequence[Event]) -> str:
         if event.fields:
             safe.update(shared_fields(event))
     return " ".join(text.format(safe[key]) for key, text in _DETAILS.items() if key in safe)
+
+
+def _add_variant(finding: Finding, events: Sequence[Event]) -> None:
+    for variant in causes()[finding.cause].variants:
+        for event in events:
+            facts = {**event.fields, "signature": event.signature}
+            if all(facts.get(key) == value for key, value in variant.when.items()):
+                finding.detail, finding.fix = variant.detail, variant.fix
+                return
 
 
 def _add_blocked_origins(finding: Finding, violations: Sequence[Event]) -> None:

@@ -78,7 +78,7 @@ def mark_side_effects(faults: Sequence[Fault], names: ServerNames) -> None:
     for fault in faults:
         first = fault.events[0]
         if causes()[fault.cause].vague:
-            fault.is_side_effect = first.server is None and bool(fatal)
+            fault.is_side_effect = bool(fatal) and (first.server is None or None in fatal)
         elif fault.effect == "second-copy":
             times = fatal.get(names.resolve(first.server), [])
             at = bisect_left(times, first.seconds - _HANDSHAKE_LIMIT_SECONDS)

@@ -13,7 +13,6 @@ from msgspec.structs import replace
 
 from ..core.events import Event, by_time, kind_of
 from ..core.findings import Finding, make_finding
-from ..core.text import counted
 from .attempts import APPROVAL_SECONDS, NEAR_SECONDS, Attempt
 from .explain import blocked_by, explain
 from .names import ServerNames
@@ -136,7 +135,7 @@ def unexplained(errors: Sequence[Event], server: str | None, tool: str | None = 
     """Return the finding for errors of one wording. The newest leads its evidence and gives its time."""
     evidence = sorted(errors, key=by_time, reverse=True)
     kind = kind_of(evidence[0].kind)
-    detail = f"This {kind.words} was logged {counted(len(errors), 'time')}."
+    detail = f"It was logged {len(errors):,} times." if len(errors) > 1 else ""
     finding = make_finding("unexplained-error", evidence, detail=detail, server=server, tool=tool)
     finding.witness = evidence[0].witness
     if all(event.severity == "note" for event in evidence):

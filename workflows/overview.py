@@ -93,7 +93,7 @@ def _latest_of_each(events: Sequence[Event]) -> list[Event]:
 
 def _headline(overview: Overview) -> tuple[str, Tone]:
     alarms = [group for group in overview.current if group.latest.severity != "note"]
-    doubts = _doubts(overview)
+    doubts = _doubts(overview, has_alarms=bool(alarms))
     sentences = [_alarm_sentence(alarms)] if alarms else []
     sentences += doubts
     if not sentences:
@@ -117,7 +117,7 @@ def _alarm_sentence(alarms: Sequence[CauseGroup]) -> str:
     return sentence
 
 
-def _doubts(overview: Overview) -> list[str]:
+def _doubts(overview: Overview, *, has_alarms: bool) -> list[str]:
     """Sentences for what is no finding, and yet keeps us from sounding calm."""
     doubts = []
     last = overview.later_call or overview.latest_attempt
@@ -128,8 +128,10 @@ def _doubts(overview: Overview) -> list[str]:
             f"{counted(len(overview.unplaced), 'error')} near the latest attempts could not be placed."
         )
     for group in overview.current:
-        if group.latest.is_by_wording and group.latest.severity == "note":
-            doubts.append(f"A server's stderr has {counted(group.times, 'error')}.")
+        if group.latest.is_by_wording and not has_alarms:
+            doubts.append(
+                f"The logs hold {counted(group.times, 'unexplained error')}, which may be harmless."
+            )
     if overview.unknown_messages:
         doubts.append(f"The widget host logged {counted(len(overview.unknown_messages), 'unknown message')}.")
     return doubts

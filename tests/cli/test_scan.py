@@ -84,10 +84,12 @@ def test_a_mount_leads_to_a_probe_command_filled_in_from_claudes_config(cli, log
 def test_with_nothing_found_it_says_what_it_read_and_what_to_try(cli, logs):
     assert "No logs were found. Looked in:" in cli("scan").stdout
     (logs / "notes.txt").write_text("shopping list")
-    run = cli("scan", logs)
-    assert "No line recognised in" in run.stderr
-    assert "Read 1 file" in run.stdout
-    assert "DevTools" in run.stdout
+    run = cli("scan", logs, status=2)
+    assert ("No line recognised in" in run.stderr, "notes.txt" in run.stderr, run.stdout) == (True, True, "")
+    append(logs / "web.log", web(0, "ResizeObserver loop"))
+    report = " ".join(cli("scan", logs).stdout.split())
+    assert all(part in report for part in ("Read 2 files", "no line of notes.txt", "DevTools"))
+    assert "No failure" not in report
 
 
 def test_archives_and_standard_input(cli, tmp_path):

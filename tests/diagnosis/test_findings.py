@@ -164,3 +164,22 @@ def test_what_was_blocked_before_the_call_is_not_the_widgets(logs):
 def test_a_good_read_does_not_show_a_wrong_mime_type_mended(logs):
     page = [gate(0), web(1, "Unsupported UI resource content format"), gate(100)]
     assert diagnosis_of(logs, page, [read(100.2), answer(100.3, 2)]).findings[0].not_seen_since is None
+
+
+@pytest.mark.parametrize(
+    ("lines", "advice"),
+    [
+        ([server(1, "spawn uv ENOENT")], "absolute path"),
+        ([server(1, "spawn . EACCES")], "chmod"),
+        ([server(1, "UtilityProcess spawn timeout")], "reinstall"),
+        (["env: node: No such file or directory\n", server(1, CRASH)], '"env"'),
+    ],
+)
+def test_each_way_of_not_starting_has_its_own_fix(logs, lines, advice):
+    (finding,) = diagnosis_of(logs, traffic=[server(0, "Initializing server..."), *lines]).findings
+    assert (finding.cause, advice in finding.fix) == ("server-start-failed", True)
+
+
+def test_each_skipped_config_entry_is_named(logs):
+    main = [web(0, "Skipped invalid MCP server config entries: notes, maps")]
+    assert [finding.server for finding in diagnosis_of(logs, main=main).findings] == ["notes", "maps"]
