@@ -76,7 +76,8 @@ def _show_log_folders(folders: "Sequence[LogFolder]") -> None:
 
 def _show_configs(configs: "Sequence[ConfigFile]") -> None:
     """Names and programs only: arguments and `env` often hold secrets."""
-    from ..core.sharing import shared_connector_url, shared_name, shared_program
+    from ..core.events import Evidence
+    from ..core.sharing import screen_text, shared_name
 
     echo(styled("Local servers", bold=True))
     if all(config.is_extension for config in configs):
@@ -92,7 +93,7 @@ def _show_configs(configs: "Sequence[ConfigFile]") -> None:
         elif not config.servers:
             echo("    It names none. Remote connectors are not listed in this file.")
         for name, server in config.servers.items():
-            what = shared_connector_url(server.url or "") or shared_program(server.command or "") or ""
+            what = screen_text(Evidence(text=server.url or server.command or "", file=""))
             skipped = styled(f"  skipped: {server.skipped}", "red") if server.skipped else ""
             echo(f"    {styled(shared_name(name) or '', bold=True)}  {styled(what)}{skipped}")
     echo()

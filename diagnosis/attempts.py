@@ -11,7 +11,6 @@ from ..core.sharing import shared_name
 from ..core.stages import Ladder, Stage, ladder
 from ..core.text import counted
 from ..core.witnesses import WITNESSES, Witness
-from .names import same_name as same_name
 
 Verdict = Literal["failed", "shown", "mounted", "no-mount-seen"]
 Stuck = Literal["waiting-for-approval", "never-sent", "never-answered"]

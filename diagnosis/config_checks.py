@@ -9,7 +9,7 @@ from os import pathsep
 from pathlib import PurePosixPath, PureWindowsPath
 
 from ..core.events import Event, Evidence
-from ..core.findings import Finding, make_finding
+from ..core.findings import Finding, causes, make_finding
 from ..core.sharing import shared_program
 from ..parsers.claude.config import ConfigFile, ConfiguredServer, Launch, launch_of
 from ..parsers.claude.locations import Machine
@@ -82,7 +82,10 @@ def command_finding(
     program = shared_program(command)
     evidence = [Evidence.in_our_words(f"the command {program or 'of this entry'} was not found", file)]
     if re.search(r"[/\\]", command) or " " in command:
-        return make_finding("server-start-failed", evidence, detail=_why_no_program(command), server=name)
+        fix = causes()["command-not-on-path"].fix
+        return make_finding(
+            "server-start-failed", evidence, detail=_why_no_program(command), fix=fix, server=name
+        )
     finding = make_finding(
         "command-not-on-path",
         evidence,

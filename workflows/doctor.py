@@ -90,7 +90,7 @@ def checkup_json(checkup: Checkup, *, raw: bool = False) -> dict[str, Any]:
 def _server_json(name: str, server: ConfiguredServer) -> dict[str, Any]:
     return {
         "name": shared_name(name),
-        "program": shared_program(server.command or ""),
+        "program": shared_program(server.command or "") or None,
         "url": shared_connector_url(server.url or ""),
         "skipped": bool(server.skipped),
     }
