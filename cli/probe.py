@@ -91,9 +91,9 @@ def probe(
     import msgspec
 
     from ..core.secrets import redact
-    from ..workflows.probe_options import ProbeOptions, build_request
+    from ..workflows.probe_options import ProbeOptions, complete_options
     from ..workflows.probe_report import fails_gate, report_json, report_view
-    from ..workflows.probing import complete_options, save_probe
+    from ..workflows.probing import build_request, save_probe
     from .probe_run import TerminalProbe
     from .probe_view import show_report
 

@@ -7,7 +7,7 @@ from functools import partial
 
 from ..core.errors import RenderJournalError
 from ..core.events import Evidence
-from ..core.findings import Finding, Severity, failed_stages, make_finding
+from ..core.findings import Finding, failed_stages, make_finding
 from ..core.text import counted
 from ..diagnosis.metadata import Json, section
 from .facts import result_facts
@@ -79,7 +79,7 @@ class ToolCaller:
             self._record_failure(findings[0], result_text(result), arguments)
             return None
         findings += self.connection.take_rejections()
-        if not failed_stages(findings):
+        if not failed_stages(findings) and not builder.request.render:  # a browser shows whether it matters
             findings += self._missing_structure(result)
         builder.check(
             self._name, f"{tool} returned {characters(result):,} characters", findings, passes="call"
@@ -98,9 +98,7 @@ class ToolCaller:
         if has_fallback:
             return []
         evidence = [Evidence.in_our_words("The view reads structuredContent, and the result has none", CALL)]
-        # With --render, the browser shows whether it matters.
-        severity: Severity | None = "note" if self.builder.request.render else None
-        return [make_finding("structured-content-missing", evidence, severity=severity, tool=self.check.tool)]
+        return [make_finding("structured-content-missing", evidence, tool=self.check.tool)]
 
     def _record_failure(self, finding: Finding, said: str | None, arguments: Json) -> None:
         if said:

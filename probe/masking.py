@@ -41,12 +41,12 @@ class Masks:
 
     def add_arguments(self, arguments: dict[str, Any]) -> None:
         """Note the arguments of a call."""
-        self._contents |= dict.fromkeys(islice(_leaves(arguments), _VALUES_KEPT), "<tool argument>")
+        self._contents |= dict.fromkeys(islice(leaves(arguments), _VALUES_KEPT), "<tool argument>")
 
     def add_result(self, result: dict[str, Any]) -> None:
         """Note the result of a call."""
         texts = [block.get("text") for block in result.get("content", ())]
-        values = _leaves([texts, result.get("structuredContent"), result.get("_meta")])
+        values = leaves([texts, result.get("structuredContent"), result.get("_meta")])
         self._contents = dict.fromkeys(islice(values, _VALUES_KEPT), "<tool result>") | self._contents
 
     def credentials(self, text: str) -> str:
@@ -68,8 +68,6 @@ class Masks:
                 length = sum(takewhile(bool, map(str.__eq__, text[at:], value)))
                 text = text.replace(value[:length], label)
         return text
-
-    echoes = for_storage
 
 
 def _mask(text: str, labels: dict[str, str], shortest: int) -> str:
@@ -122,7 +120,8 @@ def _url_secrets(url: str) -> Iterator[tuple[str, str]]:
         yield unquote(value), "<from the URL>"
 
 
-def _leaves(value: Any) -> Iterator[str]:
+def leaves(value: Any) -> Iterator[str]:
+    """Yield each string and number inside a JSON value, as text."""
     pending = [value]
     while pending:
         match pending.pop():

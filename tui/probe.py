@@ -14,9 +14,9 @@ from ..core.secrets import redact
 from ..core.sharing import shared_finding
 from ..core.text import one_line
 from ..parsers.claude.config import configured_servers
-from ..workflows.probe_options import ProbeOptions
+from ..workflows.probe_options import ProbeOptions, complete_options
 from ..workflows.probe_report import CheckView, RenderingView, ReportView, check_view, report_view
-from ..workflows.probing import complete_options, save_probe
+from ..workflows.probing import save_probe
 from . import prose
 from .page import Detail, Page, app_of
 from .probe_job import ProbeJob

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from ..core.errors import RenderJournalError
 from ..journal.folder import Journal
 from ..probe.report import CheckResult, Report
-from ..workflows.probe_options import ProbeOptions, build_request
-from ..workflows.probing import run_probe
+from ..workflows.probe_options import ProbeOptions
+from ..workflows.probing import build_request, run_probe
 
 
 @dataclass

@@ -1,24 +1,22 @@
-"""From what a person asked for, in any face, to the request that the probe runs."""
+"""A probe's options, and where those that are not given come from: the last saved probe, or `config.yaml`."""
 
+import hashlib
 import os
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from ..core.errors import RenderJournalError
-from ..journal.config import ConfiguredCheck, read_checks
+from ..core.errors import RenderJournalError, reason
+from ..core.storage import write_whole
+from ..core.user_folder import user_folder
 from ..journal.folder import Journal
-from ..probe.request import DEFAULT_TIMEOUT, ProbeRequest, ToolCheck, parse_arguments
-from ..probe.target import choose_target, with_headers
 
 FailOn = Literal["error", "warning", "unknown"]
-_OF_ONE_TOOL = ("arguments", "expect_text", "click")
-_CHECKS_EXAMPLE = (
-    "Add some:\nchecks:\n  - tool: show_sales\n    args: {year: 2026}\n    expect_text: [Revenue]"
-)
+# These may hold credentials, or a tool's arguments or results, which no folder of the journal may have.
+_PRIVATE_OPTIONS = ("url", "command", "connector_url", "arguments", "expect_text", "click")
 
 
 class ProbeOptions(Struct, kw_only=True, omit_defaults=True):
@@ -71,14 +69,56 @@ class ProbeOptions(Struct, kw_only=True, omit_defaults=True):
         )
 
 
-def configured_options(journal: Journal) -> ProbeOptions:
+class SavedProbe(Struct):
+    """The file `.state/last-probe.json`."""
+
+    options: ProbeOptions
+    """Without the private ones, which are in the user's own folder."""
+    server_name: str = ""
+    """What the server called itself."""
+    config_hash: str = ""
+    """Of `probe` in `config.yaml` at the time. If the person has changed that since, it wins."""
+
+
+def complete_options(journal: Journal, given: ProbeOptions) -> ProbeOptions:
+    """Fill in what is not given from the last saved probe, or else from `config.yaml`."""
+    configured = _configured_options(journal)
+    # The checks in config.yaml were written for the server that it names.
+    if given.all_checks and configured.names_server:
+        return _with_saved(given, configured)
+    return _with_saved(given, saved_probe(journal).options)
+
+
+def saved_probe(journal: Journal) -> SavedProbe:
+    """Return the last saved probe, or else the one under `probe` in `config.yaml`."""
+    return _recall(journal) or SavedProbe(_configured_options(journal))
+
+
+def remember(journal: Journal, options: ProbeOptions, server_name: str) -> None:
+    """Keep these options, outside git, for the next bare `probe`."""
+    private = {name: getattr(options, name) for name in _PRIVATE_OPTIONS}
+    public = replace(options, **{name: getattr(ProbeOptions(), name) for name in _PRIVATE_OPTIONS})
+    path = _private_path(journal)
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_whole(path, msgspec.json.encode(private))
+        path.chmod(0o600)
+    except (OSError, UnicodeError, RenderJournalError) as error:
+        journal.notify(f"The probe is saved, but a bare `probe` cannot repeat it: {reason(error)}")
+        _state_path(journal).unlink(missing_ok=True)
+        return
+    last = SavedProbe(public, server_name, _config_hash(journal))
+    write_whole(_state_path(journal), msgspec.json.encode(last))
+
+
+def _configured_options(journal: Journal) -> ProbeOptions:
     """Return the options under `probe` in `config.yaml`."""
     fields = asdict(journal.config().probe)
     tool, arguments = fields.pop("tool"), fields.pop("arguments")
     return ProbeOptions(**fields, tools=[tool] if tool else [], arguments=[arguments] if arguments else [])
 
 
-def with_saved(given: ProbeOptions, saved: ProbeOptions) -> ProbeOptions:
+def _with_saved(given: ProbeOptions, saved: ProbeOptions) -> ProbeOptions:
     """Fill in what is not given from a saved probe. Another server gets nothing of it."""
     if given.names_server:
         # Another server's connector URL would raise a false alarm.
@@ -97,74 +137,27 @@ def with_saved(given: ProbeOptions, saved: ProbeOptions) -> ProbeOptions:
     )
 
 
-def build_request(
-    journal: Journal, options: ProbeOptions, headers: Sequence[str] = (), token: str | None = None
-) -> ProbeRequest:
-    """Resolve the server and the checks that `options` name."""
-    checks = _configured_checks(journal, options) if options.all_checks else _given_checks(options)
-    if not options.renders and any(check.expect_text or check.click for check in checks):
-        raise RenderJournalError("Expected text and clicks need the browser", "Leave out --no-render.")
-    return ProbeRequest(
-        with_headers(choose_target(options.server, options.url, options.command), headers, token),
-        host=options.host or "claude",
-        connector_url=options.connector_url,
-        checks=checks,
-        all_checks=options.all_checks,
-        render=options.renders,
-        screenshot=Path(options.screenshot) if options.screenshot else None,
-        theme=options.theme or "light",
-        width=options.width,
-        without_structured_content=options.without_structured_content,
-        show=options.show,
-        timeout=DEFAULT_TIMEOUT if options.timeout is None else options.timeout,
-        signatures=journal.signatures() if options.renders else None,
-    )
+def _recall(journal: Journal) -> SavedProbe | None:
+    try:
+        last = msgspec.json.decode(_state_path(journal).read_bytes(), type=SavedProbe)
+        private = msgspec.json.decode(_private_path(journal).read_bytes(), type=ProbeOptions)
+    except (OSError, msgspec.MsgspecError):
+        return None
+    last.options = replace(last.options, **{name: getattr(private, name) for name in _PRIVATE_OPTIONS})
+    return last if last.config_hash == _config_hash(journal) else None
 
 
-def _given_checks(options: ProbeOptions) -> list[ToolCheck]:
-    tools = options.tools
-    if not tools and options.arguments:
-        raise RenderJournalError("There are arguments but no tool", "Name it with --tool.")
-    if not tools and (options.expect_text or options.click or options.allow_tools):
-        raise RenderJournalError(
-            "--expect-text, --click and --allow-tool need a tool", "Name it with --tool."
-        )
-    if len(options.arguments) not in (0, len(tools)):
-        advice = "Give one --args for each --tool, in the same order. '{}' means none."
-        raise RenderJournalError("It is unclear which tool each --args is for", advice)
-    if len(tools) > 1 and (options.expect_text or options.click):
-        advice = "Write them as `checks` in config.yaml, and run those with --all."
-        raise RenderJournalError("It is unclear which tool --expect-text and --click are for", advice)
-    return [
-        ToolCheck(tool, parse_arguments(text), options.expect_text, options.allow_tools, options.click)
-        for tool, text in zip(tools, options.arguments or ["{}"] * len(tools), strict=True)
-    ]
+def _state_path(journal: Journal) -> Path:
+    return journal.state_path / "last-probe.json"
 
 
-def _configured_checks(journal: Journal, options: ProbeOptions) -> list[ToolCheck]:
-    """With --tool, only that tool's checks are run."""
-    if any(getattr(options, name) for name in _OF_ONE_TOOL):
-        advice = "Write them into the checks in config.yaml."
-        raise RenderJournalError("--args, --expect-text and --click do not go with --all", advice)
-    checks = read_checks(journal.config_path)
-    if not checks:
-        raise RenderJournalError(f"{journal.config_path} has no checks", _CHECKS_EXAMPLE)
-    for tool in options.tools:
-        if all(check.tool != tool for check in checks):
-            raise RenderJournalError(f"{journal.config_path} has no check of the tool {tool!r}")
-    chosen = [check for check in checks if not options.tools or check.tool in options.tools]
-    return [_tool_check(check, options.allow_tools) for check in chosen]
+def _private_path(journal: Journal) -> Path:
+    return user_folder() / "probes" / f"{_short_hash(os.fsencode(journal.path.resolve()))}.json"
 
 
-def _tool_check(check: ConfiguredCheck, also_allowed: list[str]) -> ToolCheck:
-    return ToolCheck(
-        check.tool,
-        parse_arguments(check.args) if isinstance(check.args, str) else check.args,
-        expect_text=_as_list(check.expect_text),
-        allow_tools=[*_as_list(check.allow_tools), *also_allowed],
-        click=_as_list(check.click),
-    )
+def _config_hash(journal: Journal) -> str:
+    return _short_hash(msgspec.json.encode(journal.config().probe))
 
 
-def _as_list(value: list[str] | str) -> list[str]:
-    return [value] if isinstance(value, str) else value
+def _short_hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]

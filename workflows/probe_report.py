@@ -1,6 +1,5 @@
 """A probe's report for each audience: a view model that the faces paint, and JSON."""
 
-import shlex
 from collections.abc import Callable
 from typing import Any, Final
 
@@ -16,6 +15,7 @@ from ..diagnosis.hosts import host_named
 from ..probe.render.rendering import Rendering
 from ..probe.report import CheckResult, Report
 from .export import finding_json
+from .probe_commands import shell_word
 from .probe_options import FailOn
 from .views import Tone, tone
 
@@ -78,7 +78,7 @@ def report_view(report: Report, *, raw: bool = False) -> ReportView:
         findings=[screen_finding(finding, raw=raw) for finding in snapshot.findings],
         renderings=[_rendering_view(each, show) for each in report.renderings],
         tool_error=one_line(show(report.tool_error or ""), 1000),
-        tool_to_try=shlex.quote(show(untried[0])) if untried else "",
+        tool_to_try=shell_word(untried[0]) if untried else "",
         can_render=bool(host_named(snapshot.host).sandbox) and not (snapshot.rendered or report.failed),
     )
 

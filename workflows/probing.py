@@ -1,56 +1,55 @@
-"""Run a probe for any face, save it in the journal, and remember how to repeat it."""
+"""What every face does with a probe: build its request, run it, and save it in the journal."""
 
-import hashlib
 import os
-import re
-import shlex
-import sys
 import tempfile
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
 
-from ..core.errors import RenderJournalError, reason
-from ..core.secrets import redact
-from ..core.storage import write_whole
-from ..core.user_folder import user_folder
-from ..diagnosis.names import same_name
+from ..core.errors import RenderJournalError
+from ..journal.config import ConfiguredCheck, read_checks
 from ..journal.entries import Entry
 from ..journal.folder import Journal
 from ..journal.writing import add_probe
-from ..parsers.claude.config import configured_servers
-from .probe_options import ProbeOptions, configured_options, with_saved
+from ..probe.report import CheckResult, Report
+from ..probe.request import DEFAULT_TIMEOUT, ProbeRequest, ToolCheck, parse_arguments
+from ..probe.run import probe
+from ..probe.target import choose_target, with_headers
+from .probe_options import ProbeOptions, remember
 
-if TYPE_CHECKING:
-    from ..probe.report import CheckResult, Report
-    from ..probe.request import ProbeRequest
-
-# These may hold credentials, or a tool's arguments or results, which no folder of the journal may have.
-_PRIVATE_OPTIONS = ("url", "command", "connector_url", "arguments", "expect_text", "click")
-
-
-class _LastProbe(Struct):
-    """The file `.state/last-probe.json`."""
-
-    options: ProbeOptions
-    """Without the private ones, which are in the user's own folder."""
-    server_name: str = ""
-    """What the server called itself."""
-    config_hash: str = ""
-    """Of `probe` in `config.yaml` at the time. If the person has changed that since, it wins."""
+_CHECKS_EXAMPLE = (
+    "Add some:\nchecks:\n  - tool: show_sales\n    args: {year: 2026}\n    expect_text: [Revenue]"
+)
 
 
-async def run_probe(
-    request: "ProbeRequest", on_check: "Callable[[CheckResult], None] | None" = None
-) -> "Report":
+def build_request(
+    journal: Journal, options: ProbeOptions, headers: Sequence[str] = (), token: str | None = None
+) -> ProbeRequest:
+    """Resolve the server and the checks that `options` name."""
+    checks = _configured_checks(journal, options) if options.all_checks else _given_checks(options)
+    if not options.renders and any(check.expect_text or check.click for check in checks):
+        raise RenderJournalError("Expected text and clicks need the browser", "Leave out --no-render.")
+    return ProbeRequest(
+        with_headers(choose_target(options.server, options.url, options.command), headers, token),
+        host=options.host or "claude",
+        connector_url=options.connector_url,
+        checks=checks,
+        all_checks=options.all_checks,
+        render=options.renders,
+        screenshot=Path(options.screenshot) if options.screenshot else None,
+        theme=options.theme or "light",
+        width=options.width,
+        without_structured_content=options.without_structured_content,
+        show=options.show,
+        timeout=DEFAULT_TIMEOUT if options.timeout is None else options.timeout,
+        signatures=journal.signatures() if options.renders else None,
+    )
+
+
+async def run_probe(request: ProbeRequest, on_check: Callable[[CheckResult], None] | None = None) -> Report:
     """Run a probe. Screenshots that were not asked for by name go to a temporary folder."""
-    from ..probe.run import probe
-
     if not request.render or request.screenshot:
         return await probe(request, on_check)
     folder = tempfile.mkdtemp(prefix="renderjournal-")
@@ -61,101 +60,59 @@ async def run_probe(
             os.rmdir(folder)
 
 
-def save_probe(journal: Journal, report: "Report", options: ProbeOptions) -> Entry:
+def save_probe(journal: Journal, report: Report, options: ProbeOptions) -> Entry:
     """Add a probe to the journal, and remember its options for a bare `probe`."""
     # A screenshot shows the tool's result, so only one that was asked for goes into the journal.
     entry = add_probe(journal, report.storable, report.screenshots if options.screenshot else [])
     name_and_version = report.snapshot.facts.get("server: name", "")
-    _remember(journal, options, name_and_version.rsplit(" ", 1)[0])
+    remember(journal, options, name_and_version.rsplit(" ", 1)[0])
     return entry
 
 
-def complete_options(journal: Journal, given: ProbeOptions) -> ProbeOptions:
-    """Fill in what is not given from the last saved probe, or else from `config.yaml`."""
-    configured = configured_options(journal)
-    # The checks in config.yaml were written for the server that it names.
-    if given.all_checks and configured.names_server:
-        return with_saved(given, configured)
-    last = _recall(journal)
-    return with_saved(given, last.options if last else configured)
+def _given_checks(options: ProbeOptions) -> list[ToolCheck]:
+    tools = options.tools
+    if not tools and options.arguments:
+        raise RenderJournalError("There are arguments but no tool", "Name it with --tool.")
+    if not tools and (options.expect_text or options.click or options.allow_tools):
+        raise RenderJournalError(
+            "--expect-text, --click and --allow-tool need a tool", "Name it with --tool."
+        )
+    if len(options.arguments) not in (0, len(tools)):
+        advice = "Give one --args for each --tool, in the same order. '{}' means none."
+        raise RenderJournalError("It is unclear which tool each --args is for", advice)
+    if len(tools) > 1 and (options.expect_text or options.click):
+        advice = "Write them as `checks` in config.yaml, and run those with --all."
+        raise RenderJournalError("It is unclear which tool --expect-text and --click are for", advice)
+    return [
+        ToolCheck(tool, parse_arguments(text), options.expect_text, options.allow_tools, options.click)
+        for tool, text in zip(tools, options.arguments or ["{}"] * len(tools), strict=True)
+    ]
 
 
-def probe_command(journal: Journal, server: str | None, tool: str | None) -> str:
-    """Return the command that probes `server`. It names a saved target only if that is this server."""
-    words = [*_target_words(journal, server, tool), *(["--tool", tool] if tool else [])]
-    return " ".join(["renderjournal probe", *map(_quoted, words)])
+def _configured_checks(journal: Journal, options: ProbeOptions) -> list[ToolCheck]:
+    """With --tool, only that tool's checks are run."""
+    if options.arguments or options.expect_text or options.click:
+        advice = "Write them into the checks in config.yaml."
+        raise RenderJournalError("--args, --expect-text and --click do not go with --all", advice)
+    checks = read_checks(journal.config_path)
+    if not checks:
+        raise RenderJournalError(f"{journal.config_path} has no checks", _CHECKS_EXAMPLE)
+    for tool in options.tools:
+        if all(check.tool != tool for check in checks):
+            raise RenderJournalError(f"{journal.config_path} has no check of the tool {tool!r}")
+    chosen = [check for check in checks if not options.tools or check.tool in options.tools]
+    return [_tool_check(check, options.allow_tools) for check in chosen]
 
 
-def _target_words(journal: Journal, server: str | None, tool: str | None) -> list[str]:
-    try:
-        configured: Collection[str] = configured_servers()
-    except RenderJournalError:
-        configured = ()  # `doctor` reports a broken config; advice must not fail on it
-    for name in configured:
-        if same_name(name, server):
-            return ["--server", name]
-    last = _recall(journal) or _LastProbe(configured_options(journal))
-    saved = last.options
-    if not saved.names_server or not _is_that_server(last, server, tool):
-        return ["CONNECTOR_URL"]
-    words = [saved.url or "", *(["--connector-url", saved.connector_url] if saved.connector_url else [])]
-    # With no server named, `probe` takes the saved one.
-    return words if saved.url and all(redact(word) == word for word in words) else []
+def _tool_check(check: ConfiguredCheck, also_allowed: list[str]) -> ToolCheck:
+    return ToolCheck(
+        check.tool,
+        parse_arguments(check.args) if isinstance(check.args, str) else check.args,
+        expect_text=_as_list(check.expect_text),
+        allow_tools=[*_as_list(check.allow_tools), *also_allowed],
+        click=_as_list(check.click),
+    )
 
 
-def _is_that_server(last: _LastProbe, server: str | None, tool: str | None) -> bool:
-    """Two servers may have a tool of the same name, so the tool decides only when no server is named."""
-    if server:
-        return same_name(last.server_name, server)
-    return tool is None or tool in last.options.tools
-
-
-def _quoted(word: str) -> str:
-    if not word.isprintable() or redact(word) != word:
-        return "NAME"
-    if sys.platform != "win32" or re.fullmatch(r"[\w./:-]+", word):
-        return shlex.quote(word)
-    # No quoting is safe in both cmd and PowerShell for these characters.
-    return "NAME" if re.search('["$`%!\u201c-\u201e]', word) else f'"{word}"'
-
-
-def _remember(journal: Journal, options: ProbeOptions, server_name: str) -> None:
-    private = {name: getattr(options, name) for name in _PRIVATE_OPTIONS}
-    public = replace(options, **{name: getattr(ProbeOptions(), name) for name in _PRIVATE_OPTIONS})
-    path = _private_path(journal)
-    try:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_whole(path, msgspec.json.encode(private))
-        path.chmod(0o600)
-    except (OSError, UnicodeError, RenderJournalError) as error:
-        journal.notify(f"The probe is saved, but a bare `probe` cannot repeat it: {reason(error)}")
-        _state_path(journal).unlink(missing_ok=True)
-        return
-    last = _LastProbe(public, server_name, _config_hash(journal))
-    write_whole(_state_path(journal), msgspec.json.encode(last))
-
-
-def _recall(journal: Journal) -> _LastProbe | None:
-    try:
-        last = msgspec.json.decode(_state_path(journal).read_bytes(), type=_LastProbe)
-        private = msgspec.json.decode(_private_path(journal).read_bytes(), type=ProbeOptions)
-    except (OSError, msgspec.MsgspecError):
-        return None
-    last.options = replace(last.options, **{name: getattr(private, name) for name in _PRIVATE_OPTIONS})
-    return last if last.config_hash == _config_hash(journal) else None
-
-
-def _state_path(journal: Journal) -> Path:
-    return journal.state_path / "last-probe.json"
-
-
-def _private_path(journal: Journal) -> Path:
-    return user_folder() / "probes" / f"{_short_hash(os.fsencode(journal.path.resolve()))}.json"
-
-
-def _config_hash(journal: Journal) -> str:
-    return _short_hash(msgspec.json.encode(journal.config().probe))
-
-
-def _short_hash(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:16]
+def _as_list(value: list[str] | str) -> list[str]:
+    return [value] if isinstance(value, str) else value

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from ...core.events import Evidence
 from ...core.findings import Finding, Severity, make_finding
 from ...core.sharing import shared_origin
+from ...diagnosis.csp import Load, asset_findings, blocked_findings
 from ...diagnosis.hosts import Host
 from ...diagnosis.metadata import is_loopback
-from ..blocked import Load, asset_findings, csp_findings
 from ..report import ReportBuilder
 from ..views import View
 from .document import Document
@@ -60,7 +60,10 @@ def load_findings(view: View, host: Host) -> list[Finding]:
         if not load.url.startswith(SANDBOX) and not view.policy.allows(load.sort, load.url)
     ]
     certain = [load for load in relative if not isinstance(load, RuleLoad)]
-    findings = [*csp_findings(blocked, host), *asset_findings(certain)]
+    findings = list(
+        blocked_findings(blocked, exact_policy=host.exact_csp, ignores_base=bool(host.base_uri_caveat))
+    )
+    findings += asset_findings(certain)
     if not certain:  # a library's style sheet names many pictures that the widget never shows
         findings += [replace(each, severity="note") for each in asset_findings(relative)]
     return findings

@@ -7,11 +7,10 @@ from tree_sitter import Node
 
 from ...core.events import Evidence
 from ...core.findings import Finding, make_finding
+from ...diagnosis.trace import INITIALIZE, INITIALIZED, REQUIRED_PARAMS, describe_params
 from .document import Document
 from .script import Script, members, parts_of, string_value
 
-INITIALIZE, INITIALIZED = "ui/initialize", "ui/notifications/initialized"
-REQUIRED_PARAMS = ("appInfo", "appCapabilities", "protocolVersion")
 _MAKES_CODE = (
     r"eval\s*\(|Function\s*\(|atob\s*\(|fromCharCode|fromCodePoint|TextDecoder|decodeURI|unescape\s*\("
     r"|document\.write|srcdoc|createContextualFragment|reverse\(\)\s*\.join"
@@ -70,12 +69,6 @@ def _never_started(page: Document) -> HandshakeInCode:
 def uses_openai(page: Document) -> bool:
     """Tell whether the page's code uses ChatGPT's bridge, `window.openai`."""
     return any(page.code(r"openai\b"))
-
-
-def describe_params(missing: list[str], *, has_client_info: bool) -> str:
-    """Say what is wrong with the params of `ui/initialize`."""
-    instead = " It sends clientInfo instead." if has_client_info and "appInfo" in missing else ""
-    return f"Its params lack a valid {' and '.join(missing)}.{instead}"
 
 
 def _invalid(page: Document) -> list[Finding]:

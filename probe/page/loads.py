@@ -9,7 +9,7 @@ import msgspec
 import tinycss2
 from tinycss2.ast import Node as CssNode
 
-from ..blocked import Load
+from ...diagnosis.csp import Load
 from .document import Document, Element
 from .script import Script, parts_of, string_value, text_of
 

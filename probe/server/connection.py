@@ -16,12 +16,12 @@ from pydantic import BaseModel
 from ...core.events import Evidence
 from ...core.findings import Finding, make_finding
 from ...diagnosis.hosts import APP_MIME_TYPE
+from ...diagnosis.metadata import Json
 from ..report import ReportBuilder
 from .failures import CALL, CONNECT, READ, Failures, RequestFailedError, Wire, first_leaf, null_findings
 from .http import http_transport
 from .stdio import stdio_transport
 
-Json = dict[str, Any]
 MAX_PAGES, MAX_ITEMS = 1000, 50_000
 _APPS = advertise("io.modelcontextprotocol/ui", {"mimeTypes": [APP_MIME_TYPE]})
 

@@ -1,5 +1,0 @@
-"""Moved to diagnosis/hosts.py."""
-
-from ..diagnosis.hosts import Host, hosts
-
-__all__ = ["Host", "hosts"]

@@ -1,5 +1,0 @@
-"""Moved to diagnosis/metadata.py."""
-
-from ..diagnosis.metadata import section
-
-__all__ = ["section"]
