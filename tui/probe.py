@@ -18,10 +18,11 @@ from ..workflows.probe_options import ProbeOptions, complete_options
 from ..workflows.probe_report import CheckView, RenderingView, ReportView, check_view, report_view
 from ..workflows.probing import save_probe
 from . import prose
-from .page import Detail, Page, app_of
+from .page import Detail, Page
 from .probe_job import ProbeJob
 from .probe_settings import ProbeSettings
 from .session import Session
+from .shell import app_of
 
 _INVITATION = (
     "The probe asks the server for what no log shows: its view, MIME type, domain, CSP and handshake. "
@@ -43,7 +44,7 @@ class ProbePage(Page):
         Binding("n", "answer(False)", "Refuse", tooltip="Refuse the widget's call"),
         Binding("r,enter", "run", "Run", tooltip="Run the probe"),
         Binding("a", "run_all", "All checks", tooltip="Run the checks in config.yaml"),
-        Binding("u", "focus_on('target')", "Target", priority=True, tooltip="Type a URL or a command"),
+        Binding("u", "focus_on('target')", "Target", tooltip="Type a URL or a command"),
         Binding("s", "save", "Save", tooltip="Save the result in the journal"),
         Binding("f", "copy_fix", "Fix", tooltip="Copy the first fix"),
         Binding("h", "suspect", "Turn the first finding into a hypothesis", show=False),
@@ -112,7 +113,7 @@ class ProbePage(Page):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "answer":
             return bool(self.job and self.job.question)
-        return super().check_action(action, parameters)
+        return True
 
     def action_answer(self, is_allowed: bool) -> None:
         question = self.job.question if self.job else None

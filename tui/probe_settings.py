@@ -15,7 +15,7 @@ from ..core.errors import RenderJournalError
 from ..core.text import one_line
 from ..diagnosis.hosts import hosts
 from ..workflows.probe_options import ProbeOptions
-from .form import Choice
+from .form import Choice, Line
 
 _TYPED_TARGET = ("the target below", "")
 _DEPTHS = (("read, not run", ""), ("run in a browser", "render"), ("run all checks", "all"))
@@ -33,7 +33,7 @@ class ProbeSettings(Vertical):
         self._filled = ProbeOptions()
         hints = ("https://example.com/mcp, or a command", "Optional; it is called", "{}", "Its URL in Claude")
         self._inputs = {
-            name: Input(id=name, placeholder=hint, compact=True)
+            name: Line(id=name, placeholder=hint, compact=True)
             for name, hint in zip(("target", *_TEXT_FIELDS), hints, strict=True)
         }
 

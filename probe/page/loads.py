@@ -7,7 +7,7 @@ from urllib.parse import urljoin
 
 import msgspec
 import tinycss2
-from tinycss2.ast import Node as CssNode
+from tinycss2 import ast
 
 from ...diagnosis.csp import Load
 from .document import Document, Element
@@ -82,23 +82,25 @@ def _css_loads(page: Document, element: Element) -> Iterator[Load]:
 
 def _css_urls(css: str) -> Iterator[tuple[str, str]]:
     """Yield each URL, with the name of the at-rule whose prelude holds it, if any."""
-    pending: list[CssNode] = tinycss2.parse_component_value_list(css, skip_comments=True)[::-1]
+    pending = tinycss2.parse_component_value_list(css, skip_comments=True)[::-1]
     rule = ""
     while pending:
-        token = pending.pop()
-        if token.type == "at-keyword":
-            rule = token.lower_value
-        elif token.type == "url" or (token.type == "string" and rule == "import"):
-            yield rule, token.value
-        elif token.type == "function" and token.lower_name == "url":
-            yield from ((rule, each.value) for each in token.arguments if each.type == "string")
-        elif token.type == "function":
-            pending += reversed(token.arguments)
-        elif token.type == "{} block":
-            rule = ""
-            pending += reversed(token.content)
-        elif token == ";":
-            rule = ""
+        match pending.pop():
+            case ast.AtKeywordToken(lower_value=name):
+                rule = name
+            case ast.URLToken(value=url):
+                yield rule, url
+            case ast.StringToken(value=url) if rule == "import":
+                yield rule, url
+            case ast.FunctionBlock(lower_name="url", arguments=arguments):
+                yield from ((rule, each.value) for each in arguments if isinstance(each, ast.StringToken))
+            case ast.FunctionBlock(arguments=arguments):
+                pending += reversed(arguments)
+            case ast.CurlyBracketsBlock(content=content):
+                rule = ""
+                pending += reversed(content)
+            case ast.LiteralToken(value=";"):
+                rule = ""
 
 
 def _import_map(page: Document) -> dict[str, str]:
