@@ -54,9 +54,8 @@ def _without_folders(files: Mapping[str, int]) -> dict[str, int]:
 def write_json(result: ScanResult, *, raw: bool) -> None:
     """Print one object. It is written in batches, so that memory never holds a second copy of everything."""
     write, scan = sys.stdout.buffer.write, result.scan
-    overview = overview_of(result.diagnosis)
     head = {
-        "headline": overview.headline,
+        "headline": overview_of(result.diagnosis).headline if scan.files else "No logs were read.",
         "gaps": [_gap_json(gap, raw) for gap in result.diagnosis.gaps],
         "zone": str(scan.zone),
         "zone_from": scan.zone_from,

@@ -76,7 +76,7 @@ def overview_of(diagnosis: Diagnosis, gaps: Sequence[Gap] | None = None) -> Over
         unplaced=_unplaced([*shown, later_call] if later_call else shown, current),
         unknown_messages=_latest_of_each([e for e in diagnosis.events if e.kind == UNRECOGNISED]),
     )
-    overview.headline, overview.tone = _headline(overview)
+    overview.headline, overview.tone = _headline(overview, _unseen_server(diagnosis))
     return overview
 
 
@@ -91,9 +91,17 @@ def _latest_of_each(events: Sequence[Event]) -> list[Event]:
     return sorted({wording_of(event): event for event in events}.values(), key=by_time)
 
 
-def _headline(overview: Overview) -> tuple[str, Tone]:
+def _unseen_server(diagnosis: Diagnosis) -> str | None:
+    """The chosen server, if no event names it. Its name may be mistyped."""
+    names = {event.server for event in diagnosis.events} if diagnosis.server else ()
+    return None if any(diagnosis.names.same(name, diagnosis.server) for name in names) else diagnosis.server
+
+
+def _headline(overview: Overview, unseen_server: str | None) -> tuple[str, Tone]:
     alarms = [group for group in overview.current if group.latest.severity != "note"]
     doubts = _doubts(overview, has_alarms=bool(alarms))
+    if unseen_server:
+        doubts.append(f"No event names the server {shared_name(unseen_server)}.")
     sentences = [_alarm_sentence(alarms)] if alarms else []
     sentences += doubts
     if not sentences:

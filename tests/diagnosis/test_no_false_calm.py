@@ -155,3 +155,7 @@ def test_a_declared_domain_that_is_free_text_stays_private():
     fields = {"url": "https://example.com/mcp", "declared": "ada's own words"}
     (finding,) = diagnosed(event(0, kinds.DOMAIN_FAILURE, cause="domain-format", fields=fields)).findings
     assert ("own words" in finding.detail + finding.fix, "own words" in finding.private) == (False, True)
+
+
+def test_a_mistyped_server_is_not_a_clean_one():
+    assert overview_of(diagnosed(gate(), server="chrats")).headline == "No event names the server chrats."
