@@ -6,13 +6,13 @@ would save before the last letters are in. Here each key waits until the one bef
 """
 
 import asyncio
+from collections.abc import Awaitable
 from contextlib import suppress
 
 from textual import events
 from textual.app import App
-from textual.dom import DOMNode
 
-_LONGEST_WAIT_SECONDS = 5
+_LONGEST_WAIT_SECONDS = 20
 
 
 class OrderedKeysApp(App[None]):
@@ -36,28 +36,30 @@ class OrderedKeysApp(App[None]):
     async def _hand_out_keys(self) -> None:
         while True:
             event = await self._typed.get()
-            with suppress(TimeoutError):  # whatever hangs, the keyboard must not
-                async with asyncio.timeout(_LONGEST_WAIT_SECONDS), self.keys_wait:
-                    pass
+            if self.keys_wait.locked():
+                await _patiently(self._work_done())
             await super().on_event(event)
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_LONGEST_WAIT_SECONDS):
-                    await self._settle()
+            await _patiently(self._settled())
 
-    async def _settle(self) -> None:
+    async def _work_done(self) -> None:
+        async with self.keys_wait:
+            pass
+
+    async def _settled(self) -> None:
         """Wait for a key to bubble up to its binding, and then for the messages which that has sent."""
         quiet_rounds = 0
         while quiet_rounds < 2 and self.screen_stack:
             target = self.focused or self.screen
             for node in target.ancestors_with_self:
-                await _handled_all(node)
-            async with self.keys_wait:
-                has_moved = bool(self.screen_stack) and target is not (self.focused or self.screen)
+                handled = asyncio.Event()
+                if node.call_later(handled.set):  # behind all that the node has yet to handle
+                    await handled.wait()
+            await self._work_done()
+            has_moved = bool(self.screen_stack) and target is not (self.focused or self.screen)
             quiet_rounds = 0 if has_moved else quiet_rounds + 1
 
 
-async def _handled_all(node: DOMNode) -> None:
-    """Wait until a node has handled the messages that it has now, or has been removed."""
-    handled = asyncio.get_running_loop().create_future()
-    if node.is_running and node.call_later(handled.set_result, None):
-        await asyncio.wait([handled, node.task], return_when=asyncio.FIRST_COMPLETED)
+async def _patiently(wait: Awaitable[None]) -> None:
+    """Whatever hangs, the keyboard must not."""
+    with suppress(TimeoutError):
+        await asyncio.wait_for(wait, _LONGEST_WAIT_SECONDS)
