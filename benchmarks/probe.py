@@ -3,6 +3,7 @@
 It needs npm and a browser. `python -m benchmarks.probe TOOL COMMAND...` times another server instead.
 """
 
+import json
 import shutil
 import statistics
 import subprocess
@@ -12,6 +13,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from benchmarks.timing import print_table
 from renderjournal.probe.render.locate import find_browser
 
 ROUNDS = 9
@@ -43,31 +45,54 @@ def seconds(command: list[str]) -> float:
     return elapsed
 
 
-def compare(tool: str, server: list[str], browser: str | None, screenshot: str) -> str:
-    render = ["--screenshot", screenshot] if browser else []
-    commands = [
-        [*PROBE, "--tool", tool, *render, "--", *server],
-        *([*BARE, connections, browser or "-", screenshot, tool, *server] for connections in "21"),
-    ]
-    # Taking turns spreads the machine's drift over all three. The first round warms the caches.
+def medians(commands: list[list[str]]) -> list[float]:
+    # Taking turns spreads the machine's drift over all of them. The first round warms the caches.
     rounds = [[seconds(command) for command in commands] for _ in range(ROUNDS + 1)][1:]
-    ours, same, single = map(statistics.median, zip(*rounds, strict=True))
-    cells = [tool, "--render" if browser else "", f"{ours:.2f} s"]
-    cells += [f"{peer:.2f} s | {ours / peer:.2f}" for peer in (same, single)]
-    return f"| {' | '.join(cells)} |"
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
+
+
+def beside_bare(tool: str, server: list[str], browser: str | None, screenshot: str) -> list[str]:
+    render = ["--screenshot", screenshot] if browser else []
+    bare = [[*BARE, connections, browser or "-", screenshot, tool, *server] for connections in "21"]
+    ours, *peers = medians([[*PROBE, "--tool", tool, *render, "--", *server], *bare])
+    cells = [cell for peer in peers for cell in (f"{peer:.2f} s", f"{ours / peer:.2f}")]
+    return [tool, "--render" if browser else "", f"{ours:.2f} s", *cells]
+
+
+def many_checks(tool: str, server: list[str], folder: Path) -> list[str]:
+    commands = []
+    for count in (1, 10):
+        journal = folder / f"journal-{count}"
+        journal.mkdir(exist_ok=True)
+        (journal / "config.yaml").write_text(json.dumps({"checks": [{"tool": tool}] * count}))
+        screenshot = str(journal / "widget.png")
+        commands.append(
+            [*PROBE, "--all", "--journal", str(journal), "--screenshot", screenshot, "--", *server]
+        )
+    one, ten = medians(commands)
+    return [tool, f"{one:.2f} s", f"{ten:.2f} s", f"{ten / one:.2f}"]
 
 
 def main(arguments: Sequence[str] = ()) -> None:
-    if not (browser := find_browser()):
+    browser = find_browser()
+    if not browser:
         raise SystemExit("This needs Chrome, Edge or Chromium.")
-    with tempfile.TemporaryDirectory() as folder:
-        servers = {arguments[0]: list(arguments[1:])} if arguments else official_servers(Path(folder))
-        print(f"Medians of {ROUNDS} runs. The probe connects twice, once without advertising MCP Apps.\n")
-        print("| Tool | | Probe | Bare, same calls | Ratio | Bare, one connection | Ratio |")
-        print("|---|---|---|---|---|---|---|")
-        for tool, server in servers.items():
-            for each in (None, browser):
-                print(compare(tool, server, each, str(Path(folder, "widget.png"))), flush=True)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        servers = {arguments[0]: list(arguments[1:])} if arguments else official_servers(folder)
+        print(f"Medians of {ROUNDS} runs. The probe connects twice, once without advertising MCP Apps.")
+        print_table(
+            ["Tool", "", "Probe", "Bare, same calls", "Ratio", "Bare, one connection", "Ratio"],
+            (
+                beside_bare(tool, server, each, str(folder / "widget.png"))
+                for tool, server in servers.items()
+                for each in (None, browser)
+            ),
+        )
+        print_table(
+            ["Tool", "One check", "Ten checks", "Ratio"],
+            (many_checks(tool, server, folder) for tool, server in servers.items()),
+        )
 
 
 if __name__ == "__main__":

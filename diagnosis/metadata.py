@@ -58,9 +58,14 @@ def view_links(tools: Sequence[Json], host: Host) -> Json:
     return {name: next(iter(links.values())) for name, links in found if links}
 
 
+def is_view_uri(uri: object) -> bool:
+    """Tell whether a host can read a view at `uri`."""
+    return isinstance(uri, str) and uri.startswith("ui://") and not _TEMPLATE_VARIABLE.search(uri)
+
+
 def valid_links(tools: Sequence[Json], host: Host) -> dict[str, str]:
     """Map the name of each tool whose link a host can follow to its view's URI."""
-    return {name: uri for name, uri in view_links(tools, host).items() if _is_view_uri(uri)}
+    return {name: uri for name, uri in view_links(tools, host).items() if is_view_uri(uri)}
 
 
 def is_visible_to(tool: Json, caller: str) -> bool:
@@ -72,7 +77,7 @@ def is_visible_to(tool: Json, caller: str) -> bool:
 def link_findings(tools: Sequence[Json], host: Host, expected: Collection[str] = ()) -> list[Finding]:
     """Judge the links of a tool list. `expected` names the tools that should show a view."""
     links = view_links(tools, host)
-    findings = [_invalid_uri(name, uri) for name, uri in links.items() if not _is_view_uri(uri)]
+    findings = [_invalid_uri(name, uri) for name, uri in links.items() if not is_view_uri(uri)]
     for tool in tools:
         if tool["name"] in links:
             continue
@@ -108,10 +113,6 @@ def link_fix(uri: object) -> str:
     """Return the `_meta` that links a tool to the view at `uri`, ready to paste."""
     safe = shared_view_uri(uri) if isinstance(uri, str) else None
     return f'"_meta": {json.dumps({"ui": {"resourceUri": safe or "ui://my-app/view"}})}'
-
-
-def _is_view_uri(uri: object) -> bool:
-    return isinstance(uri, str) and uri.startswith("ui://") and not _TEMPLATE_VARIABLE.search(uri)
 
 
 def _invalid_uri(name: str, uri: object) -> Finding:

@@ -65,7 +65,9 @@ def _sources_in(entry: object) -> list[str]:
     if not isinstance(entry, str):
         return []
     # A browser ignores the query and the fragment of a source's path.
-    words = [re.sub(r"(?<![/:])(/(?!/)[^?#]*)[?#].*", r"\1", word) for word in entry.split(" ") if word]
+    words = [
+        re.sub(r"(?<![/:])(/(?!/)[^?#]*)[?#].*", r"\1", word) for word in _in_ascii(entry).split(" ") if word
+    ]
     return words if all(_SOURCE.fullmatch(word) for word in words) else []
 
 
@@ -87,22 +89,29 @@ def _matches(source: str, url: str) -> bool:
         return True
     return (
         _host_matches(rule["host"].lower(), parts.hostname or "")
-        and _port_matches(rule["port"], port, parts.scheme)
+        and _port_matches(rule["port"], port, parts.scheme, is_upgrade=scheme != parts.scheme)
         and _path_matches(unquote(rule["path"] or "/"), unquote(parts.path) or "/")
     )
 
 
 def _host_matches(wanted: str, host: str) -> bool:
-    with suppress(UnicodeError):
-        host = host.encode("idna").decode()
+    host = _in_ascii(host)
     return host.endswith(wanted[1:]) if wanted.startswith("*") else host == wanted
 
 
-def _port_matches(wanted: str | None, port: int | None, scheme: str) -> bool:
+def _in_ascii(text: str) -> str:
+    """Spell each label of an international host name as Punycode."""
+    if text.isascii():
+        return text
+    with suppress(UnicodeError):
+        return re.sub(r"[\w-]+", lambda label: label[0].encode("idna").decode(), text)
+    return text
+
+
+def _port_matches(wanted: str | None, port: int | None, scheme: str, *, is_upgrade: bool) -> bool:
     if wanted is None:
         return port == _PORTS.get(scheme)
-    is_upgrade = wanted == "80" and port == 443 and scheme in ("https", "wss")
-    return wanted == "*" or int(wanted) == port or is_upgrade
+    return wanted == "*" or int(wanted) == port or (is_upgrade and (wanted, port) == ("80", 443))
 
 
 def _path_matches(wanted: str, path: str) -> bool:

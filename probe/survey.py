@@ -22,7 +22,7 @@ from .second_copy import check_second_copy
 from .server.connection import Connection
 from .server.endpoint import check_endpoint
 from .server.failures import CONNECT, RequestFailedError
-from .views import View, view_findings, view_from
+from .views import View, is_app_view, view_findings, view_from
 from .widgets import run_widgets
 
 if TYPE_CHECKING:
@@ -143,7 +143,7 @@ async def _read_views(builder: ReportBuilder, connection: Connection, links: dic
     entries = {each["uri"]: each for each in await _listed_resources(builder, connection)}
     uris = list(dict.fromkeys(links.values()))
     if not uris:
-        uris = [uri for uri in entries if uri.startswith("ui://") and "{" not in uri][:_UNLINKED_VIEWS_READ]
+        uris = [uri for uri, entry in entries.items() if is_app_view(entry)][:_UNLINKED_VIEWS_READ]
         builder.refiners += [partial(_name_listed_view, uri=uri) for uri in uris[:1]]
     views: list[View] = []
     findings: list[Finding] = []

@@ -9,12 +9,13 @@ from typing import Any
 from ..core.events import Evidence
 from ..core.findings import Finding, make_finding
 from ..diagnosis.hosts import Host
-from ..diagnosis.metadata import mime_findings, section
+from ..diagnosis.metadata import is_view_uri, mime_findings, section
 from .page.document import Document
 from .page.handshake import HandshakeInCode, read_handshake
 from .policy import Policy
 
 MAX_VIEW_BYTES = 5 * 2**20
+_CHATGPT_TYPE = "text/html+skybridge"
 _OPENAI_CSP_KEYS = {
     "connect_domains": "connectDomains",
     "resource_domains": "resourceDomains",
@@ -54,12 +55,15 @@ class View:
         return len(self.html) > MAX_VIEW_BYTES
 
 
+def is_app_view(entry: dict[str, Any]) -> bool:
+    """Tell whether an item of resources/list is meant as an MCP App's view."""
+    return is_view_uri(entry["uri"]) and entry.get("mimeType") != _CHATGPT_TYPE
+
+
 def view_from(uri: str, reply: dict[str, Any], entry: dict[str, Any] | None, host: Host) -> View | Finding:
     """Turn a reply into a view, or a finding. `entry` is its item in resources/list, if it has one."""
-    items = reply["contents"]
-    # A twin for another host may stand beside the right item.
-    if len(items) > 1 and any(each.get("mimeType") == "text/html+skybridge" for each in items):
-        items = [each for each in items if each.get("mimeType") != "text/html+skybridge"] or items
+    # A twin for ChatGPT may stand beside the right item.
+    items = [each for each in reply["contents"] if each.get("mimeType") != _CHATGPT_TYPE] or reply["contents"]
     if len(items) != 1:
         return _unreadable(uri, f"The reply has {len(items)} content items, not one")
     item = items[0]

@@ -208,6 +208,8 @@ def test_what_loads_nothing_undeclared(html):
         ("https://a.example/v1/?key=1", "https://a.example/v1/x", True),
         (" https://a.example ", "https://a.example/", True),
         ("https://b.example https://a.example", "https://a.example/", True),
+        ("https://a.example:80", "https://a.example/", False),
+        ("https://bücher.example", "https://bücher.example/", True),
         ("http://a.example:80", "https://a.example/", True),
         ("https://xn--bcher-kva.example", "https://bücher.example/", True),
     ],
