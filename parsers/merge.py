@@ -1,6 +1,8 @@
 """Merge the events of many files by time, counting once what Claude writes to two of its logs."""
 
-from collections.abc import Hashable, Iterable
+from collections import Counter
+from collections.abc import Container, Hashable, Iterable, Sequence
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -18,6 +20,16 @@ class _Repeats(Struct, gc=False):
     logged: dict[str, int]
 
 
+def merge_once(events: Sequence[Event]) -> list[Event]:
+    """Merge the events of a whole scan. Most are in the log that has most of their kind, and have no twin."""
+    origin = attrgetter("server", "local_time", "log")
+    counts = Counter(map(origin, events))
+    busiest = {each[:2]: each for each, _ in reversed(counts.most_common())}
+    others = counts.keys() - busiest.values()
+    seconds = {int(event.seconds) for event in events if origin(event) in others} if others else set()
+    return Merger().merge(events, {second + step for second in seconds for step in (-1, 0, 1)})
+
+
 class Merger:
     """Remembers recent events, so that a twin is dropped even if it comes in a later batch."""
 
@@ -26,12 +38,17 @@ class Merger:
         self._older: dict[Hashable, _Repeats] = {}
         self._undated_files: dict[str, int] = {}
 
-    def merge(self, events: Iterable[Event]) -> list[Event]:
-        """Return those of `events` that are new, in time order. A repeat within one log is never dropped."""
+    def merge(self, events: Iterable[Event], within: Container[int] | None = None) -> list[Event]:
+        """Return those of `events` that are new, in time order. A repeat within one log is never dropped.
+
+        With `within`, twins are looked for only in those seconds.
+        """
         merged, undated = [], []
         for event in sorted(events, key=by_time):
             if event.time is None:
                 undated.append(event)
+            elif within is not None and int(event.seconds) not in within:  # noqa: SIM114
+                merged.append(event)
             elif event.witness != "logs" or self._is_new(event):
                 merged.append(event)
         return merged + self._merge_undated(undated)

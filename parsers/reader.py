@@ -13,6 +13,7 @@ from typing import Self
 
 from ..core.errors import RenderJournalError
 from ..core.events import Event
+from .claude.mcp_records import AnsweredRequests
 from .claude.parser import LogParser
 from .claude.pastes import PasteRepairer
 from .claude.prefix import PREFIX, first_record, record_above
@@ -39,10 +40,10 @@ _PASTED_LINE = re.compile(rb"\n(?:==> |```|\[MCP|\[mcp-ext|[A-Za-z]\S{0,200}:\d+
 class _LogFile:
     """One of Claude's logs, or text that was pasted from one."""
 
-    def __init__(self, name: str, zone: tzinfo, signatures: Signatures, on_amend: Callable[[], None]) -> None:
-        self.parser = LogParser(name, zone, signatures, on_amend)
+    def __init__(self, parser: LogParser, signatures: Signatures) -> None:
+        self.parser = parser
+        self.repairer = PasteRepairer(parser.layout, signatures)
         self._signatures = signatures
-        self.repairer = PasteRepairer(self.parser.layout, signatures)
 
     def is_whole(self, chunk: Chunk) -> bool:
         """Whether a chunk is as Claude wrote it, and so needs no repair."""
@@ -75,11 +76,15 @@ class EventReader(LineReader[Event]):
         notify: Notify,
         signatures: Signatures,
         on_amend: Callable[[], None] = lambda: None,
+        answered: AnsweredRequests | None = None,
     ) -> None:
         """`on_amend` is called when a late line changes an event that was already given."""
         super().__init__(file, notify)
-        self._make_log = partial(_LogFile, zone=zone, signatures=signatures, on_amend=on_amend)
-        self._own = self._make_log(file)
+        self._make_parser = partial(
+            LogParser, zone=zone, signatures=signatures, on_amend=on_amend, answered=answered
+        )
+        self._signatures = signatures
+        self._own = _LogFile(self._make_parser(file), signatures)
         self._logs = {"": self._own}
         """By the name that `tail` or `grep` gave. The empty name is the file's own text."""
         self._taps: dict[str, TapParser] = {"": TapParser()} if is_tap_name(file) else {}
@@ -149,7 +154,7 @@ class EventReader(LineReader[Event]):
         if name in self._taps:
             return self._read_tap_lines(self._taps[name], lines)
         if name not in self._logs:
-            self._logs[name] = self._make_log(name)
+            self._logs[name] = _LogFile(self._make_parser(name), self._signatures)
         return self._logs[name].parse_pasted(lines, self.file, may_be_wrapped=is_first)
 
     def _read_tap_lines(self, parser: TapParser, lines: list[Line]) -> list[Event]:

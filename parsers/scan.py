@@ -1,7 +1,7 @@
 """Read logs from start to end, and account for what could not be read."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from datetime import tzinfo
+from datetime import datetime, tzinfo
 from typing import Literal, TypeVar
 
 from msgspec import Struct
@@ -12,13 +12,15 @@ from ..core.text import counted
 from ..core.times import find_zone
 from ..core.witnesses import Gap
 from .claude.infer_zone import infer_zone
+from .claude.mcp_records import AnsweredRequests
 from .claude.prefix import Layout
 from .claude.signatures import Signatures
 from .lines import CHUNK_BYTES, LineReader
 from .listing import family_of, is_tap_name
-from .merge import Merger
+from .merge import merge_once
 from .reader import EventReader
-from .sources import Paths, Source, open_sources
+from .seek import number_lines, parts_since
+from .sources import STDIN, Part, Paths, Source, open_sources
 
 T = TypeVar("T")
 MAX_EVENTS = 2_000_000
@@ -72,27 +74,43 @@ def scan(
     zone: tzinfo | None = None,
     signatures: Signatures | None = None,
     *,
+    since: datetime | None = None,
     progress: Progress | None = None,
     ends: Mapping[str, int] | None = None,
 ) -> Scan:
-    """Return all events in `paths`, in time order. `ends` stops each file where a tail takes over."""
+    """Return the events in `paths`, in time order.
+
+    With `since`, earlier events are left unread unless they help to explain later ones.
+    `ends` stops each file where a tail takes over.
+    """
     result = Scan(zone=zone or find_zone(), zone_from="given" if zone else "machine")
-    known = signatures or Signatures()
+    known, answered = signatures or Signatures(), AnsweredRequests()
+    since = None if STDIN in paths else since  # standard input could not be read a second time, below
     readers: list[EventReader] = []
 
     def make_reader(file: str) -> EventReader:
-        readers.append(EventReader(file, result.zone, result.notices.append, known))
+        readers.append(EventReader(file, result.zone, result.notices.append, known, answered=answered))
         return readers[-1]
 
-    events = _gather(read_all(paths, make_reader, result, progress, ends or {}))
-    if result.files and not any(reader.has_page_text for reader in readers):
+    with open_sources(paths, result.note_unreadable) as sources:
+        parts = parts_since(sources, since, result.zone, known) if since else _up_to(ends or {})
+        events = _gather(_read_sources(sources, parts, make_reader, result, progress))
+    if since:  # what seeking passed over is no gap: the times of its records were recognised
+        result.files |= {source.name: source.size for source in sources if source.name in parts}
+        result.has_known_lines = result.has_known_lines or [] in parts.values()
+    has_web_log = any(Layout.for_name(name).named == "web" for name in result.files)
+    if result.files and not has_web_log and not any(reader.has_page_text for reader in readers):
         result.gaps.append(Gap("no-web-log"))
     if result.describe_unrecognised():
         result.notices.append(f"{result.describe_unrecognised()}. Expected a Claude log or console text.")
     inferred = None if zone else infer_zone(events)
+    if inferred and since:  # we sought by the wrong clock
+        return scan(paths, zone, known, progress=progress)
     if inferred:
         result.zone, result.log_zone, result.zone_from = inferred.latest, inferred, "launches"
-    result.events = Merger().merge(events)
+    result.events = merge_once(events)
+    if since:
+        number_lines(result.events, since)
     return result
 
 
@@ -115,26 +133,45 @@ def read_all(
 ) -> Iterator[list[T]]:
     """Feed every source to a reader of its own, and note in `result` what was read and what was not."""
     with open_sources(paths, result.note_unreadable) as sources:
-        total, done = sum(source.size for source in sources), 0
-        previous: LineReader[T] | None = None
-        for source in sources:
-            reader = make_reader(source.name)
-            if previous and family_of(previous.file) == family_of(source.name):
-                reader.follow(previous)
-            for size, items in _read_source(source, reader, result, ends.get(source.name)):
-                yield items
-                if progress:
-                    progress(done + min(size, source.size), total)
-            previous, done = reader, done + source.size
+        yield from _read_sources(sources, _up_to(ends), make_reader, result, progress)
 
 
-def _read_source(
-    source: Source, reader: LineReader[T], result: Scan, end: int | None
+def _up_to(ends: Mapping[str, int]) -> dict[str, list[Part]]:
+    return {name: [(0, end)] for name, end in ends.items()}
+
+
+def _read_sources(
+    sources: list[Source],
+    parts: Mapping[str, list[Part]],
+    make_reader: Callable[[str], LineReader[T]],
+    result: Scan,
+    progress: Progress | None,
+) -> Iterator[list[T]]:
+    """A source that has no entry in `parts` is read whole."""
+    work = [(source, part) for source in sources for part in parts.get(source.name, [(0, source.size)])]
+    total, done = sum(end - start for _, (start, end) in work), 0
+    previous: LineReader[T] | None = None
+    for source, (start, end) in work:
+        reader = make_reader(source.name)
+        if previous and family_of(previous.file) == family_of(source.name):
+            reader.follow(previous)
+        for size, items in _read_part(source, (start, end), reader, result):
+            yield items
+            if progress:
+                progress(done + min(size, end - start), total)
+        previous, done = reader, done + end - start
+
+
+def _read_part(
+    source: Source, part: Part, reader: LineReader[T], result: Scan
 ) -> Iterator[tuple[int, list[T]]]:
     """Yields the bytes read so far, with the items that they completed."""
-    size = 0
+    start, size = part[0], 0
     try:
-        for chunk in source.chunks(0, end):
+        if start:
+            reader.prepare_to_skip(next(source.chunks()))
+            reader.offset, reader.line = start, 0
+        for chunk in source.chunks(*part):
             items = reader.feed(chunk) if len(chunk) == CHUNK_BYTES else reader.finish(chunk)
             size += len(chunk)
             yield size, items
@@ -144,13 +181,14 @@ def _read_source(
             return
         yield size, reader.finish()
     else:
-        # Claude and the tap leave empty files, but nobody sends one on purpose.
-        may_be_empty = (
-            not source.named or Layout.for_name(source.name).named != "other" or is_tap_name(source.name)
-        )
-        if not reader.is_recognised and (size or not may_be_empty):
+        if not reader.is_recognised and (size or not _may_be_empty(source)):
             result.gaps.append(Gap("unrecognised", source.name))
-    result.files[source.name] = size
+    result.files[source.name] = start + size
     result.has_known_lines = result.has_known_lines or reader.is_recognised
     if reader.has_cut_record:
         result.gaps.append(Gap("cut", source.name))
+
+
+def _may_be_empty(source: Source) -> bool:
+    """Claude and the tap leave empty files, but nobody sends one on purpose."""
+    return not source.named or Layout.for_name(source.name).named != "other" or is_tap_name(source.name)

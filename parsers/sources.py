@@ -22,6 +22,8 @@ _TOO_BIG = f"it unpacks to more than {MAX_UNPACKED_BYTES >> 30} GB"
 _BEST_RATIO = 1032  # of deflate
 _BROKEN = (OSError, EOFError, zlib.error, ValueError)
 Paths = Sequence[str | os.PathLike[str]]
+Part = tuple[int, int]
+"""The offsets at which a part of a file starts and ends."""
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 

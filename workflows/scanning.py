@@ -44,15 +44,15 @@ def scan_logs(
 ) -> ScanResult:
     """Scan the given logs, or else the journal's, and diagnose those of their events that are in the span."""
     zone = find_zone(tz) if tz else None
-    Span.parse(since, until, zone or find_zone())  # a typo should not have to wait for the scan
+    span = Span.parse(since, until, zone or find_zone())
     places = journal.log_paths(paths)
-    result = scan(
-        _to_read(journal, places, are_given=bool(paths)), zone, journal.signatures(), progress=progress
-    )
+    chosen = _to_read(journal, places, are_given=bool(paths))
+    result = scan(chosen, zone, journal.signatures(), since=span.since, progress=progress)
     if not result.has_known_lines and result.describe_unrecognised():
         advice = "Give one of Claude's logs, or text from a browser's console."
         raise RenderJournalError(result.describe_unrecognised(), " ".join([*result.unreadable, advice]))
-    span = Span.parse(since, until, result.zone)
+    if result.zone_from == "launches":
+        span = Span.parse(since, until, result.zone)
     if span and result.events and result.events[-1].time is None:
         result.notices.append("Some lines have no time, so they are kept whatever the span.")
     events, now = result.events, None if paths else time.time()

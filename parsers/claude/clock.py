@@ -16,6 +16,9 @@ class LocalClock:
 
     def __init__(self, zone: tzinfo) -> None:
         self._zone = zone
+        self._stamp = b""
+        self._time: tuple[datetime | None, float, bool] = None, NO_TIME, False
+        """Of the last stamp, since neighbours often share one."""
         self._minutes = b""
         self._offsets = (UTC, UTC)
         self._examined = 0
@@ -29,11 +32,17 @@ class LocalClock:
     def time_of(self, prefix: Prefix, mcp: bool) -> tuple[datetime | None, float, bool]:
         """Return a record's time, the same in seconds, and whether it was written in local time."""
         stamp = prefix["stamp"]
+        if stamp != self._stamp or self._offsets[0] is not self._offsets[1]:
+            self._stamp, self._time = stamp, self._read(prefix, mcp)
+        return self._time
+
+    def _read(self, prefix: Prefix, mcp: bool) -> tuple[datetime | None, float, bool]:
+        stamp = prefix["stamp"]
+        if not b"1972" <= stamp < b"3000":  # Windows cannot convert these, and one stands for no time
+            return None, NO_TIME, False
         try:
             time = datetime.fromisoformat(stamp.decode())
-        except ValueError:  # an impossible date, or the stamp that stands for none
-            return None, NO_TIME, False
-        if not 1971 < time.year < 3000:  # Windows cannot convert these
+        except ValueError:  # an impossible date
             return None, NO_TIME, False
         if time.tzinfo:
             return time, time.timestamp(), False

@@ -37,6 +37,7 @@ _STDERR_ERROR = re.compile(
     r"(?:\[\d+\] )?(?:[\w .]{0,60}: )?[\w.]{0,80}Error: |panic: |thread .{1,80} panicked"
     r"|.{0,60}?(?:\b(?:ERROR|FATAL|CRITICAL)\b|\[error\])"
 )
+_SECOND, _STAMP = len("2026-01-01T00:00:00"), len("2026-01-01T00:00:00.000Z")
 _STDERR_LINES_KEPT = 15
 _HANDSHAKE_SECONDS = 59
 _CLOSING_SECONDS = 10  # how long after a shutdown the old process may take to close
@@ -68,13 +69,44 @@ def last_stderr(window: bytes) -> str:
     return b"\n".join([line for line in kept if line.strip()][-_STDERR_LINES_KEPT:]).decode(errors="replace")
 
 
+class AnsweredRequests:
+    """The requests that a scan has read with their replies in the servers' own logs.
+
+    `mcp.log` has each of them again, and passing over them there saves a third of a scan's time.
+    """
+
+    def __init__(self) -> None:
+        self._keys: set[int] = set()
+
+    @staticmethod
+    def key_of(prefix: Prefix, payload: bytes) -> int:
+        """Hash a request's second and the text that `mcp.log` would have for it."""
+        text = b" [info] [%b] %b%b" % (prefix["server"] or b"", FROM_CLIENT, payload)
+        return hash((prefix["stamp"][:_SECOND], text))
+
+    def add(self, key: int) -> None:
+        """Note that this request has been answered."""
+        self._keys.add(key)
+
+    def take(self, line: bytes) -> bool:
+        """Tell whether a line of `mcp.log` is the twin of an answered request. Each has only one."""
+        key = hash((line[:_SECOND], line[_STAMP:].rstrip()))
+        if key not in self._keys:
+            return False
+        self._keys.remove(key)
+        return True
+
+
 class McpRecords:
     """The state of one log, which carries on through its rotations."""
 
-    def __init__(self, signatures: Signatures) -> None:
+    def __init__(self, signatures: Signatures, answered: AnsweredRequests | None = None) -> None:
         self.waiting: dict[tuple[str | None, str | None], Event] = {}
         """Requests by server and id, and starts by server. While nothing waits, replies are not read."""
         self._signatures = signatures
+        self._answered = answered
+        self._keys: dict[tuple[str | None, str | None], int] = {}
+        """For `answered`, of the requests that wait."""
         self._starting: set[str | None] = set()
         """Servers that have not answered their handshake, and that nobody has asked to close."""
         self._answering: set[str | None] = set()
@@ -117,6 +149,8 @@ class McpRecords:
             self._read_reply(event, message)
         elif message.method in TRACKED_METHODS:
             self._read_request(event, message, TRACKED_METHODS[message.method])
+            if self._answered:
+                self._keys[event.server, event.request_id] = AnsweredRequests.key_of(prefix, payload)
         elif message.method == "initialize":
             self._await_handshake(event)
         else:
@@ -168,6 +202,8 @@ class McpRecords:
             is_call = request.kind == TOOL_CALL
             event.kind = TOOL_RESULT if is_call else RESOURCE_RESULT
             event.tool, event.request_id, event.fields = request.tool, request.request_id, request.fields
+            if self._answered:
+                self._answered.add(self._keys.pop((event.server, event.request_id)))
             failure = message.failure()
             if failure:
                 event.cause = "call-failed" if is_call else "resource-read-failed"

@@ -3,8 +3,10 @@
 A search for many words at once finds the few records that can matter, and only those are parsed.
 """
 
+import re
 from collections.abc import Callable
 from datetime import tzinfo
+from functools import lru_cache
 from typing import Self
 
 from ahocorasick_rs import BytesAhoCorasick
@@ -15,7 +17,7 @@ from ..lines import Chunk
 from ..listing import family_of
 from .app_records import ERROR_WORDS, AppRecords
 from .clock import LocalClock
-from .mcp_records import RECORD_WORDS, STDERR_WORDS, McpRecords
+from .mcp_records import RECORD_WORDS, STDERR_WORDS, AnsweredRequests, McpRecords
 from .prefix import (
     PREFIX,
     SERVER_PREFIX,
@@ -31,9 +33,11 @@ from .signatures import Signatures, finder_for
 from .traffic import FROM_SERVER
 
 _LONGEST_REREAD = 64 * 1024
+_USUAL_APP_PREFIX = re.compile(rb"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d \[(?:warn|info|error)\] ")  # a quicker test
 
 
-def finder_of(named: LogName, signatures: Signatures) -> BytesAhoCorasick:
+@lru_cache(maxsize=16)
+def _finder_of(named: LogName, signatures: Signatures) -> BytesAhoCorasick:
     """Build the search for the records that can matter in a file with such a name."""
     app = signatures.words_of("web", "widget", "main") | {"[console]"}
     mcp = signatures.words_of("mcp", "traffic") | RECORD_WORDS
@@ -54,7 +58,14 @@ class _OpenRecord(Struct):
 class LogParser:
     """Parses one file, chunk by chunk. `pastes.py` has already put any pasted line into a log's form."""
 
-    def __init__(self, name: str, zone: tzinfo, signatures: Signatures, on_amend: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        name: str,
+        zone: tzinfo,
+        signatures: Signatures,
+        on_amend: Callable[[], None],
+        answered: AnsweredRequests | None,
+    ) -> None:
         self.layout = Layout.for_name(name)
         self.log = family_of(name)
         """What `Event.log` starts with."""
@@ -62,9 +73,10 @@ class LogParser:
         self._signatures = signatures
         self._on_amend = on_amend
         self._clock = LocalClock(zone)
-        self._mcp = McpRecords(signatures)
+        self._mcp = McpRecords(signatures, answered if self.layout.named == "server" else None)
+        self._twins = answered if self.layout.named == "mcp" else None
         self._app = AppRecords(self.layout, signatures)
-        self._finder = finder_of(self.layout.named, signatures)
+        self._finder = _finder_of(self.layout.named, signatures)
         self._above: Prefix | None = None
         """The last record before the lines that are still to be read."""
         self._open: _OpenRecord | None = None
@@ -95,7 +107,7 @@ class LogParser:
     def parse(self, chunk: Chunk) -> list[Event]:
         """Return the events of the file's next lines."""
         self._start_chunk(chunk)
-        lines, layout, waiting = chunk.data, self.layout, self._mcp.waiting
+        lines, twins, waiting = chunk.data, self._twins, self._mcp.waiting
         done = floor = self._continue_open_record()
         for _, hit, _ in self._finder.find_matches_as_indexes(lines):
             if hit < done:
@@ -103,20 +115,23 @@ class LogParser:
             start, end = lines.rfind(b"\n", 0, hit) + 1, lines.index(b"\n", hit) + 1
             if waiting:
                 self._read_replies(done, start)
-            prefix = layout.prefix_in(lines, start, end)
-            if prefix is None:
-                end = self._read_unprefixed_line(done, start, end)
-            elif layout.is_mcp(prefix):
-                if prefix.start() > start:
-                    self._read_unprefixed_line(done, start, prefix.start())
-                self._read_mcp_record(prefix, end)
-            else:
-                end = self._read_app_record(prefix, end)
-            done = end
+            done = end if twins and twins.take(lines[start:end]) else self._read_line(done, start, end)
         if waiting:
             self._read_replies(done, len(lines))
         self._end_chunk(floor)
         return self._events
+
+    def _read_line(self, floor: int, start: int, end: int) -> int:
+        """Returns the end of what was read, since a record may have more lines."""
+        prefix = self.layout.prefix_in(self._chunk.data, start, end)
+        if prefix is None:
+            return self._read_unprefixed_line(floor, start, end)
+        if not self.layout.is_mcp(prefix):
+            return self._read_app_record(prefix, end)
+        if prefix.start() > start:
+            self._read_unprefixed_line(floor, start, prefix.start())
+        self._read_mcp_record(prefix, end)
+        return end
 
     def _start_chunk(self, chunk: Chunk) -> None:
         self._chunk, self._events = chunk, []
@@ -208,7 +223,7 @@ class LogParser:
     def _read_app_record(self, prefix: Prefix, line_end: int) -> int:
         """Returns the end of the record, which may have more lines."""
         lines = prefix.string
-        end = next_record(lines, line_end - 1)
+        end = line_end if _USUAL_APP_PREFIX.match(lines, line_end) else next_record(lines, line_end - 1)
         event = self._blank_event(prefix, prefix.start(), mcp=False)
         if self._app.read(event, prefix["level"], lines[text_start(prefix) : end]):
             self._events.append(event)

@@ -210,13 +210,14 @@ def latest_records(
             merged = sorted(block + kept, key=by_time)
             if is_full and merged[len(block) - 1] is block[-1]:  # the whole block is too old
                 break
-            kept = _last_that_fit(merged[-limit:], max_characters)
+            kept = last_that_fit(merged[-limit:], max_characters)
             is_full = is_full or len(kept) < len(merged)
             block = next(earlier, [])
     return kept
 
 
-def _last_that_fit(records: list[Record], max_characters: float) -> list[Record]:
+def last_that_fit(records: list[Record], max_characters: float) -> list[Record]:
+    """Return the last records whose texts have at most this many characters in all, and at least one."""
     if max_characters == math.inf:
         return records
     sizes = list(accumulate(map(len, map(attrgetter("text"), reversed(records)))))

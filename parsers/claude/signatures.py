@@ -96,6 +96,10 @@ class Signatures:
         pairs = (pair for log in logs for pair in self._by_log.get(log, ()))
         return {words for words, signature in pairs if signature.kind != NOISE}
 
+    def words_of_kind(self, kind: str) -> frozenset[str]:
+        """Return the words that a record must hold to be an event of this kind."""
+        return frozenset(words for each in self.all if each.kind == kind for words in each.words)
+
     def find(self, text: str, log: Log) -> Found | None:
         """Return the first signature that matches, even one of noise."""
         for words, signature in self._by_log.get(log, ()):
@@ -115,7 +119,7 @@ class Signatures:
 def finder_for(literals: frozenset[str]) -> BytesAhoCorasick:
     """Build the search for any of these words."""
     # Words that hold other words find nothing more, and a short list keeps the search on its SIMD path.
-    needed = [long for long in literals if not any(short in long for short in literals if short != long)]
+    needed = [long for long in literals if sum(map(long.__contains__, literals)) == 1]
     return BytesAhoCorasick([words.encode() for words in sorted(needed)], MatchKind.LeftmostFirst)
 
 

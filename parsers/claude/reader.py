@@ -1,5 +1,0 @@
-"""Moved to `parsers/reader.py`."""
-
-from ..reader import EventReader
-
-__all__ = ["EventReader"]
