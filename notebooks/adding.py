@@ -17,6 +17,7 @@ from ..journal.entries import Entry, Link
 from ..journal.ledger import Ledger
 from ..journal.predictions import check_prediction
 from ..journal.vocabulary import RELATIONS, TYPED_KINDS, Kind
+from ..parsers.claude.records import Record, as_event
 from .columns import require
 from .data import Data
 from .log_frames import leading
@@ -133,14 +134,17 @@ def _copy_rows(data: Data, rows: pd.DataFrame) -> EvidenceCopy:
         findings = _selected(data, rows, ((each.evidence[0], each) for each in wanted))
         events = _in_order(item for finding in findings for item in finding.evidence)
         return copy.add(events, findings=findings, gaps=diagnosis.gaps)
-    pool: Iterable[Evidence] = diagnosis.events
-    if "kind" not in rows:  # records, or rows that no longer say what they are
-        places = {(event.file, event.line) for event in pool}
-        pool = [
-            *pool,
-            *(each for each in data.records_shown.values() if (each.file, each.line) not in places),
-        ]
-    return copy.add(_in_order(_selected(data, rows, ((item, item) for item in pool))), gaps=diagnosis.gaps)
+    return copy.add(_selected_lines(data, rows), gaps=diagnosis.gaps)
+
+
+def _selected_lines(data: Data, rows: pd.DataFrame) -> list[Evidence]:
+    """Return the events or records of some rows. A record that is also an event is stored as the event."""
+    events = data.scanned.diagnosis.events
+    places = {(event.file, event.line) for event in events}
+    records = [each for each in data.records_shown.values() if (each.file, each.line) not in places]
+    signatures = data.own_journal.signatures()
+    chosen = _in_order(_selected(data, rows, ((item, item) for item in (*events, *records))))
+    return [as_event(item, signatures) if isinstance(item, Record) else item for item in chosen]
 
 
 def _selected(data: Data, rows: pd.DataFrame, candidates: Iterable[tuple[Evidence, Any]]) -> list[Any]:

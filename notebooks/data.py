@@ -20,8 +20,8 @@ from ..workflows.scanning import ScanResult, scan_logs
 from .private import hide_home_in_tracebacks, notify, short_names
 from .project import default_journal, in_project
 
-SAMPLE_LOGS: Final = "Sample data: these logs are made up, from reconstructions of Claude's messages."
-SAMPLE_JOURNAL: Final = "Sample data: this journal is a made-up investigation."
+SAMPLE_LOGS: Final = "Sample data: these logs are made up."
+SAMPLE_JOURNAL: Final = "Sample data: this journal is made up."
 
 Place = str | os.PathLike[str]
 

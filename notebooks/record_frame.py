@@ -9,11 +9,10 @@ import pandas as pd
 from ..core.errors import RenderJournalError
 from ..core.events import by_time
 from ..core.sharing import shared_text
-from ..diagnosis.names import same_name
 from ..parsers.claude.records import Record, RecordReader, as_event
 from ..parsers.lines import Chunk, Notify
 from ..parsers.scan import Scan, read_all
-from .columns import TEXT, TIME, Schema, from_columns, one_of, require, times
+from .columns import TEXT, TIME, Schema, from_columns, one_of, require, times, with_caveats
 from .data import Data, Logs, Options, of_logs
 from .log_frames import PLACE, names, places
 from .private import notify
@@ -40,10 +39,8 @@ class _DayReader(RecordReader):
 
     def read_chunk(self, chunk: Chunk) -> list[Record]:
         # A record may go on in the next chunk.
-        was_near, self._is_near = (
-            self._is_near,
-            not self._days or any(day in chunk.data for day in self._days),
-        )
+        was_near = self._is_near
+        self._is_near = not self._days or any(day in chunk.data for day in self._days)
         return super().read_chunk(chunk) if was_near or self._is_near else []
 
 
@@ -63,11 +60,11 @@ def records(
     data = of_logs(source, **options)
     zone = data.scanned.scan.zone
     first, last = _bounds(data, around, seconds)
-    server = data.options.get("server")
+    server, servers = data.options.get("server"), data.scanned.diagnosis.names
 
     def is_wanted(record: Record) -> bool:
         in_span = first <= record.seconds <= last if record.time else around is None
-        return in_span and (not server or not record.server or same_name(record.server, server))
+        return in_span and (not server or not record.server or servers.same(record.server, server))
 
     found = []
     if first <= last:
@@ -82,13 +79,15 @@ def records(
         "text": [record.text if raw else shared_text(as_event(record, signatures)) for record in found],
         **places(data, found),
     }
-    return from_columns(_RECORDS, columns, zone)
+    return with_caveats(from_columns(_RECORDS, columns, zone), data.log_caveats)
 
 
 def _bounds(data: Data, around: pd.DataFrame | None, seconds: float) -> tuple[float, float]:
+    """Return the first and the last second to keep. If the first is the later, nothing is kept."""
     span, endless = data.scanned.span, float("inf")
     if around is None:
-        return span.since.timestamp() if span.since else 0, span.until.timestamp() if span.until else endless
+        first = span.since.timestamp() if span.since else 0
+        return first, span.until.timestamp() if span.until else endless
     require(around, ["time"], "`around`")
     if not 0 <= seconds <= _MOST_SECONDS:
         raise RenderJournalError(f"`seconds` must be from 0 to {_MOST_SECONDS:,}")
@@ -105,7 +104,7 @@ def _days_named(first: float, last: float) -> list[bytes]:
 
 
 def _read(data: Data, days: Sequence[bytes], is_wanted: Callable[[Record], bool]) -> list[Record]:
-    """Up to where the scan ended, and in the zone that it settled on, so that the frames agree."""
+    """Read up to where the scan ended, and in the zone that it settled on, so that the frames agree."""
     scan = data.scanned.scan
     again = Scan(zone=scan.zone, zone_from=scan.zone_from)
     batches = read_all(

@@ -13,6 +13,7 @@ from markupsafe import Markup
 from ..core.sharing import WITHHELD
 from ..core.stages import STAGES
 from ..core.text import printable
+from ..core.witnesses import WITNESSES
 from ..workflows.next_step import next_step_after
 from ..workflows.record import documents
 from ..workflows.record.notes import safe_markdown
@@ -159,10 +160,12 @@ def _templates() -> Environment:
     templates.globals |= {
         "LEGEND": LADDER_LEGEND,
         "PALETTE": PALETTE,
+        "PERSON": WITNESSES["person"].name,
         "colour": colour,
         "ladders_of": _ladders,
         "notes_html": _notes_html,
     }
+    templates.tests["datetime"] = lambda value: isinstance(value, datetime)
     return templates
 
 

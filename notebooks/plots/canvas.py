@@ -1,6 +1,6 @@
 """What the plots share: a figure that needs no pyplot, a quiet style, and labels that stay text.
 
-A plot is narrow enough for a small window, and Jupyter scrolls it instead of shrinking its labels.
+Plots are narrow and tall, so that their labels stay readable when a small window shrinks them.
 """
 
 import io
@@ -24,11 +24,11 @@ from ..views import PALETTE
 GREY: Final = PALETTE["muted"]
 PALE: Final = "#DDE0E4"
 INK: Final = "#24292F"
-WIDTH: Final = 6.0
-LETTERS_ACROSS: Final = 84
+WIDTH: Final = 4.6
+LETTERS_ACROSS: Final = 64
 """How much text of size 9 fits in `WIDTH`."""
-_DOTS_PER_INCH = 92
-_DAYS_NAMED = 10
+_DOTS_PER_INCH = 112
+_DAYS_NAMED = 9
 _INCHES_PER_POINT = 1.35 / 72  # of a line of text, with its spacing
 _MARGIN_INCHES = 0.06
 
@@ -42,7 +42,9 @@ class Plot(Figure):
             # The box in the picture says it already, and the warning would put a home path in the output.
             warnings.filterwarnings("ignore", "Glyph .* missing from")
             self.savefig(image, format="png", dpi=2 * _DOTS_PER_INCH, facecolor="white")
-        return image.getvalue(), {"width": round(self.get_figwidth() * _DOTS_PER_INCH), "unconfined": True}
+        width = self.get_figwidth()
+        # Jupyter scrolls an unconfined picture instead of shrinking it.
+        return image.getvalue(), {"width": round(width * _DOTS_PER_INCH), "unconfined": bool(width > WIDTH)}
 
 
 def new_plot(
@@ -50,9 +52,9 @@ def new_plot(
 ) -> tuple[Plot, list[Axes]]:
     """Return a figure and its panels. The caveats are in the picture, so that a saved copy keeps them."""
     heading: list[tuple[str, dict[str, Any]]] = [
-        (label(title, 60, 2), {"size": 11, "weight": "bold", "color": INK}),
-        *((label(each, 94, 3), {"size": 8, "color": PALETTE["warn"]}) for each in caveats),
-        *((label(each, LETTERS_ACROSS, 3), {"size": 9, "color": INK}) for each in facts),
+        (label(title, 50, 3), {"size": 10, "weight": "bold", "color": INK}),
+        *((label(each, 72, 4), {"size": 8, "color": PALETTE["warn"]}) for each in caveats),
+        *((label(each, LETTERS_ACROSS, 4), {"size": 9, "color": INK}) for each in facts),
     ]
     heights = [len(text.splitlines()) * style["size"] * _INCHES_PER_POINT for text, style in heading]
     total = height + sum(heights) + 2 * _MARGIN_INCHES
@@ -115,7 +117,10 @@ def _day_name(day: date, before: date) -> str:
 def add_legend(plot: Plot, colours: Mapping[str, str], *more: Artist, columns: int = 3) -> None:
     """Add a legend under the plot, from the colour for each of its entries."""
     handles = [*(Patch(color=colour, label=words) for words, colour in colours.items()), *more]
-    plot.legend(handles=handles, loc="outside lower center", ncols=columns, frameon=False, fontsize=8.5)
+    spacing = {"columnspacing": 1.2, "handlelength": 1.4, "handletextpad": 0.5}
+    plot.legend(
+        handles=handles, loc="outside lower center", ncols=columns, frameon=False, fontsize=8.5, **spacing
+    )
 
 
 def tint(colour: str, strength: float) -> str:

@@ -17,7 +17,7 @@ from .canvas import INK, PALE, Plot, add_legend, empty_plot, label, name_days, n
 
 _TITLE = "Attempts per day, by verdict"
 _PANELS = 5
-_UPDATES_NAMED_ACROSS, _UPDATES_NAMED_UPRIGHT = 6, 32
+_UPDATES_NAMED_ACROSS, _UPDATES_NAMED_UPRIGHT = 5, 24
 _EXPERIMENT = "under an experiment"
 _FILLS = {**{verdict: colour(verdict) for verdict in VERDICTS}, _EXPERIMENT: PALETTE["past"]}
 _FILLS["no-mount-seen"] = tint(_FILLS["no-mount-seen"], 0.45)  # in full, it is hard to tell from a failure
@@ -42,10 +42,10 @@ def plot_days(source: Logs = None, rows: pd.DataFrame | None = None) -> Plot:
     )
     names = list(bars["panel"].value_counts().index)
     undated = f" ({len(rows) - len(dated):,} without a time left out)" if len(dated) < len(rows) else ""
-    plot, panels = new_plot(_TITLE + undated, 1.4 + 0.85 * len(names), data.log_caveats, panels=len(names))
+    plot, panels = new_plot(_TITLE + undated, 1.55 + 0.7 * len(names), data.log_caveats, panels=len(names))
     for axes, name in zip(panels, names, strict=True):
         _draw_bars(axes, bars[bars["panel"] == name])
-        axes.set_ylabel(label(name, 15, 2), rotation=0, ha="right", va="center", size=9, color=INK)
+        axes.set_ylabel(label(name, 10, 3), rotation=0, ha="right", va="center", size=8, color=INK)
     first, last = bars["day"].min(), bars["day"].max()
     margin = max(0.7, (7 - (last - first)) / 2)
     panels[-1].set_xlim(first - margin, last + margin)
@@ -53,7 +53,12 @@ def plot_days(source: Logs = None, rows: pd.DataFrame | None = None) -> Plot:
     _mark_updates(panels, updates(data))
     update = Line2D([], [], color=INK, linestyle="--", linewidth=1, label="new app version")
     drawn = set(bars["fill"])
-    add_legend(plot, {_WORDS.get(name, name): fill for name, fill in _FILLS.items() if name in drawn}, update)
+    add_legend(
+        plot,
+        {_WORDS.get(name, name): fill for name, fill in _FILLS.items() if name in drawn},
+        update,
+        columns=2,
+    )
     return plot
 
 

@@ -26,7 +26,7 @@ from .canvas import (
 
 _TITLE = "The life of each hypothesis"
 _DRAWN = 20
-_LABELS_ACROSS = 6
+_LABELS_ACROSS = 4
 NO_HYPOTHESIS = "No hypothesis is recorded. See `renderjournal add hypothesis` and `renderjournal suspect`."
 
 
@@ -47,7 +47,7 @@ def plot_hypotheses(source: JournalSource = None) -> Plot:
         _draw_life(axes, row, claim, ledger.incoming[claim.id], places, end)
         _name_links(axes, row, ledger.incoming[claim.id], places, ledger, end - first)
     caption_rows(axes, [claim_caption(claim, ledger) for claim in drawn], above=0.3, below=0.33)
-    margin = (end - first) * 0.07
+    margin = (end - first) * 0.1
     axes.set_xlim(first - margin, end + margin)
     name_days(axes, drawn[0].date, last_day)
     axes.grid(axis="x", color=PALE, linewidth=0.6)

@@ -14,7 +14,7 @@ from .hypotheses import NO_HYPOTHESIS, claim_caption
 
 _TITLE = "Tests against hypotheses"
 _CLAIMS, _TESTS = 20, 20
-_COLUMN_INCHES, _LETTERS_PER_INCH = 0.72, 14
+_COLUMN_INCHES, _LETTERS_PER_INCH = 0.64, 13
 _MARKS = {"held": "✓", "failed": "✗", "not-tested": "·"}
 _TINT = 0.22
 _UNTESTED = "#F6F7F8"
@@ -40,7 +40,7 @@ def plot_matrix(source: JournalSource = None) -> Plot:
     cut = latest_of(len(tests), len(all_tests), "tests") + latest_of(
         len(claims), len(all_claims), "hypotheses"
     )
-    plot, (axes,) = new_plot(_TITLE + cut, 1.7 + 0.85 * len(claims), data.journal_caveats)
+    plot, (axes,) = new_plot(_TITLE + cut, 1.9 + 0.82 * len(claims), data.journal_caveats)
     plot.set_figwidth(max(WIDTH, _COLUMN_INCHES * len(tests)))
     letters = int(plot.get_figwidth() / len(tests) * _LETTERS_PER_INCH)
     for column, (entry, test) in enumerate(tests):
@@ -48,7 +48,7 @@ def plot_matrix(source: JournalSource = None) -> Plot:
             _draw_cell(axes, column, row, ledger, entry, test, claim)
         _draw_sight(axes, column, len(claims) - 0.68, test, letters)
     caption_rows(axes, [claim_caption(claim, ledger) for claim in claims], above=0.27, below=0.28)
-    titles = [f"{label(entry.headline, letters, 3)}\n{ledger.label(entry)}" for entry, _ in tests]
+    titles = [f"{label(entry.headline, letters, 4)}\n{ledger.label(entry)}" for entry, _ in tests]
     axes.set_xticks(range(len(tests)), titles)
     axes.set_xlim(-0.5, len(tests) - 0.5)
     axes.tick_params("x", labeltop=True, labelbottom=False, labelsize=8)

@@ -34,14 +34,14 @@ def plot_reach(source: Logs = None, rows: pd.DataFrame | None = None) -> Plot:
     servers = list(rows["server"].value_counts().index)
     ladders = [each for name in servers[:_SERVERS] for each in _ladders(name, rows[rows["server"] == name])]
     cut = f" (the busiest {_SERVERS} of {len(servers)})" if len(servers) > _SERVERS else ""
-    plot, (axes,) = new_plot(_TITLE + cut, 0.65 + 0.7 * len(ladders), caveats)
+    plot, (axes,) = new_plot(_TITLE + cut, 0.6 + 0.72 * len(ladders), caveats)
     for row, (_, states) in enumerate(ladders):
         for column, name in enumerate(states):
             _draw_cell(axes, row, column, {state: int((states[name] == state).sum()) for state in STATES})
-    caption_rows(axes, [caption for caption, _ in ladders], above=0.3, below=0.38)
+    caption_rows(axes, [caption for caption, _ in ladders], above=0.3, below=0.42)
     axes.set_xticks(range(len(STAGES)), STAGES)
     axes.set_xlim(-_CELL / 2, len(STAGES) - 1 + _CELL / 2)
-    axes.tick_params(labeltop=True, labelbottom=False)
+    axes.tick_params(labeltop=True, labelbottom=False, labelsize=8)
     axes.spines["bottom"].set_visible(False)
     words = {"unknown": "unknown: no evidence"}
     add_legend(plot, {words.get(state, f"{MARKS[state]} {state}"): fill for state, fill in _FILLS.items()})
@@ -53,23 +53,24 @@ def _ladders(server: str, rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFram
     for is_experiment, group in rows.groupby(in_experiment(rows)):
         for witness, prefix in ladder_prefixes(rows).items():
             states = group[[f"{prefix}_{stage}" for stage in STAGES]].dropna()
-            caption = f"{label(server, 30)}: {counted(len(states), 'attempt')}"
+            caption = f"{label(server, 22)}: {counted(len(states), 'attempt')}"
             if witness:
                 caption += f" in the {witness}"
             if is_experiment:
-                caption += ", under an experiment"
+                caption += " (experiment)"
             if len(states):
                 yield caption, states
 
 
 def _draw_cell(axes: Axes, row: int, column: int, counts: dict[str, int]) -> None:
     start, total = column - _CELL / 2, sum(counts.values())
-    for state in ("passed", "unknown", "failed"):  # each count stands under its own end of the bar
+    for state in ("passed", "unknown", "failed"):
         width = _CELL * counts[state] / total
-        axes.barh(row - 0.11, width, 0.3, start, color=_FILLS[state], linewidth=0)
+        axes.barh(row - 0.14, width, 0.24, start, color=_FILLS[state], linewidth=0)
         start += width
-    for state, side, edge in (("passed", "left", -1), ("failed", "right", 1)):
-        if counts[state]:
-            words = f"{MARKS[state]} {counts[state]:,}"
-            place = (column + edge * _CELL / 2, row + 0.19)
-            axes.text(*place, words, ha=side, va="center", fontsize=8, color=colour(state))
+    known = [state for state in ("passed", "failed") if counts[state]]
+    for line, state in enumerate(known):
+        words = f"{MARKS[state]} {counts[state]:,}"
+        axes.text(
+            column, row + 0.11 + 0.18 * line, words, ha="center", va="center", size=8, color=colour(state)
+        )

@@ -29,7 +29,7 @@ _ROWS: dict[Role, Stage] = {
 }
 _FACTS = ("Host", "Changed", "Seen", "Experiment")
 _PLAIN = PALETTE["info"]
-_LETTERS_IN_A_ROW = 56
+_LETTERS_IN_A_ROW, _LETTERS_PER_LADDER = 58, 7
 _REQUEST_ID = re.compile(r'\bid(?:=|":)\d+')
 
 Point = tuple[float, str, str]
@@ -53,15 +53,16 @@ def plot_test(source: JournalSource = None, test: str | None = None) -> Plot:
     rows = [*STAGES, *([_OTHER] if _OTHER in marks else [])]
     title = f"{view.label}, {entry.date}: {entry.headline}"
     caveats = [*data.journal_caveats, *view.remarks]
-    plot, (axes,) = new_plot(title, 0.7 + 0.34 * len(rows), caveats, facts=_facts(view))
+    plot, (axes,) = new_plot(title, 0.65 + 0.3 * len(rows), caveats, facts=_facts(view))
     axes.set_yticks(range(len(rows)), rows)
     axes.set_ylim(len(rows) - 0.5, -0.7)
     axes.grid(axis="y", color=PALE, linewidth=0.6)
     reach = max(places, default=0) or 1
-    axes.set_xlim(-0.05 * reach, 1.55 * reach)
+    axes.set_xlim(-0.05 * reach, 1.05 * reach)
     axes.set_xlabel(unit, fontsize=8, color=GREY)
+    letters = _LETTERS_IN_A_ROW - _LETTERS_PER_LADDER * len(entry.ladders)
     for row, name in enumerate(rows):
-        _draw_marks(axes, row, marks[name], 1.6 * reach / _LETTERS_IN_A_ROW)
+        _draw_marks(axes, row, marks[name], reach, letters)
     if not events:
         axes.set_xticks([])
     _draw_ladders(axes, entry)
@@ -81,9 +82,9 @@ def _places(events: Sequence[Excerpt]) -> tuple[list[float], str]:
     if not events:
         return [], "This test holds no log events."
     if len(times) < len(events):
-        return list(map(float, range(len(events)))), "order in the log, since some lines have no time"
+        return list(map(float, range(len(events)))), "order in the log (some lines have no time)"
     start = min(times)
-    unit = f"seconds after {start:%H:%M:%S} (the web log has whole seconds only)"
+    unit = f"seconds after {start:%H:%M:%S}"
     return [(time - start).total_seconds() for time in times], unit
 
 
@@ -105,16 +106,20 @@ def _marks(entry: Entry, events: Sequence[Excerpt], places: Sequence[float]) -> 
     return marks
 
 
-def _draw_marks(axes: Axes, row: int, marks: Sequence[Point], letter: float) -> None:
+def _draw_marks(axes: Axes, row: int, marks: Sequence[Point], reach: float, letters: int) -> None:
     """Every mark gets its dot. Words go where there is room, and a finding's go first."""
     taken: list[tuple[float, float]] = []
     ordered = sorted(marks, key=lambda mark: mark[2] == _PLAIN)
     for place, words, shade in ordered:
         words = label(words, 22)
-        end = place + letter * (len(words) + 1)
-        if all(end < left or place > right for left, right in taken):
-            taken.append((place, end))
-            axes.annotate(words, (place, row), (-3, 7), textcoords="offset points", fontsize=8, color=shade)
+        width = reach * (len(words) + 1) / letters
+        start = place if place + width <= reach else place - width
+        if all(start + width < left or start > right for left, right in taken):
+            taken.append((start, start + width))
+            side, shift = ("left", -3) if start == place else ("right", 3)
+            axes.annotate(
+                words, (place, row), (shift, 6), textcoords="offset points", ha=side, size=8, color=shade
+            )
     if marks:
         places, _, colours = zip(*reversed(ordered), strict=True)
         axes.scatter(places, [row] * len(places), 55, list(colours), edgecolors="white", zorder=3)

@@ -12,6 +12,7 @@ from renderjournal.journal.writing import retract
 from renderjournal.parsers.lines import CHUNK_BYTES
 from renderjournal.workflows.open_test import Plan
 from renderjournal.workflows.render_tests import Result, record_test
+from tests import lines
 from tests.notebooks.conftest import html
 
 LOG_FRAMES = ("records", "events", "attempts", "findings", "causes", "updates", "by_version")
@@ -193,3 +194,16 @@ def test_the_latest_pair_ends_differently_and_in_one_host_if_it_can(journal):
         record_test(journal, Plan(title="A test", host=host), Result(saw=saw))
     assert rj.latest_pair(journal) == ["T1", "T4"]
     assert ">T1</th>" in html(rj.show(rj.compare(journal, "t1", "T4")))
+
+
+def test_records_and_events_agree_when_the_zone_is_inferred_across_a_clock_change(project):
+    # Paris is two hours ahead of UTC in September, and one in November.
+    launches = ((0, 2), (70 * 86_400, 1))
+    main = (lines.web(at + hours * 3600, "Launching MCP Server: charts", "info") for at, hours in launches)
+    (project / "main.log").write_text("".join(main))
+    own = (lines.server(at, "Initializing server...") for at, _ in launches)
+    (project / "mcp-server-charts.log").write_text("".join(own))
+    data = rj.load(project, demo=False)
+    events, records = (frame(data).set_index(["file", "line"]).time for frame in (rj.events, rj.records))
+    assert events.nunique() == 2
+    assert records.to_dict() == events.to_dict()

@@ -19,9 +19,20 @@ URI = "ui://gauges/view"
 def shown_call(at, *experiments):
     """A call whose widget gets its result and is painted."""
     report = tap.Report(
-        **{"page": f"p{at}", "uri": URI, "page_hash": "abc", "age": 900, "settled": True},
-        **{"asked": True, "answer": "accepted", "confirmed": True, "result_hash": f"r{at}"},
-        **{"contentful_paint": True, "has_content": True, "in_view": True, "width": 600, "height": 300},
+        page=f"p{at}",
+        uri=URI,
+        page_hash="abc",
+        age=900,
+        settled=True,
+        asked=True,
+        answer="accepted",
+        confirmed=True,
+        result_hash=f"r{at}",
+        contentful_paint=True,
+        has_content=True,
+        in_view=True,
+        width=600,
+        height=300,
         experiments=list(experiments),
     )
     message = {"method": tap.CALL, "id": str(at), "number": at, "tool": "draw"}
@@ -58,7 +69,7 @@ def test_an_experiment_is_never_counted_as_shown(tapped):
     assert (totals.attempts, totals.shown, totals.experiments) == (2, 1, 1)
     assert "shown (the tap saw it) under an experiment" in words(rj.plot_days(tapped))
     drawn = words(rj.plot_reach(tapped))
-    for row in ("1 attempt in the logs", "1 attempt in the tap gauges", "in the tap, under an experiment"):
+    for row in ("1 attempt in the logs", "1 attempt in the tap gauges", "in the tap (experiment)"):
         assert row in drawn
 
 
