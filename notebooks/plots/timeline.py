@@ -84,7 +84,7 @@ def _places(events: Sequence[Excerpt]) -> tuple[list[float], str]:
     if len(times) < len(events):
         return list(map(float, range(len(events)))), "order in the log (some lines have no time)"
     start = min(times)
-    unit = f"seconds after {start:%H:%M:%S}"
+    unit = f"seconds after {start:%H:%M:%S} (web log: whole seconds)"
     return [(time - start).total_seconds() for time in times], unit
 
 
