@@ -115,7 +115,8 @@ class LogParser:
             start, end = lines.rfind(b"\n", 0, hit) + 1, lines.index(b"\n", hit) + 1
             if waiting:
                 self._read_replies(done, start)
-            done = end if twins and twins.take(lines[start:end]) else self._read_line(done, start, end)
+            is_twin = twins and not waiting and twins.take(lines[start:end])
+            done = end if is_twin else self._read_line(done, start, end)
         if waiting:
             self._read_replies(done, len(lines))
         self._end_chunk(floor)

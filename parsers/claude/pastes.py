@@ -7,7 +7,7 @@ Each line that is a record gets a whole prefix here, with a stamp that stands fo
 import re
 from typing import Literal
 
-from ...core.events import DOMAIN_FAILURE, NOISE, UNRECOGNISED
+from ...core.events import DOMAIN_FAILURE, UNRECOGNISED
 from ...core.text import without_colours
 from .app_records import ConsoleLine
 from .prefix import (
@@ -26,16 +26,16 @@ from .traffic import FROM_CLIENT, FROM_SERVER
 
 _TRAFFIC = (FROM_CLIENT.decode(), FROM_SERVER.decode())
 # What may be left of a time: `10:00:00.100Z`, `[10:00:00]`, `...`, `<time>`.
-_TIME_REMAINS = (
-    rb"(?:\xef\xbb\xbf)?[ \t>]{0,40}+(?:(?:\[?[\d:.,TZx/+ -]{2,32}\]?|\xe2\x80\xa6[\d:.Z]*|<\w+>) {1,4})?"
-)
+_TIME_REMAINS = rb"(?:\xef\xbb\xbf)?[ \t>]{0,40}+(?:(?P<time>\[?[\d:.,TZx/+ -]{2,32}\]?|\xe2\x80\xa6[\d:.Z]*|<\w+>) {1,4})?"
 UNTIMED_PREFIX = re.compile(_TIME_REMAINS + b"(?P<brackets>" + BRACKETS + b")")
 _NAME_ONLY = re.compile(_TIME_REMAINS + rb"(?:\[(?P<server>[^\[\]\n]{1,100})\] )?")
-_EMPHASIS = b"*`\"' \t"
-# The app shows a server's error as `MCP name: text`.
-_NOTIFICATION = re.compile(rb"""[ \t>*`"'-]{0,20}MCP (?P<server>[^:\n]{1,60}): (?P<text>.+?)[*`"']{0,4}""")
-_FENCE = re.compile(rb"[ \t>]*(?:```|~~~)")
-_STACK_LINE = re.compile(r"\s+at |\s*\S{0,200} ?@ ?\S{1,2000}:\d|\t")
+_QUOTES = rb"""(?:[ \t>*`"'-]|\xe2\x80[\x9c\x9d\xa2]){0,8}"""  # also curly ones, and bullets
+_IN_QUOTES = re.compile(_QUOTES + rb"(?P<text>.*?)" + _QUOTES)
+_LABEL = re.compile(rb"[^:\n]{1,40}: ")
+_NOTIFICATION = re.compile(rb"MCP (?!error)(?P<server>[^:\n]{1,60}): (?P<text>.+)")
+"""How the app shows a server's error on screen."""
+_FENCE = re.compile(rb"[ \t>]{0,40}(?:```|~~~)")
+_STACK_LINE = re.compile(r"\s{1,40}at |\s{0,40}[^\s@]{0,200} ?@ ?\S{1,2000}:\d|\t")
 # What stands before a message when the line is no sentence about it: nothing, a bullet, a label or a tag.
 _PLAIN_LEAD = re.compile(r"[:\]]\W{0,20}$|^\W{0,80}(?:\d{1,3}[.)]|Uncaught(?: \(in promise\))?)?\W{0,8}$")
 _LONGEST_LINE_READ = 8000
@@ -55,46 +55,22 @@ class PasteRepairer:
         self._is_set_apart = False
         """Whether a blank line stands between that record and the next line."""
         self._server = layout.named_server
+        """Whom a record that has lost its server's name belongs to."""
         self._has_page_lines = False
         self._has_records = False
 
     def repair(self, lines: list[bytes]) -> list[bytes | None]:
         """Return each line in a log's form, or None for one that is to be left out."""
-        repaired: list[bytes | None] = []
-        in_sentences: dict[int, bytes] = {}
-        # A file that Claude wrote has stderr below a server's records, whatever that stderr looks like.
-        is_servers_own = self._layout.named in ("server", "mcp") and (
-            self._layout.prefixed or any(map(PREFIX.match, lines))
-        )
-        if is_servers_own:
-            return list(lines)
+        is_mcp_log = self._layout.named in ("server", "mcp")
+        if is_mcp_log and (self._layout.prefixed or any(map(PREFIX.match, lines))):
+            return list(lines)  # whatever its other lines look like, they are stderr
+        self._server = self._server or _first_server(lines)
         stderr = _between_records_of_one_server(lines)
-        for number, line in enumerate(lines):
-            result = line if number in stderr else self._repair_line(line)
-            if result is None and self._is_mentioned(line):
-                in_sentences[number] = _console_record(line)
-            repaired.append(result)
+        repaired = [line if at in stderr else self._repair_line(line) for at, line in enumerate(lines)]
+        if self._has_records:
+            return repaired
         # A message inside a sentence is a quote, unless the paste has nothing else.
-        if not self._has_records:
-            for number, record in in_sentences.items():
-                repaired[number] = record
-        return repaired
-
-    def _repair_line(self, line: bytes) -> bytes | None:
-        if not line.strip():
-            self._is_set_apart = True
-            return line
-        if _FENCE.match(line):
-            self._context = "none"
-            return None
-        record = line if PREFIX.match(line) else self._with_prefix(line)
-        prefix = PREFIX.match(record) if record else None
-        if prefix:
-            self.note_record(prefix)
-            return record
-        if SERVER_PREFIX.search(line) or self._goes_on_above(line):
-            return line
-        return None
+        return [self._mentioned_record(line) or kept for line, kept in zip(lines, repaired, strict=True)]
 
     def note_record(self, prefix: Prefix) -> None:
         """Take this as the record above the next line."""
@@ -108,110 +84,176 @@ class PasteRepairer:
             self._above_text = _text_of(prefix.string[text_start(prefix) :].partition(b"\n")[0])
             self._has_page_lines = True
 
-    def _goes_on_above(self, line: bytes) -> bool:
-        """Whether a line that is no record belongs to the one above, or is stderr."""
-        if self._context == "console":
-            return bool(_STACK_LINE.match(_text_of(line))) and not self._is_set_apart
-        if self._context == "app":
-            return line[:1] in b" \t}" or not self._is_set_apart or self._layout.named != "other"
-        if self._context == "none":  # it may be the stderr of a crash below
-            return not self._has_page_lines and not self._is_mentioned(line)
-        return True
+    def _repair_line(self, line: bytes) -> bytes | None:
+        if not line.strip():
+            self._is_set_apart = True
+            return line
+        if _FENCE.match(line):
+            self._context = "none"
+            return None
+        record = self._as_record(line)
+        prefix = PREFIX.match(record) if record else None
+        if prefix:
+            self.note_record(prefix)
+            return record
+        return line if SERVER_PREFIX.search(line) or self._goes_on_above(line) else None
 
-    def _with_prefix(self, line: bytes) -> bytes | None:
-        """The line with a whole prefix, if it is a record that lost some or all of it."""
+    def _as_record(self, line: bytes) -> bytes | None:
+        """The line with a whole prefix, if it is a record."""
+        prefix = PREFIX.match(line)
+        if prefix:
+            return self._with_server(prefix) or line
         untimed = UNTIMED_PREFIX.match(line)
         if untimed:
             return self._with_stamp(untimed)
-        notification = _NOTIFICATION.fullmatch(line.rstrip())
-        if notification and self._context != "server" and self._is_notification(notification):
-            return b"%b [%b] [error] %b" % (NO_MCP_STAMP, notification["server"], notification["text"])
-        lead = _NAME_ONLY.match(line)
-        rest = line[lead.end() :].strip(_EMPHASIS) if lead else line
-        if lead and self._layout.named not in ("main", "web") and self._is_mcp_message(_text_of(rest)):
-            is_shared_log = self._layout.named == "mcp"
-            form = b"%b [info] [%b] %b" if is_shared_log else b"%b [%b] [info] %b"
-            return form % (NO_MCP_STAMP, lead["server"] or self._server, rest)
-        if self._layout.named in ("server", "mcp"):
-            return None
-        text = _text_of(line).lstrip(" \t>")
-        if self._opens_with(text, "main"):
-            return b"%b [info] %b" % (NO_STAMP, line.lstrip(b" \t>"))
-        return _console_record(line) if self._is_console_record(line) else None
+        return self._as_mcp_record(line) or self._as_app_record(line)
 
-    def _is_notification(self, line: re.Match[bytes]) -> bool:
-        """`MCP server: x` and `MCP error -32001: x` have this form too, so the text must be an error."""
-        text = _text_of(line["text"])
-        if self._signatures.match(text, "mcp"):
-            return not line["server"].startswith(b"error")
-        is_name = re.fullmatch(rb"(?i)(?!error|server|client|apps?\b|tool|log)[\w@./-]+", line["server"])
-        return bool(is_name) and ConsoleLine(text).is_error and not self._signatures.find(text, "web")
+    def _goes_on_above(self, line: bytes) -> bool:
+        """Whether a line that is no record belongs to the one above, or is stderr."""
+        if self._context == "console":
+            text = _text_of(line)
+            return not self._is_set_apart and (bool(_STACK_LINE.match(text)) or text.startswith("Error: "))
+        if self._context == "app":
+            return line[:1] in b" \t}" or not self._is_set_apart or self._layout.named != "other"
+        if self._context == "none":  # it may be the stderr of a crash below
+            return not self._has_page_lines and not self._mentioned_record(line)
+        return True
+
+    # ---- Records that have lost a part of their prefix
+
+    def _with_server(self, prefix: Prefix) -> bytes | None:
+        """People also cut out their server's name, which leaves an MCP log's time and a level."""
+        names_none = prefix["server"] is None and prefix["tag"] is None
+        if not names_none or b"T" not in prefix["stamp"] or self._layout.is_mcp(prefix):
+            return None
+        rest = prefix.string[prefix.end() :]
+        is_unknown_error = prefix["level"] == b"error" and not self._signatures.find(_text_of(rest), "web")
+        if self._layout.named == "other" and (is_unknown_error or self._is_mcp_message(_text_of(rest))):
+            return b"%b [%b] [%b] %b" % (prefix["stamp"], self._server, prefix["level"], rest)
+        return None
 
     def _with_stamp(self, untimed: re.Match[bytes]) -> bytes | None:
         record = untimed.string[untimed.start("brackets") :]
         text = _text_of(untimed.string[untimed.end() :])
+        is_mcp = self._is_mcp_message(text) or (untimed["time"] or b"").endswith(b"Z")
         if untimed["server"] is not None:
-            is_mcp = (
-                self._context != "server" or untimed["server"] == self._server or self._is_mcp_message(text)
-            )
-            return NO_MCP_STAMP + b" " + record if is_mcp else None
-        names_server = untimed["tag"] is not None and untimed["tag"] == self._server
-        if self._layout.named == "mcp" or names_server or self._is_mcp_message(text):
-            if untimed["tag"] is None:  # a server's own log with its name cut off too
-                return b"%b [%b] %b" % (NO_MCP_STAMP, self._server, record)
-            return NO_MCP_STAMP + b" " + record
-        if self._layout.named_server or (
-            self._context == "server" and text.endswith("}") and "metadata:" in text
-        ):
+            is_stderr = self._context == "server" and untimed["server"] != self._server and not is_mcp
+            return None if is_stderr else b"%b %b" % (NO_MCP_STAMP, record)
+        is_mcp = is_mcp or self._layout.named in ("mcp", "server") or untimed["tag"] == self._server
+        if not is_mcp:
+            return b"%b %b" % (NO_STAMP, record)
+        if untimed["tag"] is None:
             return b"%b [%b] %b" % (NO_MCP_STAMP, self._server, record)
-        return NO_STAMP + b" " + record
+        return b"%b %b" % (NO_MCP_STAMP, record)
+
+    # ---- Records that have lost all of it
+
+    def _as_mcp_record(self, line: bytes) -> bytes | None:
+        lead = _NAME_ONLY.match(line)
+        if not lead or self._layout.named in ("main", "web"):
+            return None
+        server, message = lead["server"] or self._server, line[lead.end() :]
+        if message.startswith((FROM_CLIENT, FROM_SERVER)):
+            return self._mcp_record(server, b"info", message)
+        for text in self._ways_to_read(message[:_LONGEST_LINE_READ]):
+            notification = _NOTIFICATION.match(text)
+            if notification and self._is_notification(notification):
+                return self._mcp_record(notification["server"], b"error", notification["text"])
+            if self._is_mcp_message(_text_of(text)):
+                return self._mcp_record(server, b"info", text)
+        if not self._has_records and self._opens_with(_text_of(message), "stderr"):
+            return b"%b [%b] [info] \n%b" % (NO_MCP_STAMP, server, message)  # stderr needs a record above
+        return None
+
+    def _mcp_record(self, server: bytes, level: bytes, text: bytes) -> bytes:
+        first, second = (level, server) if self._layout.named == "mcp" else (server, level)
+        return b"%b [%b] [%b] %b" % (NO_MCP_STAMP, first, second, text)
+
+    def _ways_to_read(self, line: bytes) -> list[bytes]:
+        """The line without quotes, and, unless it may be stderr, also without a label such as `Toast 1:`."""
+        text = _without_quotes(line)
+        label = None if self._context == "server" and not self._is_set_apart else _LABEL.match(text)
+        if not label:
+            return [text]
+        after_label = _without_quotes(text[label.end() :])
+        return [after_label, text] if _NOTIFICATION.match(after_label) else [text, after_label]
+
+    def _is_notification(self, line: re.Match[bytes]) -> bool:
+        """`MCP server: charts` has this form too, so the text must be an error."""
+        text = _text_of(line["text"])
+        if self._signatures.match(text, "mcp"):
+            return True
+        is_name = re.fullmatch(rb"(?i)(?!server|client|apps?\b|tool|log)[\w@./-]+", line["server"])
+        return bool(is_name) and ConsoleLine(text).is_error and not self._signatures.find(text, "web")
 
     def _is_mcp_message(self, text: str) -> bool:
-        if text.startswith(_TRAFFIC) or text.endswith("{ metadata: undefined }"):
-            return True
-        if self._context == "none" and self._opens_with(text, "stderr"):
+        if text.startswith(_TRAFFIC) or (text.endswith(" }") and " { metadata: " in text):
             return True
         found = self._signatures.find(text, "mcp")
         if not found or not _opens(found, text):
             return False
-        # Stderr and consoles have JSON errors and ENOENT too, so these count only where a record is likely.
-        is_hosts_own = (
-            found[0].cause not in ("stdout-not-json", "server-start-failed") or "main" in found[0].logs
-        )
-        return is_hosts_own or (self._context != "console" and not re.match(r"\W*\w*Error\b", text))
+        # Stderr and consoles have JSON errors and failed spawns too, behind the name of an exception.
+        is_common = found[0].cause in ("stdout-not-json", "server-start-failed")
+        if is_common and self._context == "server":
+            return not re.search(r"Error: ", text)
+        return not is_common or (self._context != "console" and not ConsoleLine(text).is_marked)
+
+    def _as_app_record(self, line: bytes) -> bytes | None:
+        if self._layout.named in ("server", "mcp"):
+            return None
+        unquoted = line.lstrip(b" \t>")
+        if self._opens_with(_text_of(unquoted), "main"):
+            return b"%b [info] %b" % (NO_STAMP, unquoted)
+        return _console_record(line) if self._is_console_record(_text_of(line)) else None
 
     def _opens_with(self, text: str, log: Log) -> bool:
         found = self._signatures.find(text, log)
         return bool(found and _opens(found, text))
 
-    def _is_console_record(self, raw: bytes) -> bool:
-        whole = _text_of(raw)
-        if whole.startswith("#"):
+    def _is_console_record(self, text: str) -> bool:
+        if text.startswith("#"):
             return False
-        line = ConsoleLine(whole)
+        line = ConsoleLine(text)
         if self._context == "server" and not self._is_set_apart:  # stderr, unless it plainly is not
             return line.is_marked and (bool(line.source) or self._has_page_lines)
         if line.is_marked:
-            return not _STACK_LINE.match(whole)
+            return not _STACK_LINE.match(text)
         found = self._signatures.find(line.text, "web")
         if not found:
-            return line.is_error and (self._context == "console" or line.has_level) and whole[:1] != " "
-        if not (line.source or _opens(found, line.text)):
+            return line.is_error and (self._context == "console" or line.has_level) and text[:1] != " "
+        if self._layout.named == "main" or not (line.source or _opens(found, line.text)):
             return False
-        return self._context != "app" or self._is_set_apart or not self._adds_to_above(found, whole)
+        return not self._adds_to_above(found, text)
 
-    def _adds_to_above(self, found: Found, line: str) -> bool:
-        """Whether a known message directly below an app record is a line of that record."""
-        above = self._signatures.find(self._above_text, "web")
-        if line[:1].isspace() or self._layout.named == "main":
-            return True
-        if above is None or above[0].kind == UNRECOGNISED:
-            return True
-        return above[0].kind == found[0].kind and found[0].kind in (DOMAIN_FAILURE, NOISE)
+    def _adds_to_above(self, found: Found, text: str) -> bool:
+        """Whether a known message is a further line of the record above it."""
+        if self._is_set_apart or self._context not in ("app", "console"):
+            return False
+        above = self._signatures.find(ConsoleLine(self._above_text).text, "web")
+        is_same_error = bool(above and above[0].kind == found[0].kind == DOMAIN_FAILURE)
+        if self._context == "console":
+            return is_same_error and text.startswith("Error: ")
+        return is_same_error or text[:1].isspace() or above is None or above[0].kind == UNRECOGNISED
 
-    def _is_mentioned(self, line: bytes) -> bool:
-        is_page = self._layout.named in ("web", "other") and not line.startswith(b"#")
-        return is_page and self._signatures.match(_text_of(line), "web") is not None
+    def _mentioned_record(self, line: bytes) -> bytes | None:
+        """The line as a record, if a known message stands anywhere in it."""
+        if self._layout.named not in ("web", "other") or line.startswith(b"#"):
+            return None
+        if self._signatures.match(_text_of(line), "web"):
+            return _console_record(line)
+        found = self._signatures.match(_text_of(line), "mcp")
+        is_plainly_claudes = found and found[0].cause == "second-copy-failed"
+        return self._mcp_record(self._server, b"info", line) if is_plainly_claudes else None
+
+
+def _without_quotes(line: bytes) -> bytes:
+    inner = _IN_QUOTES.fullmatch(line)
+    return inner["text"] if inner else line
+
+
+def _first_server(lines: list[bytes]) -> bytes:
+    prefixes = (PREFIX.match(line) or UNTIMED_PREFIX.match(line) for line in lines)
+    return next((prefix["server"] for prefix in prefixes if prefix and prefix["server"]), b"")
 
 
 def _text_of(line: bytes) -> str:

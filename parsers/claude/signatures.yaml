@@ -278,6 +278,13 @@
     - No result received from the Claude Desktop app after waiting 4 minutes.
     - No result received from client-side tool execution
 
+- id: widget-message-invalid
+  contains: Invalid JSON-RPC message received
+  kind: widget_error
+  cause: unexplained-error
+  source: modelcontextprotocol/ext-apps#386
+  matches: ['Invalid JSON-RPC message received: [']
+
 - id: cors-blocked
   contains: blocked by CORS policy
   pattern: >-
@@ -481,11 +488,12 @@
 
 - id: host-unable-to-reach
   contains: 'Unable to reach '
-  pattern: 'Unable to reach (?P<connector>[^\n]{1,120})'
+  pattern: '(?:(?<!\] )|(?<=MCP\] )|(?<=Apps\] )|(?<=host\] ))Unable to reach (?P<connector>[^\n]{1,120})'
   kind: host_banner
   cause: host-error
   source: public reports
   matches: [Unable to reach Reports]
+  rejects: ['[updater] Unable to reach the update server']
 
 - id: host-display-problem
   contains: [There was a problem displaying content from, Failed to fetch app content]
@@ -550,6 +558,15 @@
     - "Couldn't start for Cowork and Code sessions. Error: Connection closed"
     - "Couldn't start this server for Cowork and Code sessions (they run their own copy of it), so they can't use its tools: Request timed out"
 
+- id: version-negotiation-failed
+  log: mcp
+  contains: the connection closed during the server/discover probe
+  fixed: ['Version negotiation failed:']
+  kind: server_failure
+  cause: second-copy-failed
+  source: anthropics/claude-code#94466
+  matches: ['Version negotiation failed: the connection closed during the server/discover probe']
+
 - id: built-in-node-failed
   log: [mcp, main]
   contains: [UtilityProcess spawn timeout, 'Failed to start UtilityProcess']
@@ -565,7 +582,7 @@
 - id: built-in-node
   log: mcp
   contains: 'Using built-in Node.js for MCP server'
-  pattern: '^Using built-in Node\.js for MCP server(?:: (?P<server>[^\n]{0,100}\S)$)?'
+  pattern: '^Using built-in Node\.js for MCP server(?:: (?P<server>\S{1,100})$)?'
   kind: server_path
   source: modelcontextprotocol/mcpb#229
   matches: ['Using built-in Node.js for MCP server: charts']
@@ -641,7 +658,7 @@
   contains: [No such file or directory, command not found, is not recognized as an internal or external command]
   pattern: >-
     ^(?:Failed to spawn process|(?:/usr/bin/)?env: [‘']?(?P<command>[\w.-]+)[’']?): No such file or directory|: command
-    not found$|^\S+ command not found: |^'.*' is not recognized as an internal
+    not found$|^(?:\S+ )?command not found: |^'.*' is not recognized as an internal
   fixed: ['Failed to spawn process:', 'env:']
   kind: server_failure
   cause: server-start-failed
@@ -656,7 +673,7 @@
 - id: server-not-connected
   log: mcp
   contains: [Could not connect to MCP server, Could not attach to MCP server, Unable to connect to extension server]
-  pattern: '^Could not (?:connect|attach) to MCP server(?: (?P<server>[\w@/. -]{0,60}\w)\W*$)?|^Unable to connect to extension'
+  pattern: '^Could not (?:connect|attach) to MCP server(?: (?P<server>[\w@/.-]{0,60}\w)\.?$)?|^Unable to connect to extension'
   fixed: ['Please try disabling and re-enabling the extension.']
   kind: server_failure
   cause: server-connect-failed
@@ -667,8 +684,8 @@
 
 - id: server-crashed
   log: mcp
-  contains: [transport closed unexpectedly, Server disconnected.]
-  pattern: '^Server (?:transport closed unexpectedly|disconnected\.)'
+  contains: [transport closed unexpectedly, Server disconnected]
+  pattern: '^Server (?:transport closed unexpectedly|disconnected(?:\.|$))'
   fixed:
     - 'Server transport closed unexpectedly, this is likely due to the process exiting early.'
     - >-

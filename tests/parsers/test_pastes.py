@@ -45,7 +45,9 @@ def each_line(change):
 
 
 def joined(form):
-    return lambda files: {"paste.txt": "".join(form.format(name, text.rstrip()) for name, text in files.items())}
+    return lambda files: {
+        "paste.txt": "".join(form.format(name, text.rstrip()) for name, text in files.items())
+    }
 
 
 def each_file(change):
@@ -75,7 +77,9 @@ LOSSLESS = {
     "grep": each_line(lambda name, number, line: f"{name}:{line}"),
     "grep -nh": each_line(lambda name, number, line: f"{number}:{line}"),
     "cat -n": each_line(lambda name, number, line: f"{number:6}\t{line}"),
-    "bug report": joined("I expected no ui.domain mismatch here, see {0}:\n\n```text\n{1}\n```\n\nAny ideas?\n"),
+    "bug report": joined(
+        "I expected no ui.domain mismatch here, see {0}:\n\n```text\n{1}\n```\n\nAny ideas?\n"
+    ),
     "wrapped at 72": wrapped(72),
     "wrapped at 100 and renamed": renamed(wrapped(100)),
     "cut by a terminal": each_file(folded),
@@ -135,7 +139,8 @@ def facts(logs, *lines, name="paste.txt"):
     [
         ("MCP charts: spawn uv ENOENT", "server-start-failed", "charts"),
         ("**MCP My Charts: Server disconnected** ", "server-crashed", "My Charts"),
-        ('Toast 1: "Could not attach to MCP server charts"', "server-connect-failed", None),
+        ('Toast 1: "Could not attach to MCP server charts"', "server-connect-failed", "charts"),
+        ("Could not attach to MCP server charts and I gave up", "server-connect-failed", None),
         ("Server disconnected.", "server-crashed", None),
         ("[charts] Server disconnected.", "server-crashed", "charts"),
         ("10:00:01.200Z [error] [charts] Some new trouble", "unexplained-error", "charts"),

@@ -9,7 +9,20 @@ from renderjournal.core.times import Span, find_zone
 from renderjournal.diagnosis.diagnose import diagnose
 from renderjournal.diagnosis.launches import app_version
 from renderjournal.parsers.scan import scan
-from tests.lines import CRASH, MOUNT, REJECTED, START, answer, append, blocked, call, gate, server, shared, web
+from tests.lines import (
+    CRASH,
+    MOUNT,
+    REJECTED,
+    START,
+    answer,
+    append,
+    blocked,
+    call,
+    gate,
+    server,
+    shared,
+    web,
+)
 
 HOURS = 30
 END = HOURS * 3600
@@ -75,7 +88,9 @@ def test_any_span_has_the_events_lines_and_findings_of_a_whole_scan(logs, seed):
 def test_the_last_hour_costs_a_small_part_of_the_logs(logs):
     write_history(logs, 1)
     totals = []
-    result = scan([logs], UTC, since=START + timedelta(hours=HOURS - 1), progress=lambda _, total: totals.append(total))
+    result = scan(
+        [logs], UTC, since=START + timedelta(hours=HOURS - 1), progress=lambda _, total: totals.append(total)
+    )
     assert totals[-1] < sum(result.files.values()) / 5
     assert app_version(result.events) == "1.2.3"
 
