@@ -3,18 +3,12 @@
 A step is a line of prose. Any further lines are commands to paste.
 """
 
-import re
-import shlex
-import sys
 from collections.abc import Sequence
 
 from msgspec import Struct
 
-from ..core.errors import RenderJournalError
 from ..core.findings import Finding, first_broken_first
-from ..core.secrets import redact
 from ..diagnosis.attempts import Attempt
-from ..diagnosis.names import same_name
 from ..journal.capture import live_finding
 from ..journal.entries import Entry, RenderTest, StoredAttempt
 from ..journal.folder import Journal
@@ -22,7 +16,7 @@ from ..journal.ledger import Ledger
 from ..journal.predictions import offered_links
 from ..journal.status import Standing
 from ..journal.vocabulary import DESKTOP, Relation
-from ..parsers.claude.config import configured_servers
+from .probe_commands import probe_command, tap_command
 from .tap_experiments import suggested_experiment, what_it_proves
 from .views import experiment_result
 
@@ -99,7 +93,7 @@ def next_step_after(journal: Journal, attempt: Attempt | None, leading: Finding 
     if finding := finding_to_fix(attempt, leading):
         return _fix_step(finding, is_tapped=is_tapped)
     if attempt is None:
-        return f"{NO_ATTEMPT}\n{_tap_command(None)}"
+        return f"{NO_ATTEMPT}\n{tap_command(None)}"
     if attempt.verdict == "shown":
         return _SHOWN
     situation: str = attempt.stuck or attempt.verdict
@@ -121,7 +115,7 @@ def next_step_after_test(journal: Journal, ledger: Ledger, entry: Entry) -> str:
     if finding := _first_fixable([live_finding(each) for each in entry.findings]):
         return _fix_step(finding, is_tapped=is_tapped)
     if attempt is None and test.saw == "text-only" and test.host == DESKTOP and test.started:
-        return f"{NO_ATTEMPT}\n{_tap_command(test.server)}"
+        return f"{NO_ATTEMPT}\n{tap_command(test.server)}"
     if attempt and attempt.verdict == "shown":
         return f"The tap saw the widget paint, but you did not see it. {_CONTROL}"
     server, _, tool = attempt.name.rpartition(":") if attempt else ("", "", "")
@@ -200,36 +194,9 @@ def _fix_step(finding: Finding, *, is_tapped: bool) -> str:
 def _find_out(
     journal: Journal, situation: str, server: str | None, tool: str | None, *, is_tapped: bool
 ) -> str:
-    from .probing import probe_command  # the record and `status` load this module, and never need it
-
     if situation in _STUCK:
         return _STUCK[situation]
     prose, probe = _SITUATIONS.get(situation, _SITUATIONS["failed"]), probe_command(journal, server, tool)
     if is_tapped:
         return f"{prose} {_CONTROL} {_PROBE}\n{probe}"
-    return f"{prose} {_PROBE_OR_TAP}\n{probe}\n{_tap_command(server)}"
-
-
-def _tap_command(server: str | None) -> str:
-    """For a remote connector, the tap prints the steps with a tunnel once it listens."""
-    if name := configured_name(server):
-        return f"renderjournal tap --server {shell_word(name)} --print-config"
-    return "renderjournal tap SERVER_URL"
-
-
-def configured_name(server: str | None) -> str | None:
-    """The name under which Claude's config has this server, if it does."""
-    try:
-        return next((name for name in configured_servers() if same_name(name, server)), None)
-    except RenderJournalError:
-        return None  # `doctor` reports a broken config; advice must not fail on it
-
-
-def shell_word(word: str) -> str:
-    """A name as one word of a command to paste, or `NAME` if it cannot be made safe."""
-    if not word.isprintable() or redact(word) != word:
-        return "NAME"
-    if sys.platform != "win32" or re.fullmatch(r"[\w./:-]+", word):
-        return shlex.quote(word)
-    # No quoting is safe in both cmd and PowerShell for these characters.
-    return "NAME" if re.search('["$`%!\u201c-\u201e]', word) else f'"{word}"'
+    return f"{prose} {_PROBE_OR_TAP}\n{probe}\n{tap_command(server)}"

@@ -60,23 +60,24 @@ def diagnosis_of(folder, files):
         return None
 
 
+# Where a word that is put in becomes part of a name, an origin or a view's URI, which are safe to share.
+SAFE_PLACES = [
+    r"(?m)^.{0,12}\d{4}-\d\d-\d\d\S* (?:\S+ )?(?:\[[^\]\n]*\] ?)+",
+    r'"toolName":"[^"]*"',
+    r"\[MCP App: [^\]]*",
+    r"spawn \S*",
+    r"https?://[^/\s'\"]*",
+    r"ui://[^\s\"?]*",
+]
+
+
 def free_positions(text, events):
-    """The word edges of a sample, but for those in a safe value: a name, an origin or a URI."""
+    """The word edges of a sample that are not in or beside a safe value."""
     safe = {each for event in events for each in (event.server, event.tool, *shared_fields(event).values())}
-    patterns = [re.escape(each) for each in safe if isinstance(each, str)]
-    # The start of a prefixed line holds a server's name, or would after a word is put there.
-    patterns += [
-        r"(?m)^.{0,12}\d{4}-\d\d-\d\d\S* (?:\S+ )?(?:\[[^\]\n]*\] ?)+",
-        r"https?://[^/\s'\"]*",
-        r"ui://[^\s\"?]*",
-    ]
-    taken = {
-        at
-        for pattern in patterns
-        for each in re.finditer(pattern, text)
-        for at in range(each.start(), each.end() + 1)
-    }
-    return [each.start() for each in re.finditer(r"\b|$", text, re.MULTILINE) if each.start() not in taken]
+    patterns = [*SAFE_PLACES, *(f" ?{re.escape(each)}" for each in safe if isinstance(each, str))]
+    spans = [each.span() for pattern in patterns for each in re.finditer(pattern, text)]
+    edges = (each.start() for each in re.finditer(r"\b|$", text, re.MULTILINE))
+    return [at for at in edges if not any(start <= at <= end for start, end in spans)]
 
 
 def all_that_is_shared(folder, diagnosis):
