@@ -59,9 +59,17 @@ def claude(home, monkeypatch):
     return writer
 
 
-def test_the_first_investigation_runs_as_written(cli, claude, tmp_path):
+def test_the_first_investigation_runs_as_written(cli, claude, home, tmp_path):
+    entry = {"command": sys.executable, "args": ["-m", "renderjournal.demo.server"]}
+    (home / "claude_desktop_config.json").write_text(json.dumps({"mcpServers": {"tides": entry}}))
     outputs = []
     for line in commands("first-investigation.md"):
+        if "# keeps running" in line:
+            with cli.start(*words_of(line)) as process:
+                url = process.stdout.readline()
+                process.kill()
+            assert url.startswith("http://127.0.0.1:")
+            continue
         outputs.append(cli(*words_of(line), status=1 if "# exits 1" in line else 0).stdout)
         if " test start " in line:
             claude.attempt(datetime.now(UTC), "Tides", "show_tides", "mounted")
@@ -70,7 +78,9 @@ def test_the_first_investigation_runs_as_written(cli, claude, tmp_path):
         "partly-superseded",
         "confirmed",
     ]
-    assert "A render has been seen since the last change" in (tmp_path / "RECORD.md").read_text("utf-8")
+    record = (tmp_path / "RECORD.md").read_text("utf-8")
+    assert "**Cause:** The handshake is broken." in record
+    assert "Claude Desktop: the widget rendered" in record
 
 
 def test_the_examples_of_the_reference_pages_run(cli, claude):
