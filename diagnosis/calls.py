@@ -314,12 +314,17 @@ def place_reads(reads: Sequence[list[Event]], attempts: Sequence[Attempt]) -> li
 
 
 def _nearest(request: Event, attempts: Sequence[Attempt], starts: list[float]) -> Attempt | None:
-    if not request.fields.get("uri", "ui://").startswith("ui://"):  # the host also reads other things
+    uri = request.fields.get("uri", "ui://")
+    if not uri.startswith("ui://"):  # the host also reads other things
         return None
     at = bisect_right(starts, request.seconds)
+    candidates = attempts[max(0, at - _ATTEMPTS_BACK) : at + 1]
+    if request.call:  # a witness that knows its calls also knows which view each tool links
+        around = attempts[max(0, at - _QUEUE_LIMIT) : at + _QUEUE_LIMIT]
+        candidates = [attempt for attempt in around if attempt.events[0].fields.get("view", uri) == uri]
     least: float = NEAR_SECONDS
     nearest = None
-    for attempt in attempts[max(0, at - _ATTEMPTS_BACK) : at + 1]:
+    for attempt in candidates:
         if request.seconds - attempt.events[-1].seconds > NEAR_SECONDS:
             continue
         for event in attempt.events:

@@ -91,3 +91,14 @@ def test_the_hosts_warning_of_an_early_report_does_not_count(method, counts):
     page = tapped(0.5, kinds.TAP_NOTE, None, None, fields={"beacon": True})
     early = event(2, kinds.HOST_MESSAGE, cause="handshake-incomplete", fields={"method": method})
     assert (("handshake-incomplete", "error") in raised(diagnosed(*tapped_call(0), page, early))) == counts
+
+
+def test_a_read_joins_the_call_whose_tool_links_its_view():
+    calls = [
+        tapped(at, kinds.TOOL_CALL, f"a:{at}", str(at), fields={"view": None if at else "ui://a/b"})
+        for at in range(6)
+    ]
+    attempts = diagnosed(
+        *calls, tapped(5.5, kinds.RESOURCE_READ, "a:9", "9", fields={"uri": "ui://a/b"})
+    ).attempts
+    assert [attempt.involves_widget for attempt in attempts] == [True, *[False] * 5]
