@@ -1,7 +1,6 @@
 """`tap`: stand between a real host and a server. The host waits for this to start, so imports come late."""
 
 import os
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -110,8 +109,7 @@ def _tap_url(url: str, port: int, settings: Settings) -> None:
 
     def announce(own_url: str) -> None:
         echo(own_url)
-        if sys.stderr.isatty():
-            echo_err(tunnel_steps(own_url))
+        echo_err(tunnel_steps(own_url))
 
     serve(url, port, settings, announce)
 

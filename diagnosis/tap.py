@@ -59,7 +59,8 @@ def _on_call(call: Call, recording: Recording) -> Testimony:
     read = read_for(call, recording)
     if read:
         testimony.findings += read_findings(*read, mounted=bool(call.pages))
-        testimony.has_beacon = bool(read[1].view and read[1].view.has_beacon)
+        if read[1].view:
+            testimony.passed.add("view")
     if call.pages:
         # Of two mounts, the one that the host kept reports last.
         page = max(call.pages, key=lambda page: (page.report.in_view, page.events[-1].seconds))
@@ -95,7 +96,6 @@ def _add_page(testimony: Testimony, page: Page, call: Call | None, *, has_read: 
     if testimony.shown:
         testimony.passed.add("visible")
     testimony.experiments = sorted({*running, *report.experiments})
-    testimony.has_beacon = True
 
 
 def _trace_of(report: Report, call: Call | None) -> WidgetTrace:
@@ -136,7 +136,7 @@ def _was_blocked(url: str, report: Report) -> bool:
 
 
 def _frame_of(report: Report) -> Frame:
-    frame = Frame(reported_height=report.reported_height, in_view=report.in_view)
+    frame = Frame(reported_height=report.reported_height, in_view=report.in_view and not report.never_painted)
     if report.width:  # without any size the host has hidden it, which is not the widget's doing
         frame.height = report.height
     if not report.has_content:

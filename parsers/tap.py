@@ -114,7 +114,8 @@ def _message(line: lines.Request | lines.Reply | lines.Cancel, kind: str, text: 
 
 def _request(line: lines.Request) -> Event | None:
     if line.method == CALL:
-        return _message(line, kinds.TOOL_CALL, f"{CALL} {shared_name(line.tool)}")
+        link = {"view": line.view} if line.listing else {}
+        return _message(line, kinds.TOOL_CALL, f"{CALL} {shared_name(line.tool)}", **link)
     if line.method == READ:
         shown = shared_view_uri(line.uri or "") or OTHER_RESOURCE
         return _message(line, kinds.RESOURCE_READ, f"{READ} {shown}", uri=line.uri or OTHER_RESOURCE)

@@ -61,6 +61,8 @@ class Report(Struct, kw_only=True, omit_defaults=True, rename="camel"):
 
     contentful_paint: bool = False
     has_content: bool = False
+    never_painted: bool = False
+    """It has content, and the browser has drawn none of it."""
     in_view: bool = False
     width: _Count = 0
     height: _Count = 0
@@ -142,6 +144,8 @@ class Request(Line, kw_only=True):
     tool: str | None = None
     listing: Json | None = None
     """The called tool's name, link and visibility, if the tap has seen a list with it."""
+    view: str | None = None
+    """The URI that the called tool links."""
     server_has_views: bool = False
     host_listed_tools: bool = False
     view_was_read: bool = False

@@ -231,15 +231,9 @@ function beacon(page, experiment) {
   let observedRoot;
   let isShownForGood = false;
   const viewport = new IntersectionObserver((entries) => {
-    if (entries.some((entry) => entry.isIntersecting) && isFrameVisible()) seen.inView = true;
+    if (entries.some((entry) => entry.isIntersecting)) seen.inView = true;
     checkSoon();
   });
-
-  // A frame of its parent's origin is laid out, and intersects, even while it is hidden.
-  function isFrameVisible() {
-    const frame = window.frameElement;
-    return !frame || host.getComputedStyle(frame).visibility === "visible";
-  }
 
   function measure() {
     if (isShownForGood) return;
@@ -251,6 +245,8 @@ function beacon(page, experiment) {
     }
     seen.contentfulPaint = performance.getEntriesByName("first-contentful-paint").length > 0;
     seen.hasContent = Boolean(document.body) && hasContent(document.body, { left: MAX_NODES });
+    // A hidden frame may intersect, but is not painted. Only Chromium tells of every first paint.
+    seen.neverPainted = seen.hasContent && /Chrome\//.test(navigator.userAgent) && !performance.getEntriesByType("paint").length;
     seen.width = count(innerWidth);
     seen.height = count(innerHeight);
     // What the person does afterwards, such as closing the panel, is not a fault.

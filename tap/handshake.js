@@ -1,7 +1,6 @@
 // The experiment `handshake`: the beacon does whatever part of the handshake the widget leaves undone.
 // It is joined into one line, as beacon.js is.
 function finishHandshake({ host, seen, post, request, step, later }) {
-  "use strict";
   const WAIT_FOR_WIDGET_MS = 1000;
   const POLL_MS = 200;
   const PARAMS = {

@@ -94,7 +94,8 @@ class Session:
             line.client, line.tool = peer.client, short_text(params.get("name"))
             line.listing = peer.tools.get(line.tool or "")
             line.server_has_views, line.host_listed_tools = bool(peer.linked_views), peer.listed_tools
-            line.view_was_read = messages.linked_view(line.listing or {}) in peer.views_read
+            line.view = messages.linked_view(line.listing or {})
+            line.view_was_read = line.view in peer.views_read
         whole_uri = params["uri"] if line.uri else ""
         pending = _Pending(line, Questions(self._tap, route, params), whole_uri, not params.get("cursor"))
         remember(self._pending, request_id, pending)
@@ -195,8 +196,7 @@ class Session:
         request, tap = pending.line, self._tap
         if request.client and not (self._peer.tools or self._peer.listed_tools):
             tap.later(_LIST_AFTER_SECONDS, LIST_TOOLS, partial(pending.questions.list_tools, self._peer))
-        may_have_view = request.listing is None or messages.linked_view(request.listing)
-        if may_have_view and not request.view_was_read:
+        if (request.view or request.listing is None) and not request.view_was_read:
             tap.later(
                 lines.PATIENCE_SECONDS + 0.1, (CALL, request.tool), lambda: tap.recorder.write(lines.Tick())
             )

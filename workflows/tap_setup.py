@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from ..core.errors import RenderJournalError
 from ..parsers.claude.config import configured_servers
-from ..tap.settings import DEFAULT_PORT, Settings
+from ..tap.settings import Settings
 
 # -E and -P keep the server's PYTHONPATH, and the folder that the host starts in, from shadowing our modules.
 _LAUNCH = ("-E", "-P", "-m", "renderjournal", "tap")
@@ -71,7 +71,7 @@ def paste_steps(server: str | None, *, has_env: bool) -> str:
     return "\n".join(steps)
 
 
-def tunnel_steps(own_url: str = f"http://127.0.0.1:{DEFAULT_PORT}/mcp") -> str:
+def tunnel_steps(own_url: str) -> str:
     """Say how a remote connector reaches the tap that listens at `own_url`."""
     parts = urlsplit(own_url)
     public = f"https://TUNNEL{parts.path}"
@@ -82,22 +82,4 @@ def tunnel_steps(own_url: str = f"http://127.0.0.1:{DEFAULT_PORT}/mcp") -> str:
         f"3. If the view declares a ui.domain, it must be what this prints: renderjournal domain {public}\n"
         "   Or start the tap with --try no-domain.\n"
         "4. Run `renderjournal watch`, and send your prompt in Claude on any device."
-    )
-
-
-def offer_tap(quoted_server: str | None) -> str:
-    """Return the next step that offers the tap: a line of prose, then commands to paste.
-
-    `quoted_server` is the name of a server in Claude's config, ready for a shell. None is a remote connector.
-    """
-    lead = "To see every stage from inside Claude, put the tap in front of the server"
-    if quoted_server:
-        command = f"renderjournal tap --server {quoted_server} --print-config"
-        return f"{lead}. This prints the entry for Claude's config:\n{command}"
-    return (
-        f"{lead}, open a tunnel to the tap, and add the tunnel's URL as a connector. "
-        "The last command prints the ui.domain for that URL, if the view declares one:\n"
-        "renderjournal tap SERVER_URL\n"
-        f"cloudflared tunnel --url http://127.0.0.1:{DEFAULT_PORT}\n"
-        "renderjournal domain TUNNEL_URL"
     )
