@@ -7,6 +7,7 @@ widget has settled. One fault gets one finding, and what follows from it is left
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..core.events import Evidence
 from ..core.findings import Finding, Severity, failed_stages, make_finding
@@ -70,7 +71,8 @@ def _drew(trace: WidgetTrace) -> bool:
     picture = trace.picture
     if not picture or picture.is_blank or trace.missing_texts or trace.missing_controls:
         return False
-    return picture.shows_data or bool(picture.changed and not picture.error_text and trace.settled)
+    is_error = picture.error_text or picture.result_is_error
+    return picture.shows_data or bool(picture.changed and not is_error and trace.settled)
 
 
 def _shows_data(trace: WidgetTrace) -> bool:
@@ -90,8 +92,10 @@ def _found(
 def _summary(trace: WidgetTrace, is_visible: bool, spoilt: bool) -> str:
     if is_visible:
         return "it shows values from the call" if _shows_data(trace) else "its picture changed with the call"
+    if spoilt and _drew(trace):
+        return "it drew something from the call, but part of its work failed or was refused"
     if spoilt:
-        return "it did not get all that it needs"
+        return "something kept it from drawing"
     if not trace.settled:
         return "it was still busy when the time ran out"
     if not trace.handshake.finished:
@@ -100,6 +104,8 @@ def _summary(trace: WidgetTrace, is_visible: bool, spoilt: bool) -> str:
         return "it got no result to draw"
     if not trace.picture:
         return "there is no picture of it"
+    if trace.picture.changed is None:
+        return "it moves even without the call, so look at the screenshot, or add --expect-text"
     return "nothing shows that it drew the result"
 
 
@@ -220,12 +226,15 @@ def _blame_missing_data(trace: WidgetTrace, symptoms: list[Finding]) -> list[Fin
         return [*symptoms, _found(trace, "result-stripped", text, severity="note")]
     faults = [each for each in symptoms if each.severity != "note"]
     threw_earlier = any(not each.after_call for each in trace.exceptions)
-    if trace.structured_content != "absent" or not trace.reads_structured_content or threw_earlier:
+    if trace.structured_content != "absent" or not faults or threw_earlier:
         return symptoms
-    if not faults:
+    text = "The result has only content"
+    if trace.reads_structured_content is None and not trace.console_errors:
+        return [*symptoms, _found(trace, "structured-content-missing", text, "That may be why.", "note")]
+    if not trace.reads_structured_content:
         return symptoms
     detail = "The widget reads structuredContent, and drew nothing from this result."
-    cause = _found(trace, "structured-content-missing", "The result has only content", detail, "error")
+    cause = _found(trace, "structured-content-missing", text, detail, "error")
     cause.evidence = [*cause.evidence, *(item for each in faults for item in each.evidence)]
     cause.stage = "visible"  # the call itself went well
     return [cause]
@@ -267,6 +276,10 @@ def _picture(trace: WidgetTrace) -> Iterator[Finding]:
         yield _unchanged(trace, picture)
     elif picture.error_text and not picture.shows_data:
         yield make_finding("error-screen", [_displayed(trace, picture.error_text)])
+    elif picture.result_is_error and not picture.shows_data:
+        finding = _found(trace, "error-screen", "The result reports a failure in its data, without isError")
+        fix = "Call the tool so that it succeeds. If it needs a network or a key, give it those."
+        yield replace(finding, title="The widget drew a result that reports a failure", fix=fix)
 
 
 def _unchanged(trace: WidgetTrace, picture: Picture) -> Finding:

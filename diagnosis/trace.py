@@ -111,6 +111,8 @@ class Picture(Struct, kw_only=True):
     """It shows a text such as "Loading"."""
     error_text: str = ""
     """A text that came with the call and reads like an error message."""
+    result_is_error: bool = False
+    """The result reports a failure as data, such as `{"error": "..."}`, so a change may be an error icon."""
     has_controls: bool = False
     has_own_data: bool = False
     """Even without the call it fetches data, or shows values that the result also has."""
@@ -129,7 +131,7 @@ class WidgetTrace(Struct, kw_only=True):
     got_result: bool | None = None
     structured_content: Literal["sent", "absent", "withheld"] | None = None
     """`absent` from the server's result, or `withheld` by the witness as an experiment."""
-    reads_structured_content: bool = False
+    reads_structured_content: bool | None = None
     exceptions: list[ScriptError] = []
     console_errors: list[ScriptError] = []
     violations: list[Violation] = []

@@ -94,6 +94,7 @@ class Bridge:
         self.results: list[Json] = []
         """Every tool result that the widget got."""
         self.has_refused = False
+        self.answered = 0
         self._trace, self._server, self._call, self._post, self._mode = trace, server, call, post, mode
         self._start = time.monotonic()
 
@@ -143,6 +144,7 @@ class Bridge:
                 return
             reply = {"id": request_id, "result": result}
             self._note("host", _safe(method), reply, "isError" if result.get("isError") else "answered")
+        self.answered += 1
         await self._post([reply])
 
     async def _answer(self, method: str, params: Json) -> Json | None:

@@ -18,6 +18,8 @@ from PIL import Image, ImageChops, ImageFilter
 
 from ...diagnosis.metadata import Json
 from ...diagnosis.trace import Picture
+from ..calls import ToolCall
+from ..masking import leaves
 
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom, in pixels of the frame."""
@@ -25,7 +27,7 @@ Box = tuple[int, int, int, int]
 _FAINT = 10
 """The difference in a colour channel, out of 255, up to which two pixels look alike."""
 _FEW_PIXELS = 8
-_SPINNER_SIZE = 160
+_SPINNER_SIZE = 120
 _MARGIN = 16
 """Pixels around something that moves, into which it may also move."""
 _VALUES_KEPT = 5000
@@ -132,12 +134,15 @@ class IdleWidget:
 class CallValues:
     """The strings and numbers of a call, by which its data is recognised on the screen."""
 
-    def __init__(self, arguments: Json, results: list[Json], expected: list[str]) -> None:
+    def __init__(self, call: ToolCall, results: list[Json], html: bytes) -> None:
         payloads = [payload for result in results for payload in _payloads(result)]
         self._errors = _recognisable(each for each in payloads if _reports_failure(each))
-        self._arguments = _recognisable([arguments])
+        self.result_is_error = any(map(_reports_failure, _payloads(call.result)))
+        self._arguments = _recognisable([call.arguments])
         self._results = _recognisable(payloads) - self._arguments - self._errors
-        self._expected = [_squeezed(each) for each in expected]
+        self._expected = [_squeezed(each) for each in call.check.expect_text]
+        self.are_built_in = _are_built_in(call, html)
+        """The view holds its own copy of the schema's defaults, so it draws them without the call too."""
 
     def is_error(self, text: str) -> bool:
         """Tell whether a text reads like an error message, and is not one that the person expects."""
@@ -162,10 +167,12 @@ def read_picture(screen: Screen, values: CallValues, idle: IdleWidget | None) ->
     texts = [each.text for each in screen.texts]
     new = [text for text in texts if text not in old and not _WAITING.fullmatch(text)]
     errors = [text for text in new if values.is_error(text)]
+    has_error = bool(errors) or values.result_is_error
     # An error screen often repeats what was asked for, so there an argument proves nothing.
-    shows_data = values.are_in([text for text in new if text not in errors], counting_arguments=not errors)
+    shows_data = values.are_in([text for text in new if text not in errors], counting_arguments=not has_error)
+    is_waiting = any(_WAITING.fullmatch(text) for text in texts)
     changed: bool | None = None
-    if shows_data or errors:
+    if shows_data or errors or (values.are_built_in and not is_waiting):
         changed = True
     elif idle:
         changed = _has_new_words(new, old) or _has_new_ink(screen, idle)
@@ -173,8 +180,9 @@ def read_picture(screen: Screen, values: CallValues, idle: IdleWidget | None) ->
         is_blank=screen.is_blank,
         changed=changed,
         shows_data=shows_data,
-        is_waiting=any(_WAITING.fullmatch(text) for text in texts),
+        is_waiting=is_waiting,
         error_text=" ".join(errors[:3]),
+        result_is_error=values.result_is_error,
         has_controls=screen.contents.has_controls,
         has_own_data=bool(idle and idle.fetched_data) or values.are_in(texts, counting_arguments=False),
         text_length=len(screen.text),
@@ -209,6 +217,14 @@ def _payloads(result: Json) -> Iterator[Any]:
         yield text
 
 
+def _are_built_in(call: ToolCall, html: bytes) -> bool:
+    """Only a default as long as a script or a document proves it. The two copies often drift apart."""
+    defaults = [value for name, value in call.arguments.items() if name not in call.check.arguments]
+    documents = [each for each in defaults if isinstance(each, str) and len(each) >= 200]
+    lines = [line.strip() for each in documents for line in each.splitlines()[:50] if len(line) >= 20]
+    return sum(line.encode(errors="replace") in html for line in lines) > len(lines) / 2
+
+
 def _reports_failure(payload: Any) -> bool:
     """Many tools return their failure as data, without `isError`."""
     if not isinstance(payload, dict):
@@ -220,19 +236,9 @@ def _reports_failure(payload: Any) -> bool:
 
 def _recognisable(payloads: Iterable[Any]) -> set[str]:
     """A value of one or two characters may stand in any text by chance."""
-    leaves = islice(_leaves(list(payloads)), _VALUES_KEPT)
-    values = (" ".join(leaf[:400].casefold().split()[:8]) for leaf in leaves)
+    first = islice(leaves(list(payloads)), _VALUES_KEPT)
+    values = (" ".join(leaf[:400].casefold().split()[:8]) for leaf in first)
     return {value for value in values if len(value) >= 3}
-
-
-def _leaves(value: Any) -> Iterator[str]:
-    pending = [value]
-    while pending:
-        item = pending.pop()
-        if isinstance(item, dict | list):
-            pending += reversed(item.values() if isinstance(item, dict) else item)
-        elif item is not None and not isinstance(item, bool):
-            yield str(item)
 
 
 # ---- Pixels

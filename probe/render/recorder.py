@@ -14,6 +14,7 @@ from ...diagnosis.metadata import is_loopback
 from ...diagnosis.trace import FailedLoad, LoadFailure, ScriptError, WidgetTrace
 
 _KEPT = 200
+_CONSOLE_KEPT = 2000
 _KINDS: Final[dict[str, LoadKind]] = {
     "script": "script",
     "stylesheet": "style",
@@ -81,7 +82,7 @@ class Recorder:
         return load.failure
 
     def _on_console(self, message: ConsoleMessage) -> None:
-        if len(self.console) >= 10 * _KEPT:
+        if len(self.console) >= _CONSOLE_KEPT:
             return
         text, place = self._without_page_url(message.text[:TEXT_KEPT]), message.location
         self.console.append(f"{message.type}: {text}")

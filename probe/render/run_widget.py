@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
@@ -12,9 +11,11 @@ import anyio
 from ...diagnosis.csp import load_kind, origin_of
 from ...diagnosis.hosts import Host
 from ...diagnosis.judge import CLIPPING_SLACK
+from ...diagnosis.judge_requests import setbacks
 from ...diagnosis.metadata import Json
 from ...diagnosis.trace import Frame, Handshake, Picture, Violation, WidgetTrace
 from ..calls import ToolCall, ViewRun
+from ..views import View
 from .bridge import Bridge, Mode, Server
 from .pictures import CallValues, IdleWidget, Screen, read_picture
 from .recorder import Recorder
@@ -32,7 +33,9 @@ _IDLE_SECONDS = 2.2
 _PAUSE_SECONDS = 0.25
 _SLOW_SECONDS = 1.0
 """A page that takes longer to draw two frames is not getting the time to do its work."""
-_READS_STRUCTURED_CONTENT = re.compile(rb"\.structuredContent\b|[{,]\s*structuredContent\s*[,}]")
+
+IdleSource = Callable[[], Awaitable[IdleWidget | None]]
+"""Gives the same view without a call, to compare with."""
 
 
 class WidgetRun:
@@ -83,8 +86,8 @@ class WidgetRun:
         if handshake.started:
             await self._wait_until(lambda: handshake.finished)
 
-    async def play(self, idle: Callable[[], Awaitable[IdleWidget | None]]) -> None:
-        """Run the whole course. `idle` gives the same view without a call, if that is needed to compare."""
+    async def play(self, idle: IdleSource) -> None:
+        """Run the whole course, and leave the outcome in `trace`."""
         trace = self.trace
         try:
             await self.shake_hands()
@@ -117,36 +120,39 @@ class WidgetRun:
             return None
         return IdleWidget(screens, self.recorder.fetched_data)
 
-    async def _play_call(self, call: ToolCall, idle: Callable[[], Awaitable[IdleWidget | None]]) -> None:
-        trace, check = self.trace, call.check
+    async def _play_call(self, call: ToolCall, idle: IdleSource) -> None:
+        trace = self.trace
         if call.result.get("structuredContent") is None:
             trace.structured_content = "absent"
-            trace.reads_structured_content = bool(_READS_STRUCTURED_CONTENT.search(self.view.html))
         elif self._server.request.without_structured_content:
             trace.structured_content = "withheld"
         await self.bridge.deliver(call)
-        for text in check.click:
+        for text in call.check.click:
             if not await self._click(text):
                 trace.missing_controls.append(text)
                 break
-        baseline = None
+        await self._wait_for_picture(call, idle)
+        if trace.structured_content == "absent" and not (trace.picture and trace.picture.shows_data):
+            trace.reads_structured_content = _reads_structured_content(self.view)
+
+    async def _wait_for_picture(self, call: ToolCall, idle: IdleSource) -> None:
+        baseline, has_baseline = None, False
         async for _ in self._patience(counts_while_fetching=lambda: self._has_drawn):
             if not await self._look() or not self.screen:
-                if trace.frame.navigated_away:
+                if self.trace.frame.navigated_away:
                     return
                 continue
-            values = CallValues(call.arguments, self.bridge.results, check.expect_text)
-            picture = trace.picture = read_picture(self.screen, values, baseline)
+            values = CallValues(call, self.bridge.results, self.view.html)
+            picture = self.trace.picture = read_picture(self.screen, values, baseline)
             is_clear = picture.is_blank or (picture.changed and not picture.is_waiting)
-            if not (is_clear or baseline):
-                baseline = await idle()
-                picture = trace.picture = read_picture(self.screen, values, baseline)
-            if self._is_final(picture, check.expect_text):
+            if not (is_clear or has_baseline or self._screen_is_early):
+                # That takes a while, so the verdict needs a fresh look.
+                baseline, has_baseline = await idle(), True
+            elif self._is_final(picture, call.check.expect_text):
                 return
 
     def _is_final(self, picture: Picture, expected: list[str]) -> bool:
         """Whether more waiting is unlikely to change the verdict."""
-        trace = self.trace
         if self._screen_is_early:
             return False
         is_done = self._has_drawn and all(map(self._displays, expected)) and not self._is_collapsed
@@ -154,8 +160,9 @@ class WidgetRun:
             return True
         if self._status and self._status.has_timers:
             return False
-        has_failed = trace.exceptions or trace.failed_requests or trace.missing_controls or trace.server_lost
-        return bool(is_done or has_failed)
+        if self.trace.exceptions or self.trace.missing_controls:
+            return True
+        return (is_done or self._has_failed) and not picture.is_waiting
 
     async def _click(self, text: str) -> bool:
         async for _ in self._patience():
@@ -174,6 +181,14 @@ class WidgetRun:
     def _has_drawn(self) -> bool:
         picture = self.trace.picture
         return bool(picture and picture.changed and not picture.is_blank)
+
+    @property
+    def _has_failed(self) -> bool:
+        """Whether something went wrong that explains silence, so that there is no need to sit it out."""
+        trace = self.trace
+        return bool(
+            trace.exceptions or trace.server_lost or any(each.stops_scripts for each in setbacks(trace))
+        )
 
     @property
     def _is_collapsed(self) -> bool:
@@ -209,15 +224,17 @@ class WidgetRun:
         yield
 
     async def _wait_until(self, condition: Callable[[], object]) -> None:
-        trace = self.trace
         async for _ in self._patience():
             if condition():
                 return
-            is_idle = (
-                self._loaded and self._status and not (self._status.has_timers or self._status.has_loops)
-            )
-            if is_idle and not self._is_fetching and (trace.exceptions or trace.handshake.accepted is False):
-                return  # it has had its say
+            status = self._status
+            is_idle = self._loaded and status and not (status.has_timers or status.has_loops)
+            if (
+                is_idle
+                and not self._is_fetching
+                and (self._has_failed or self.trace.handshake.accepted is False)
+            ):
+                return
 
     async def _rest(self) -> None:
         """Wait until the page stops changing, or plainly never does."""
@@ -245,8 +262,9 @@ class WidgetRun:
             # Being clipped is a finding of its own, so what it drew is judged whole.
             await self.tab.tell_host("resize", frame.content_height)
             status = await self.tab.status() or status
-        self._screen_is_early = self._is_fetching
+        answered, was_fetching = self.bridge.answered, self._is_fetching
         screen = await self.tab.screen(status)
+        self._screen_is_early = was_fetching or self._is_fetching or self.bridge.answered > answered
         if screen:
             self.screen, frame.painted = screen, screen.contents.painted
         return bool(screen)
@@ -274,3 +292,11 @@ class WidgetRun:
     async def _post(self, messages: list[Json]) -> None:
         with suppress(StuckError):  # the step that waits for the widget reports that
             await self.tab.tell_host("post", json.dumps([{"jsonrpc": "2.0", **each} for each in messages]))
+
+
+def _reads_structured_content(view: View) -> bool | None:
+    """None if only a bundle names it, since the SDK in a bundle always does."""
+    readers = [script for script, _ in view.page.code(r"structuredContent\b")]
+    if any(not script.is_bundle for script in readers):
+        return True
+    return None if readers or view.page.has_external_code else False

@@ -5,6 +5,7 @@
   const SOON_MS = 1000;
   const LATER_MS = 10000;
   const MAX_REPORTS = 200;
+  const MAX_CONSOLE_LINES = 1000;
   const MAX_TEXTS = 2000;
   const { setTimeout: later, setInterval: every, clearTimeout: cancel, requestAnimationFrame: nextFrame } = window;
 
@@ -14,6 +15,17 @@
     if (event.disposition !== "enforce" || ++reports > MAX_REPORTS) return;
     __probeReport("violation", JSON.stringify([event.effectiveDirective, event.blockedURI]));
   }, true);
+
+  // A loop that logs would bury the connection to the browser, so the console goes quiet after a while.
+  // Wrapping its functions would hide each line's place, so the getters count and hand out the real ones.
+  let logged = 0;
+  for (const level of ["log", "debug", "info", "warn", "error"]) {
+    let write = console[level];
+    Object.defineProperty(console, level, {
+      get: () => (++logged > MAX_CONSOLE_LINES ? () => {} : write),
+      set: (replacement) => { write = replacement; },
+    });
+  }
 
   // This listener is the first, so it sees the page as it was before the call.
   let textsBefore = null;
