@@ -11,7 +11,7 @@ from textual.timer import Timer
 from ..core.events import Event, Evidence
 from ..core.sharing import full_text, shared_text
 from ..core.text import one_line
-from ..parsers.claude.records import Record, surroundings
+from ..parsers.claude.records import Record, as_event, surroundings
 from .page import Detail, Page, TextDialog
 from .prose import lines, sections, words
 from .session import Session
@@ -24,10 +24,10 @@ _SHOWN_CHARACTERS = 12_000
 
 class BrowsingPage(Page):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("space", "follow", "Pause"),
+        Binding("space", "follow", "Pause or follow", show=False),
         Binding("y", "copy_shared", "Copy", tooltip="Copy what may be shared of the record"),
         Binding("Y", "copy_whole", "Copy the whole record, secrets included", show=False),
-        Binding("p", "pin", "Pin", tooltip="Pin the record in the journal as evidence"),
+        Binding("p", "pin", "Pin the record in the journal as evidence", show=False),
     ]
 
     def __init__(self, session: Session) -> None:
@@ -75,7 +75,8 @@ class BrowsingPage(Page):
 
     def _evidence(self) -> Evidence | None:
         """The selected record as the sharing rule knows it: a known message has words that are safe."""
-        return self.selected()
+        item = self.selected()
+        return as_event(item, self.session.signatures) if isinstance(item, Record) else item
 
     def action_copy_shared(self) -> None:
         if item := self._evidence():
@@ -93,8 +94,9 @@ class BrowsingPage(Page):
 
 
 def _from_disk(item: Logged) -> tuple[list[str], str, list[str]]:
-    """The lines before a record, the record and the lines after, or what is in memory if the file is gone."""
-    return surroundings(item, item.offset) or ([], item.text, [])
+    """The lines before a record, the record and the lines after, or what is in memory if that is more."""
+    before, whole, after = surroundings(item, item.offset) or ([], "", [])
+    return before, max(whole, item.text, key=len), after
 
 
 def _stderr_part(item: Logged) -> str:

@@ -24,6 +24,7 @@ _SHORT_KINDS = {
     kinds.RESOURCE_READ: "read",
     kinds.RESOURCE_RESULT: "read result",
     kinds.SERVER_FAILURE: "server fault",
+    kinds.SERVER_READY: "ready",
     kinds.SERVER_LAUNCH: "launch",
     kinds.STDERR: "stderr",
     kinds.CSP_VIOLATION: "CSP",

@@ -24,7 +24,7 @@ _BECAUSE = Field("because", "Because", hint="Optional")
 
 def entry_options(ledger: Ledger, entries: Iterable[Entry], none: str = "") -> Options:
     """Return a picker's options: newest first, after a choice of none if that has a label."""
-    options = [(f"{ledger.label(entry)}  {headline(entry)}", entry.id) for entry in entries][::-1]
+    options = [(f"{ledger.label(entry)} {headline(entry)}", entry.id) for entry in entries][::-1]
     return [(none, ""), *options] if none else options
 
 

@@ -19,14 +19,15 @@ from .shell import app_of
 
 class LogsPage(BrowsingPage):
     HELP_TEXT = (
-        f"The latest {RECORDS_KEPT:,} records of all files, merged by "
-        f"time. A filter is made of words that must "
-        'be there and -words that must not, "phrases", and server:, file: and level:, each also with a minus.'
+        f"The latest {RECORDS_KEPT:,} records of all files, merged by time. A filter is made of words "
+        'that must be there, -words that must not, "phrases", and server:, file: and level:, '
+        "each also with a minus."
     )
     AUTO_FOCUS = "#records"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("f", "focus_on('filter')", "Filter"),
         Binding("slash", "focus_on('search')", "Search"),
+        Binding("space", "follow", "Pause", tooltip="Pause or follow"),
         Binding("n", "find(-1)", "Earlier match", show=False),
         Binding("N", "find(1)", "Later match", show=False),
         Binding("escape", "focus_on('records')", "Back to the list", show=False),
@@ -40,6 +41,7 @@ class LogsPage(BrowsingPage):
             lambda record: record_cells(record, session.zone, self._sought),
             name="records",
             columns=3,
+            key=lambda record: (record.seconds, record.offset),
             empty="Loading…",
         )
 

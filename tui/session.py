@@ -3,13 +3,13 @@
 import os
 import threading
 import time
-from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from datetime import tzinfo
 
+from msgspec import Struct
+
 from ..core.events import TAP_NOTE, Event, by_time
-from ..diagnosis.attempts import APPROVAL_SECONDS
-from ..diagnosis.diagnose import diagnose
+from ..core.witnesses import Gap
 from ..journal.folder import Journal
 from ..parsers.checkpoints import Checkpoint
 from ..parsers.claude.locations import Machine
@@ -21,10 +21,37 @@ from ..parsers.watched import checkpoint_ends, watched_files
 from ..workflows.live import LiveView, live_view
 
 EVENTS_KEPT = 20_000
-_LEAST_DIAGNOSED = 3000
 _PREVIEW_FILES = 8
 _PREVIEW_BYTES = 64 * 1024
 _RECHECK_SECONDS = 2
+
+
+class _Tailed(Struct, kw_only=True):
+    """What a tail knows besides its events. Any change to it calls for a new diagnosis."""
+
+    file_count: int = 0
+    recognised: list[str] = []
+    gaps: list[Gap] = []
+    has_web_log: bool = False
+    amendments: int = 0
+    unfinished: list[Event] = []
+    """Of last lines without a newline, as a saved console often has."""
+    delay: float | None = None
+    """How far our clock is ahead of the last new line's, which may be in another zone."""
+
+    def after(self, tail: EventTail, events: list[Event]) -> "_Tailed":
+        """Return the state after a poll that gave `events`."""
+        # While events flow, an unfinished line is most likely still being written.
+        unfinished = [] if events and not self.unfinished else tail.unfinished()
+        return _Tailed(
+            file_count=len(tail.tailer.files),
+            recognised=[reader.file for reader in tail.tailer.readers if reader.is_recognised],
+            gaps=tail.gaps,
+            has_web_log=tail.has_web_log,
+            amendments=tail.amendments,
+            unfinished=unfinished,
+            delay=time.time() - events[-1].seconds if events and events[-1].time else self.delay,
+        )
 
 
 class Session:
@@ -46,17 +73,16 @@ class Session:
         self.files = watched_files(self.paths)
         self._checkpoints = checkpoints
         self._ends = {checkpoint.path: checkpoint.offset for checkpoint in checkpoints}
-        # A paste often lacks its last newline. History shows that line, until the tail gives it whole.
         self._sizes = {name: status.st_size for name, status in self.files.items() if name in self._ends}
-        self._unfinished: list[Event] = []
+        self._is_this_machine = not set(self.paths).isdisjoint(Machine().log_paths())
         self._lock = threading.Lock()
         self._stale = threading.Event()
+        self._tailed = _Tailed()
+        self._history_gaps: list[Gap] | None = None
+        """None until the history has been read."""
         self._live: list[Event] = []
-        self._has_history = False
-        self._is_this_machine = not set(self.paths).isdisjoint(Machine().log_paths())
-        self._last_arrival: tuple[float, float] | None = None
-        """The time in the last line that was written while we watched, and our own time then."""
-        self.events = self._preview()
+        self._finished = self._preview()
+        self.events = self._finished
         self.view = self._diagnose()
         self.listed = self._listed()
         """The events to list: those of the chosen server, without the tap's notes."""
@@ -68,19 +94,15 @@ class Session:
     def follow(self, changed: Callable[[], object], notify: Notify) -> None:
         """Take in each new event, until the session closes."""
         tail = EventTail(self.paths, self._checkpoints, self.zone, self.signatures, notify)
-        amendments = 0
         for _ in ticks(tail.tailer, self.closing):
             events = tail.poll()
-            if self.files.keys() != tail.tailer.files.keys():
-                self._stale.set()
             self.files = tail.tailer.files
-            if events and events[-1].time:
-                self._last_arrival = events[-1].seconds, time.time()
-            if events or tail.amendments != amendments:
-                amendments = tail.amendments
+            tailed = self._tailed.after(tail, events)
+            if events or tailed != self._tailed:
                 with self._lock:
+                    self._tailed = tailed
                     self._live = _merged(self._live, events)
-                    self._set_events(_merged(self._without_finished(self.events, events), events))
+                    self._set_events(_merged(self._finished, events))
                 changed()
 
     def load_history(self, changed: Callable[[], object], progress: Progress, notify: Notify) -> None:
@@ -95,10 +117,8 @@ class Session:
         for message in (*result.unreadable, *result.notices):
             notify(message)
         with self._lock:
-            history = result.events[-EVENTS_KEPT:]
-            self._unfinished = [event for event in history if event.offset >= self._ends[event.file]]
-            self._has_history = True
-            self._set_events(_merged(self._without_finished(history, self._live), self._live))
+            self._history_gaps = result.gaps
+            self._set_events(_merged(self._before_the_tail(result.events[-EVENTS_KEPT:]), self._live))
         changed()
 
     def keep_diagnosing(self, changed: Callable[[], object]) -> None:
@@ -123,38 +143,43 @@ class Session:
         self.closing.set()
         self._stale.set()
 
-    def _set_events(self, events: list[Event]) -> None:
-        self.events = events
+    def _set_events(self, finished: list[Event]) -> None:
+        self._finished = finished
+        unfinished = self._tailed.unfinished
+        self.events = _merged(finished, unfinished) if unfinished else finished
         if not self.server:
             self.listed = self._listed()
         self._stale.set()
 
     def _listed(self) -> list[Event]:
-        # Only a diagnosis knows whose a mount is.
-        events = self.view.diagnosis.events if self.server else self.events
+        events = self.view.diagnosis.events if self.server else self.events  # it knows whose a mount is
         return [event for event in events if event.kind != TAP_NOTE]
 
-    def _without_finished(self, events: list[Event], live: list[Event]) -> list[Event]:
-        places = {(event.file, event.offset) for event in live} if self._unfinished else ()
-        stale = {id(event) for event in self._unfinished if (event.file, event.offset) in places}
-        return [event for event in events if id(event) not in stale] if stale else events
+    def _before_the_tail(self, events: list[Event]) -> list[Event]:
+        return [event for event in events if event.offset < self._ends.get(event.file, 0)]
 
     def _now(self) -> float | None:
-        """Up to when the logs are complete. Of a copy, which stopped at some time, that is not known."""
-        if not self._has_history:
+        """Up to when the logs are complete. Of a copy, which ends somewhere, that is not known."""
+        if self._history_gaps is None:
             return None
         if self._is_this_machine:
             return time.time()
-        if self._last_arrival:
-            logged, arrived = self._last_arrival
-            return logged + time.time() - arrived
-        return None
+        delay = self._tailed.delay
+        return None if delay is None else time.time() - delay
+
+    def _gaps(self) -> list[Gap]:
+        """Those of the history, unless later lines have closed them, and those of the tail."""
+        tailed, earlier = self._tailed, self._history_gaps or []
+        no_web_log = Gap("no-web-log")
+        closed = {no_web_log, *(Gap("unrecognised", name) for name in tailed.recognised)}
+        gaps = [gap for gap in (*earlier, *tailed.gaps) if gap not in closed]
+        had_none = no_web_log in earlier or not self._ends
+        return [*gaps, no_web_log] if self.files and had_none and not tailed.has_web_log else gaps
 
     def _diagnose(self) -> LiveView:
-        now, events = self._now(), self.events
-        recent = _recent(events)
-        since = recent[0].time if len(recent) < len(events) or len(recent) == EVENTS_KEPT else None
-        return live_view(self.journal, diagnose(recent, self.server, now=now), recent, since)
+        with self._lock:
+            events, gaps, now = self.events, self._gaps(), self._now()
+        return live_view(self.journal, events, self.server, gaps=gaps, now=now)
 
     def _preview(self) -> list[Event]:
         """The ends of the freshest files, to show while the history loads."""
@@ -163,15 +188,7 @@ class Session:
         earlier = [each for each in checkpoint_ends(fresh, _PREVIEW_BYTES) if each.path in fresh]
         starts = [*self._checkpoints, *earlier]
         tail = EventTail(fresh, starts, self.zone, self.signatures, lambda notice: None, numbered=False)
-        return [event for event in tail.poll() if event.offset < self._ends.get(event.file, 0)]
-
-
-def _recent(events: list[Event]) -> list[Event]:
-    """The latest events, and more if a chatty server would push out a call that may still be open."""
-    if len(events) <= _LEAST_DIAGNOSED:
-        return events
-    start = bisect_left(events, events[-1].seconds - APPROVAL_SECONDS, key=by_time)
-    return events[min(start, len(events) - _LEAST_DIAGNOSED) :]
+        return self._before_the_tail(tail.poll())
 
 
 def _merged(earlier: list[Event], new: list[Event]) -> list[Event]:

@@ -1,16 +1,17 @@
 """The view model of a live diagnosis: the call that was just made, and what to do about it."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import datetime
 
 from msgspec import Struct
 
 from ..core.errors import RenderJournalError
-from ..core.events import GATE, TOOL_CALL, Event, Evidence
+from ..core.events import GATE, TOOL_CALL, Event, Evidence, by_time
 from ..core.findings import Finding
-from ..core.witnesses import WITNESSES
+from ..core.witnesses import WITNESSES, Gap
 from ..diagnosis.attempts import APPROVAL_SECONDS, NEAR_SECONDS, Attempt
-from ..diagnosis.diagnose import Diagnosis
+from ..diagnosis.diagnose import Diagnosis, diagnose
 from ..journal.folder import Journal
 from ..journal.vocabulary import DESKTOP
 from ..parsers.claude.locations import Machine
@@ -19,6 +20,7 @@ from .next_step import finding_to_fix, next_step_after
 from .overview import Overview, overview_of
 from .views import LadderView, Tone, rungs, tone
 
+_LEAST_DIAGNOSED = 3000
 _FINDINGS_NAMED = 2
 _SERVERS_NAMED = 8
 _LONGEST_WAIT = APPROVAL_SECONDS + NEAR_SECONDS
@@ -40,7 +42,7 @@ class LiveView(Struct, kw_only=True):
     other_servers: list[str]
     """Those that have calls when the chosen one has none, since its name may be mistyped."""
     since: datetime | None
-    """Where the diagnosis starts, if it leaves out earlier events."""
+    """Where the diagnosis starts, if it may leave out earlier events."""
 
     @property
     def attempt(self) -> Attempt | None:
@@ -94,15 +96,13 @@ class LiveView(Struct, kw_only=True):
 
 
 def live_view(
-    journal: Journal, diagnosis: Diagnosis, events: Sequence[Event], since: datetime | None = None
+    journal: Journal, events: Sequence[Event], server: str | None, *, gaps: Sequence[Gap], now: float | None
 ) -> LiveView:
-    """Choose what to show of a diagnosis of `events`, which include those of servers that were not chosen."""
+    """Diagnose the recent ones of `events`, and choose what to show. See `diagnose` for the options."""
+    recent = _recent(events)
+    diagnosis = diagnose(recent, server, gaps=gaps, now=now)
     overview, attempts = overview_of(diagnosis), diagnosis.live_attempts()
     attempt = attempts[-1] if attempts else None
-    try:
-        next_step = next_step_after(journal, attempt, overview.leading)
-    except RenderJournalError as error:
-        next_step = str(error)
     return LiveView(
         diagnosis=diagnosis,
         overview=overview,
@@ -110,10 +110,32 @@ def live_view(
         owners={id(event): each for each in diagnosis.attempts for event in each.events},
         explained={id(item): each for each in diagnosis.findings for item in each.evidence},
         to_fix=finding_to_fix(attempt, overview.leading),
-        next_step=next_step,
-        other_servers=_called_servers(events) if diagnosis.server and not attempts else [],
-        since=since,
+        next_step=_next_step(journal, attempt, overview, now),
+        other_servers=_called_servers(recent) if server and not attempts else [],
+        since=recent[0].time if len(recent) >= _LEAST_DIAGNOSED else None,
     )
+
+
+def _recent(events: Sequence[Event]) -> Sequence[Event]:
+    """The latest events, and more if a chatty server would push out a call that may still be open."""
+    if len(events) <= _LEAST_DIAGNOSED:
+        return events
+    start = bisect_left(events, events[-1].seconds - APPROVAL_SECONDS, key=by_time)
+    return events[min(start, len(events) - _LEAST_DIAGNOSED) :]
+
+
+def _next_step(journal: Journal, attempt: Attempt | None, overview: Overview, now: float | None) -> str:
+    if attempt and now and _is_under_way(attempt, now):
+        return "The call has no reply yet. Wait for it."
+    try:
+        return next_step_after(journal, attempt, overview.leading)
+    except RenderJournalError as error:
+        return str(error)
+
+
+def _is_under_way(attempt: Attempt, now: float) -> bool:
+    is_open = attempt.verdict == "no-mount-seen" and not (attempt.answered or attempt.stuck)
+    return is_open and 0 <= now - attempt.events[-1].seconds < NEAR_SECONDS
 
 
 def _called_servers(events: Sequence[Event]) -> list[str]:

@@ -20,7 +20,7 @@ async def test_from_a_finding_to_a_refuted_hypothesis(tui, logs, journal):
         await ui.until(lambda: ui.app.feed.ledger.entries and "Events" in ui.text and "Claim" not in ui.text)
         await ui.press("t")
         await ui.type("Removed it", "enter")
-        await ui.sees("● Testing: Removed it", "Pause")
+        await ui.sees("● Testing: Removed it", "Overview")
         append(logs / "web.log", gate(100), web(101, MOUNT))
         await ui.press("t", "ctrl+s")
         await ui.sees("Say what you saw")

@@ -37,7 +37,11 @@ async def test_the_detail_has_the_whole_record_its_neighbours_and_its_fix(tui, l
             await ui.press(key)
             await ui.until(lambda number=number: len(clipboard) == number)
         record, domain, fix, raw = clipboard
-        assert ("ui.domain validation failed" in record, "hidden1" in record, "hidden1" in raw) == (True, False, True)
+        assert ("ui.domain validation failed" in record, "hidden1" in record, "hidden1" in raw) == (
+            True,
+            False,
+            True,
+        )
         assert (domain, fix) == (EXAMPLE_DOMAIN, f'"_meta": {{"ui": {{"domain": "{EXAMPLE_DOMAIN}"}}}}')
         assert ui.app.clipboard == raw
 
@@ -105,9 +109,11 @@ async def test_the_logs_page_merges_filters_searches_and_pins(tui, logs, journal
         await ui.press("p")
         await ui.type("It talks", "enter")
         await ui.until(lambda: ui.app.feed.ledger.entries)
-    (excerpt,) = journal.read().entries[0].capture.events
+    (entry,) = journal.read().entries
+    (excerpt,) = entry.capture.events
+    assert journal.pieces(entry) == {1: "raw words password=[redacted]"}
     assert (excerpt.text, excerpt.file, excerpt.line) == (
-        "[withheld: text, 26 characters]",
+        "[withheld: stderr, 26 characters]",
         "mcp-server-charts.log",
         2,
     )
@@ -151,3 +157,14 @@ async def test_a_filter_takes_a_slash_and_escape_leaves_it(tui, logs):
         await ui.type("ftools/call", "escape")
         await ui.sees("1 of 2")
         assert (ui.app.screen.rows.current.line, ui.app.focused.id) == (1, "records")
+
+
+async def test_the_logs_page_searches_whole_records_and_a_last_line_without_newline(tui, logs):
+    append(logs / "main.log", web(0, f"{'x' * 50_000} needle"), web(1, "hay"), web(2, "the end").rstrip())
+    async with tui() as ui:
+        await ui.press("2")
+        await ui.sees("3 of 3", "the end")
+        append(logs / "main.log", " goes on\n")
+        await ui.sees("3 of 3", "the end goes on")
+        await ui.type("/needle", "enter", *"fneedle", "enter")
+        await ui.sees("1 of 3", "x needle")
