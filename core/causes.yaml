@@ -254,8 +254,8 @@
     If Claude asked for approval, it may have been denied.
   fix: >-
     Send the prompt again, and wait until the call has finished streaming before you allow it. If it keeps
-    happening, update or restart Claude.
-  sources: ['anthropics/claude-code#79986', 'anthropics/claude-code#92014']
+    happening, update or restart Claude, or try the tool without its outputSchema.
+  sources: ['anthropics/claude-code#79986', 'anthropics/claude-code#80105', 'anthropics/claude-code#92014']
 
 - id: output-schema-dialect
   stage: call

@@ -74,7 +74,7 @@ def command_finding(
     name: str, server: ConfiguredServer, launch: Launch, machine: Machine | None = None, file: str = _CONFIG
 ) -> Finding | None:
     """Return why Claude would not find the server's program, or the interpreter that the program names."""
-    if server.built_in_node:
+    if server.bundled_runtime:
         return None
     machine, command = machine or Machine(), server.command or ""
     if launch.found:

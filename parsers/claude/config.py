@@ -32,8 +32,12 @@ class ConfiguredServer(Struct, kw_only=True):
     headers: dict[str, str] = {}
     skipped: str = ""
     """Why Claude skips it, in our own words. Empty if it does not."""
-    built_in_node: bool = False
-    """An extension that runs on the Node.js inside Claude, whatever is on the PATH."""
+    bundled_runtime: bool = False
+    """An extension that runs on Claude's own Node.js or uv, whatever is on the PATH."""
+
+    @property
+    def built_in_node(self) -> bool:
+        return self.bundled_runtime
 
 
 class ConfigFile(Struct, kw_only=True):
@@ -198,7 +202,9 @@ def _read_extension(path: Path, machine: Machine) -> ConfigFile:
     values = {f"user_config.{key}": value for key, value in (chosen | settings.user_config).items()}
     values |= {"__dirname": str(path.parent), "HOME": str(machine.home), "/": os.sep, "pathSeparator": os.sep}
     server = _with_values(_server_from(entry), values)
-    server.built_in_node = manifest.server.type == "node" and server.command == "node"
+    if manifest.server.type == "uv":  # Claude then ignores the manifest's command
+        server.command, server.skipped = "uv", ""
+    server.bundled_runtime = manifest.server.type in ("node", "uv") and server.command == manifest.server.type
     config.servers = {manifest.display_name or manifest.name: server}
     config.is_disabled = not settings.is_enabled
     return config
@@ -238,7 +244,7 @@ def launch_of(
     env["PATH"] = own_path[0] if own_path else os.pathsep.join(claudes_path)
     searched = list(dict.fromkeys(filter(None, [*env["PATH"].split(os.pathsep), *claudes_path])))
     cwd, command = machine.working_folder(), server.command or ""
-    if server.built_in_node:  # the nearest thing to Claude's own Node.js
+    if server.bundled_runtime:  # the shell's is the nearest thing to Claude's own
         searched += machine.environ.get("PATH", "").split(os.pathsep)
     wanted = os.path.join(cwd, command) if os.path.dirname(command) else command
     program = shutil.which(wanted, path=os.pathsep.join(searched)) if "\0" not in wanted else None

@@ -134,6 +134,8 @@ def test_extensions_are_servers_too(tmp_path):
     manifest = {"name": "sheets", "display_name": "Sheets", "server": {"type": "node", "mcp_config": entry}}
     path = put(data / "Claude Extensions/local.sheets/manifest.json", manifest)
     put(data / "Claude Extensions Settings/local.sheets.json", {"userConfig": {"folders": ["/a", "/b"]}})
+    on_uv = {"name": "stats", "server": {"type": "uv", "mcp_config": {"command": "not-installed"}}}
+    put(data / "Claude Extensions/local.stats/manifest.json", on_uv)
     put(data / "Claude Extensions/broken/manifest.json", "{")
     assert configured_servers(machine)["Sheets"].args == [f"{path.parent}/index.js", "/a", "/b"]
     assert [each.cause for each in checked(machine)] == ["extension-unreadable"]
