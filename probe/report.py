@@ -1,5 +1,6 @@
 """What a probe hands back, and the builder that gathers it."""
 
+import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -62,6 +63,7 @@ class ReportBuilder:
         self.request = request
         self.host = host_named(request.host)
         self.masks = Masks(request)
+        self.began = time.monotonic()
         self.facts: dict[str, str] = {}
         """Others read these, so they hold only safe values."""
         self.renderings: list[Rendering] = []

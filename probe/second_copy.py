@@ -22,13 +22,13 @@ class _Listing:
 
 
 async def check_second_copy(builder: ReportBuilder, links: dict[str, str], start_up: float) -> None:
-    """Connect again, without advertising MCP Apps. `start_up` is the seconds that the first copy took."""
+    """Connect again, without advertising MCP Apps. The first copy took at most `start_up` seconds."""
     request = builder.request
     is_local = request.is_local_in_claude
     first = _Listing()
     if is_local:
         # Many servers ignore an unknown request, so this wait is short.
-        first = await _list_tools(builder, 2 * start_up + 1, discover=True)
+        first = await _list_tools(builder, 1.5 * start_up + 1.5, discover=True)
     last = first
     if first.tools is None:
         last = await _list_tools(builder, min(request.timeout, 3 * start_up + 4), discover=False)
@@ -40,6 +40,8 @@ async def check_second_copy(builder: ReportBuilder, links: dict[str, str], start
         return
     withheld = conditional_link_findings(links, last.tools, builder.host)
     detail = "links are withheld" if withheld else "gets the links too, without advertising MCP Apps"
+    if is_local and first.tools is None and not first.crash:
+        detail += "; server/discover got no answer in time"
     builder.check("plain client", detail, [*findings, *withheld])
 
 

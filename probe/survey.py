@@ -1,6 +1,7 @@
 """The course of a probe: connect, list the tools, read the views, make the calls, then judge the pages."""
 
 import difflib
+import time
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -37,12 +38,11 @@ async def survey(builder: ReportBuilder, browser: "Launch | None", started: list
     config_findings = builder.request.target.config_findings
     if config_findings:
         builder.check("config", "read", config_findings)
-    start = anyio.current_time()
     try:
         async with connection.opened():
             _check_connection(builder, connection)
             try:
-                await _check_server(builder, connection, browser, anyio.current_time() - start)
+                await _check_server(builder, connection, browser, time.monotonic() - builder.began)
             except RequestFailedError as failure:
                 builder.check("server", "", [failure.finding])
     except RequestFailedError as failure:

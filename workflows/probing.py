@@ -17,7 +17,6 @@ from ..probe.report import CheckResult, Report
 from ..probe.request import DEFAULT_TIMEOUT, ProbeRequest, ToolCheck, parse_arguments
 from ..probe.run import probe
 from ..probe.target import choose_target, with_headers
-from .probe_commands import probe_command as probe_command
 from .probe_options import ProbeOptions, remember
 
 _CHECKS_EXAMPLE = (

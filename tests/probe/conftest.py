@@ -47,6 +47,16 @@ def in_an_empty_project(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def approving_browser(tmp_path, monkeypatch):
+    """A program for $BROWSER that follows the redirects, as a person who approves would."""
+    program = tmp_path / "browser.py"
+    program.write_text(
+        "import sys, urllib.request as r; r.build_opener(r.ProxyHandler({})).open(sys.argv[1])"
+    )
+    monkeypatch.setenv("BROWSER", f'"{Path(sys.executable).as_posix()}" "{program.as_posix()}" %s')
+
+
+@pytest.fixture
 def command(tmp_path):
     numbers = count()
 

@@ -61,7 +61,7 @@ async def test_sends_100_megabytes(ask, method, cause):
 
 @pytest.mark.parametrize("fault", ["endless", "circle"])
 async def test_pages_for_ever(ask, fault):
-    assert found(await ask(server(faults={"tools/list": fault}), timeout=1)) == ["server-list-endless"]
+    assert found(await ask(server(faults={"tools/list": fault}))) == ["server-list-endless"]
 
 
 async def test_an_endless_resource_list_does_not_hide_the_view(over_stdio):

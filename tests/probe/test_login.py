@@ -1,8 +1,6 @@
 """Signing in with OAuth, and the reasons that servers give for a refusal."""
 
 import os
-import sys
-from pathlib import Path
 
 import pytest
 
@@ -11,17 +9,7 @@ from tests.probe.fake_oauth import REFRESH_TOKEN, OAuthHandler
 from tests.probe.samples import found, run, server
 
 TOKEN = "open-sesame-123"
-pytestmark = pytest.mark.usefixtures("in_an_empty_project")
-
-
-@pytest.fixture(autouse=True)
-def browser(tmp_path, monkeypatch):
-    """A program for $BROWSER that follows the redirects, as a person who approves would."""
-    program = tmp_path / "browser.py"
-    program.write_text(
-        "import sys, urllib.request as r; r.build_opener(r.ProxyHandler({})).open(sys.argv[1])"
-    )
-    monkeypatch.setenv("BROWSER", f'"{Path(sys.executable).as_posix()}" "{program.as_posix()}" %s')
+pytestmark = pytest.mark.usefixtures("in_an_empty_project", "approving_browser")
 
 
 def files_with(word, folder):
