@@ -19,7 +19,7 @@ from ..workflows.record import documents
 from ..workflows.record.notes import safe_markdown
 from ..workflows.views import LADDER_LEGEND, LadderView, Tone, result_tone, rungs
 from .columns import LADDER, ladder_prefixes, plain_rows, require
-from .data import JournalSource, Logs, Options, of_journal, of_logs
+from .data import SAMPLE_LOGS, JournalSource, Logs, Options, of_journal, of_logs
 from .log_frames import attempt_frame, causes, event_frame
 
 # From Okabe and Ito's palette for colour-blind readers, the lighter ones darkened to be read as text.
@@ -96,7 +96,7 @@ def overview(source: Logs = None, *, raw: bool = False, **options: Unpack[Option
     )
     if not data.scanned.scan.files:
         headline, step = "No logs were found.", 'Name a log folder or a saved DevTools console: load("logs").'
-    caveats = [each for each in data.log_caveats if each not in headline]
+    caveats = [SAMPLE_LOGS] if data.demo_logs else []  # the headline names the gaps
     text = printable("\n".join([*caveats, headline, f"Next: {step}"]))
     return _page(
         "overview", text, caveats, headline=headline, state=summary.tone, sections=sections, step=step

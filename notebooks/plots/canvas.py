@@ -96,7 +96,7 @@ def caption_rows(axes: Axes, captions: Sequence[str], *, above: float, below: fl
     axes.set_ylim(len(captions) - 1 + below, below - 1)
     backing = {"facecolor": "white", "alpha": 0.85, "linewidth": 0, "pad": 1}
     for row, caption in enumerate(captions):
-        place = {"transform": axes.get_yaxis_transform(), "va": "bottom", "in_layout": False}
+        place: dict[str, Any] = {"transform": axes.get_yaxis_transform(), "va": "bottom", "in_layout": False}
         axes.text(0, row - above, caption, size=9, color=INK, bbox=backing, zorder=4, **place)
 
 

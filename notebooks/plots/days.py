@@ -19,7 +19,7 @@ _TITLE = "Attempts per day, by verdict"
 _PANELS = 5
 _UPDATES_NAMED_ACROSS, _UPDATES_NAMED_UPRIGHT = 5, 24
 _EXPERIMENT = "under an experiment"
-_FILLS = {**{verdict: colour(verdict) for verdict in VERDICTS}, _EXPERIMENT: PALETTE["past"]}
+_FILLS = {str(verdict): colour(verdict) for verdict in VERDICTS} | {_EXPERIMENT: PALETTE["past"]}
 _FILLS["no-mount-seen"] = tint(_FILLS["no-mount-seen"], 0.45)  # in full, it is hard to tell from a failure
 _WORDS = {"mounted": "mounted (may be blank)", "shown": "shown (the tap saw it)"}
 

@@ -4,11 +4,17 @@ import socket
 import subprocess
 import sys
 import time
+import zipfile
 from contextlib import contextmanager
+from datetime import date, timedelta
 
 import httpx2
 import pytest
 from jupyter_client import BlockingKernelClient
+
+from renderjournal.journal.writing import add_entry
+from tests.lines import REJECTED, START, gate, web
+from tests.test_docs import blocks, commands, words_of
 
 COMMAND = [sys.executable, "-m", "renderjournal.cli", "notebook"]
 NAMES = ["1-triage.ipynb", "2-what-changed.ipynb", "3-investigation.ipynb"]
@@ -54,8 +60,14 @@ def test_bad_usage(arguments, words, project):
 def running_lab(arguments, environment, runtime):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    options = ["--no-browser", "--allow-root", f"--port={port}", "--LabApp.extension_manager=readonly"]
-    with subprocess.Popen([*COMMAND, *arguments, "--", *options], env=environment) as lab:
+    settings = {
+        "ServerApp": {"allow_root": True, "open_browser": False, "port": port},
+        "LabApp": {"extension_manager": "readonly", "open_browser": False},
+    }
+    runtime.mkdir()
+    (runtime / "jupyter_config.json").write_text(json.dumps(settings))
+    environment = environment | dict.fromkeys(("JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR"), str(runtime))
+    with subprocess.Popen([*COMMAND, *arguments], env=environment) as lab:
         try:
             deadline = time.monotonic() + 60
             while not list(runtime.glob("jpserver-*-open.html")):
@@ -72,19 +84,16 @@ def test_jupyterlab_opens_beside_the_journal_with_our_kernel_and_a_token(project
     theirs.mkdir(parents=True)
     (theirs / "kernel.json").write_text(json.dumps({"argv": ["another-python"], "display_name": "Theirs"}))
     runtime, journal = tmp_path / "runtime", project / "notes" / "book"
-    environment = os.environ | {
-        "JUPYTER_PATH": str(tmp_path / "jupyter"),
-        "JUPYTER_RUNTIME_DIR": str(runtime),
-    }
+    environment = os.environ | {"JUPYTER_PATH": str(tmp_path / "jupyter")}
     with (
         running_lab(["--journal", "notes/book"], environment, runtime) as server,
-        httpx2.Client(base_url=server["url"], trust_env=False, timeout=60) as web,
+        httpx2.Client(base_url=server["url"], trust_env=False, timeout=60) as client,
     ):
         assert server["hostname"] == "localhost"
-        assert web.get("api/contents").status_code == 403
-        web.headers["Authorization"] = f"token {server['token']}"
-        assert sorted(each["name"] for each in web.get("api/contents").json()["content"]) == NAMES
-        kernel_id = web.post("api/kernels", json={"name": "python3"}).json()["id"]
+        assert client.get("api/contents").status_code == 403
+        client.headers["Authorization"] = f"token {server['token']}"
+        assert sorted(each["name"] for each in client.get("api/contents").json()["content"]) == NAMES
+        kernel_id = client.post("api/kernels", json={"name": "python3"}).json()["id"]
         kernel = BlockingKernelClient(connection_file=str(runtime / f"kernel-{kernel_id}.json"))
         kernel.load_connection_file()
         kernel.start_channels()
@@ -93,6 +102,35 @@ def test_jupyterlab_opens_beside_the_journal_with_our_kernel_and_a_token(project
             "import renderjournal.notebooks as rj", user_expressions=asked, reply=True, timeout=60
         )
         kernel.stop_channels()
-        web.delete(f"api/kernels/{kernel_id}")
+        client.delete(f"api/kernels/{kernel_id}")
     assert reply["content"]["user_expressions"]["journal"]["data"]["text/plain"] == repr(journal.as_posix())
     assert os.listdir(project / "notes") == ["book-notebooks"]
+
+
+@pytest.mark.parametrize("line", commands("notebooks.md"))
+def test_the_manuals_commands_run(line, project, tmp_path):
+    _, *arguments = words_of(line)
+    if "--copy-to" in arguments:
+        assert run(*arguments).returncode == 0
+    else:
+        with running_lab(arguments, os.environ, tmp_path / "runtime") as server:
+            assert os.path.basename(server["root_dir"]) == "render-journal-notebooks"
+    (folder,) = project.iterdir()
+    assert set(NAMES) <= set(os.listdir(folder))
+
+
+def test_the_manuals_python_runs(project, journal, monkeypatch):
+    # The manual asks for the last seven days.
+    yesterday = date.today() - timedelta(days=1)
+    log = (gate(0) + web(1, REJECTED)).replace(str(START.date()), str(yesterday))
+    (project / "logs").mkdir()
+    (project / "logs" / "claude.ai-web.log").write_text(log)
+    with zipfile.ZipFile(project / "logs.zip", "w") as archive:
+        archive.writestr("claude.ai-web.log", log)
+    monkeypatch.setenv("CLAUDE_USER_DATA_DIR", str(project))
+    for claim in ("One", "Two"):
+        add_entry(journal, "hypothesis", claim)
+    exec("\n".join(blocks("notebooks.md", "python")), {})
+    ledger = journal.read()
+    assert ledger.status(ledger.find("H2")) == "refuted"
+    assert ledger.find("O1").attempt.verdict == "failed"

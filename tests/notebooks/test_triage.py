@@ -6,7 +6,7 @@ from html import unescape
 import pytest
 
 import renderjournal.notebooks as rj
-from tests.lines import CRASH, MOUNT, REJECTED, answer, call, gate, server, web
+from tests.lines import CRASH, MOUNT, REJECTED, answer, call, client, gate, reply, server, web
 from tests.notebooks.conftest import html, load_log, words
 
 
@@ -88,3 +88,24 @@ def test_one_server_spelt_two_ways_is_one_row(name, project):
     load_log(project, call(0, name="my-charts") + answer(1, name="my-charts"), "mcp-server-my-charts.log")
     data = load_log(project, gate(120, f"{name}:draw") + web(121, MOUNT) + gate(300, "my-charts:draw"))
     assert "my-charts: 2 attempts" in words(rj.plot_reach(data))
+
+
+def test_no_free_text_reaches_a_frame_or_a_view(project, journal):
+    read = {"method": "resources/read", "params": {"uri": "file:///zebra.txt"}, "jsonrpc": "2.0", "id": 3}
+    messages = (
+        client({"method": "tools/call", "params": {"name": "draw", "arguments": {"zebra": 1}}, "id": 2}),
+        reply({"jsonrpc": "2.0", "id": 2, "error": {"code": -32603, "message": "No zebra"}}),
+        client(read),
+        "The zebra said something new",
+    )
+    own = "".join(server(at, text) for at, text in enumerate(messages)) + "zebra.py\n" + server(5, CRASH)
+    load_log(project, own, "mcp-server-charts.log")
+    errors = ("[mcp-ext-apps-host] A zebra", "Uncaught TypeError: zebra", "GET https://a.example/zebra 404")
+    data = load_log(project, gate(0) + web(1, MOUNT) + "".join(web(2, each, "error") for each in errors))
+    shown = [text_of(rj.overview(data))]
+    for frame in (rj.records, rj.events, rj.attempts, rj.findings, rj.causes, rj.leading):
+        rj.add_entry(data, "observation", frame.__name__, evidence=frame(data, raw=True))
+        shown += [frame(data).to_csv(), text_of(rj.show(frame(data)))]
+    shown += [repr(rj.record(data)), rj.entries(data).to_csv()]
+    assert "zebra" not in "".join(shown)
+    assert "zebra" in text_of(rj.overview(data, raw=True))
