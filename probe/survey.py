@@ -13,7 +13,15 @@ from ..core.errors import RenderJournalError
 from ..core.events import Evidence
 from ..core.findings import Finding, Severity, failed_stages, make_finding
 from ..core.text import counted, one_line
-from ..diagnosis.metadata import Json, domain_findings, hashed_url, link_findings, link_fix, valid_links
+from ..diagnosis.metadata import (
+    Json,
+    domain_findings,
+    hashed_url,
+    is_visible_to,
+    link_findings,
+    link_fix,
+    valid_links,
+)
 from .calls import ToolCaller, ViewRun
 from .declarations import csp_on_tool_findings, explain_blocked, misspelling_findings
 from .facts import server_facts, tool_facts, view_facts
@@ -204,14 +212,15 @@ async def _make_calls(
 ) -> list[ViewRun]:
     definitions = {tool["name"]: tool for tool in tools}
     by_uri = {view.uri: view for view in views}
+    can_be_shown = any(is_visible_to(definitions[name], "model") for name in links)
     runs = []
     for check in builder.request.checks:
         view = by_uri.get(links.get(check.tool, ""))
         call = await ToolCaller(builder, connection, check, definitions[check.tool], view).call()
-        if view and not view.oversized:
+        if view and can_be_shown and not view.oversized:
             runs.append(ViewRun(view, call))
         elif builder.request.render:
-            detail = f"{check.tool} has no view that can run"
+            detail = f"{check.tool} has no view that a host would show"
             builder.check("render", detail, passes="visible", settled=False)
     return runs
 

@@ -87,7 +87,7 @@ def configured_target(name: str, machine: Machine | None = None) -> Target:
     not_found = command_finding(name, server, launch, machine)
     if not_found:
         findings.append(not_found)
-    if server.built_in_node or (not_found and not_found.cause == "command-not-on-path"):
+    if server.bundled_runtime or (not_found and not_found.cause == "command-not-on-path"):
         path += os.pathsep + os.environ.get("PATH", "")  # so that the other checks can still be made
     env = {key: value for key, value in launch.env.items() if key != "PATH"}
     return Target(

@@ -37,6 +37,10 @@ CASES = {
         ["structured-content-invalid"],
     ),
     "a schema that cannot be used": (with_tool(outputSchema={"type": "object", "$ref": "urn:absent"}), []),
+    "an outputSchema that is not an object's": (
+        with_tool(outputSchema={"anyOf": [CITY]}),
+        ["server-reply-invalid"],
+    ),
     "no content": (server(result={"structuredContent": {"city": "Fez"}}), []),
     "draws from the text": (server(widget(draw="say(result.content)"), result={"content": TEXT}), []),
     "null description": (with_tool(description=None), ["server-reply-invalid"]),
