@@ -162,7 +162,6 @@ class Testimony(Struct):
     """More events that belong to the attempt."""
     absorbed: list[Attempt] = []
     """Calls that the widget itself made, which are not attempts."""
-    has_beacon: bool = False
 
 
 def _passed(events: list[Event], also: tuple[tuple[Witness, Stage], ...]) -> set[Stage]:

@@ -35,10 +35,6 @@ class ConfiguredServer(Struct, kw_only=True):
     bundled_runtime: bool = False
     """An extension that runs on Claude's own Node.js or uv, whatever is on the PATH."""
 
-    @property
-    def built_in_node(self) -> bool:
-        return self.bundled_runtime
-
 
 class ConfigFile(Struct, kw_only=True):
     """A `claude_desktop_config.json`, or an extension's `manifest.json`."""
