@@ -69,6 +69,11 @@ class Recording:
                 self._by_type[type(line_of(event))].append(event)
         self.last_seconds = events[-1].seconds if events else 0
         self.stopped = {line.tap: event.seconds for event, line in self.of_type(lines.Stop)}
+        self.reads: dict[str, list[tuple[Event, lines.Reply]]] = {}
+        """The replies to the host's reads of each view."""
+        for event, reply in self.of_type(lines.Reply):
+            if reply.uri:
+                self.reads.setdefault(reply.uri, []).append((event, reply))
         self.calls = sorted(self._calls(attempts), key=lambda call: call.event.seconds)
         self._starts = [call.event.seconds for call in self.calls]
         self.pages = self._pages()

@@ -1,5 +1,6 @@
 """The tap's findings about what the server offers, and whether the host took it: links, views and caches."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -22,6 +23,7 @@ from .metadata import (
 )
 from .tap_join import Call, Page, Recording
 
+_NEAR_READS = 10
 _SOME_LINKED_TOOL = {"name": "", "_meta": {"ui": {"resourceUri": "ui://view"}}}
 _MOUNTED_ANYWAY = "This host mounted the view anyway, but Claude is known to refuse it."
 
@@ -40,16 +42,14 @@ def cited(findings: list[Finding], event: Event) -> list[Finding]:
 def read_for(call: Call, recording: Recording) -> tuple[Event, lines.Reply] | None:
     """Return the host's read of the call's view: the nearest, as it may be cached from an earlier call."""
     uri = call.pages[0].report.uri if call.pages else call.uri
-    started, end = call.event.seconds, _deadline(call, recording)
-    for start in (started - PATIENCE_SECONDS, 0):  # the short look mostly does
-        reads = [
-            (event, line)
-            for event, line in recording.of_type(lines.Reply, start, end)
-            if uri and line.uri == uri and _is_same_session(line, call, recording)
-        ]
-        if reads or call.pages:
-            break
-    return min(reads, key=lambda read: abs(read[0].seconds - started), default=None)
+    reads, end = recording.reads.get(uri or "", []), _deadline(call, recording)
+    at = bisect_left(reads, call.event.seconds, key=lambda read: read[0].seconds)
+    near = [
+        (event, line)
+        for event, line in reads[max(0, at - _NEAR_READS) : at + _NEAR_READS]
+        if event.seconds <= end and _is_same_session(line, call, recording)
+    ]
+    return min(near, key=lambda read: abs(read[0].seconds - call.event.seconds), default=None)
 
 
 def _deadline(call: Call, recording: Recording) -> float:

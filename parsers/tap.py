@@ -99,7 +99,7 @@ def _event(line: lines.Line, kind: str, text: str, **fields: Any) -> Event:
 
 def _note(line: lines.Line, text: str) -> Event:
     event = _event(line, kinds.TAP_NOTE, text, note=type(line).__name__.lower())
-    if isinstance(line, lines.Start | lines.Stop | lines.Tick):
+    if isinstance(line, lines.Start | lines.Stop | lines.Tick | lines.Request):
         event.server = None  # the server may not have said its name yet
     return event
 
@@ -115,7 +115,7 @@ def _message(line: lines.Request | lines.Reply | lines.Cancel, kind: str, text: 
 def _request(line: lines.Request) -> Event | None:
     if line.method == CALL:
         link = {"view": line.view} if line.listing else {}
-        return _message(line, kinds.TOOL_CALL, f"{CALL} {shared_name(line.tool)}", **link)
+        return _message(line, kinds.TOOL_CALL, f"{CALL} {shared_name(line.tool) or '(unnamed)'}", **link)
     if line.method == READ:
         shown = shared_view_uri(line.uri or "") or OTHER_RESOURCE
         return _message(line, kinds.RESOURCE_READ, f"{READ} {shown}", uri=line.uri or OTHER_RESOURCE)

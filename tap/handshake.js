@@ -3,6 +3,8 @@
 function finishHandshake({ host, seen, post, request, step, later }) {
   const WAIT_FOR_WIDGET_MS = 1000;
   const POLL_MS = 200;
+  const USUAL_HEIGHT = 400;
+  const MAX_HEIGHT = 2000;
   const PARAMS = {
     appInfo: { name: "renderjournal-tap", version: "1" },
     appCapabilities: {},
@@ -32,9 +34,11 @@ function finishHandshake({ host, seen, post, request, step, later }) {
 
   function reportHeight() {
     const root = document.documentElement;
-    const height = Math.ceil(root.scrollHeight > innerHeight ? root.scrollHeight : root.getBoundingClientRect().height);
+    const content = root.scrollHeight > innerHeight ? root.scrollHeight : root.getBoundingClientRect().height;
+    // A page that fills its frame has no height of its own, and one that overfills it would grow for ever.
+    const height = Math.min(Math.ceil(content) || USUAL_HEIGHT, MAX_HEIGHT);
     const widgetReports = seen.reportedHeight !== undefined && seen.reportedHeight !== sentHeight;
-    if (widgetReports || !height || height === sentHeight) return;
+    if (widgetReports || height === sentHeight) return;
     seen.reportedHeight = sentHeight = height;
     post({ method: "ui/notifications/size-changed", params: { height } });
   }

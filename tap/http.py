@@ -217,8 +217,6 @@ class HttpProxy:
         try:
             if _SESSION_ID in response.headers:
                 remember(self._sessions, response.headers[_SESSION_ID], session)
-            if "location" in response.headers:
-                self._upstream.allow_redirect(response.headers["location"])
             await self._relay(response, exchange, session)
         finally:
             with anyio.CancelScope(shield=True):

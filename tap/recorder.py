@@ -19,8 +19,8 @@ from .settings import Settings
 FILE_BYTES: Final = 2 * 2**20
 FOLDER_BYTES: Final = 16 * 2**20
 FOLDER_FILES: Final = 200
-FILE_NAME: Final = re.compile(r"tap-(?P<opened>\d{8}T\d{12}Z)-(?P<pid>\d+)\.jsonl")
-TIME_IN_NAME: Final = "%Y%m%dT%H%M%S%fZ"
+FILE_NAME: Final = re.compile(r"tap-(?P<opened>\d{4}-\d\d-\d\d-\d{6})-(?P<pid>\d+)-\d+\.jsonl")
+TIME_IN_NAME: Final = "%Y-%m-%d-%H%M%S"
 _MOST_WARNINGS = 20
 
 
@@ -34,6 +34,7 @@ class Recorder:
         self._waiting: deque[Line] = deque()
         self._lock = threading.Lock()
         self._file: FileIO | None = None
+        self._files_opened = 0
         self._warnings: set[str] = set()
 
     def add(self, line: Line) -> None:
@@ -80,7 +81,9 @@ class Recorder:
         folder = self._settings.folder
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         _make_room(folder)
-        self._file = FileIO(folder / f"tap-{datetime.now(UTC):{TIME_IN_NAME}}-{os.getpid()}.jsonl", "a")
+        self._files_opened += 1
+        name = f"tap-{datetime.now(UTC):{TIME_IN_NAME}}-{os.getpid()}-{self._files_opened}.jsonl"
+        self._file = FileIO(folder / name, "a")
         return self._file
 
 

@@ -3,10 +3,12 @@
 import queue
 import sys
 import threading
+from collections import deque
 from contextlib import suppress
 from typing import IO
 
-from ..parsers.tap_format import Failure, Json, Start, Stop
+from ..core.events import BEACON_TOOL, BEACON_URI
+from ..parsers.tap_format import CALL, Failure, Json, Start, Stop
 from . import messages
 from .process import ServerProcess
 from .questions import ASK_SECONDS, Route
@@ -14,6 +16,9 @@ from .session import Session
 from .state import Peer, Tap
 
 _OWN_ID = messages.OWN_ID_PREFIX.encode()
+_CALL = f'"{CALL}"'.encode()
+_REPORT_TOOL = BEACON_TOOL.encode()
+_REPORT_URI = BEACON_URI.encode()
 _BUFFER_BYTES = 2**16
 _DRAIN_SECONDS = 1
 
@@ -48,6 +53,9 @@ class StdioProxy:
         self._to_server = _Outlet(server.popen.stdin)
         self._to_host = _Outlet(open(sys.stdout.fileno(), "wb"))  # noqa: SIM115 - closed when the server's is
         self._own_requests: dict[str, queue.SimpleQueue[Json]] = {}
+        self._route = Route(self._ask)
+        self._unnoted_calls: deque[bytes] = deque()
+        self._noting = threading.Lock()
         self._host_hung_up = False
 
     def run(self) -> int:
@@ -68,20 +76,32 @@ class StdioProxy:
         return code
 
     def _copy_requests(self) -> None:
-        route = Route(self._ask)
-        with (
-            suppress(OSError, ValueError),
-            open(sys.stdin.fileno(), "rb", _BUFFER_BYTES, closefd=False) as host,
-        ):
+        host = open(sys.stdin.fileno(), "rb", _BUFFER_BYTES, closefd=False)  # noqa: SIM115 - it stays open
+        with suppress(OSError, ValueError):
             for line in host:
-                reply = self._session.from_host(line, route)
-                if reply is None:
-                    self._to_server.write(line)
-                elif reply:
-                    self._to_host.write(reply + b"\n")
+                self._pass_request(line)
                 self._recorder.flush()
             self._host_hung_up = True
         self._to_server.close()
+
+    def _pass_request(self, line: bytes) -> None:
+        if _CALL in line and _REPORT_TOOL not in line and _REPORT_URI not in line:
+            # The tap changes neither a call nor its result, so the server need not wait for the parsing.
+            self._unnoted_calls.append(line)
+            self._to_server.write(line)
+            self._note_calls()
+            return
+        reply = self._session.from_host(line, self._route)
+        if reply is None:
+            self._to_server.write(line)
+        elif reply:
+            self._to_host.write(reply + b"\n")
+
+    def _note_calls(self) -> None:
+        """Both threads run this, so that a call is always noted before its reply."""
+        with self._noting:
+            while self._unnoted_calls:
+                self._session.from_host(self._unnoted_calls.popleft(), self._route)
 
     def _copy_replies(self) -> None:
         session = self._session
@@ -89,11 +109,13 @@ class StdioProxy:
             for line in self._from_server:
                 if _OWN_ID in line and self._take_own_reply(line):
                     continue
-                if session.may_change_reply:
-                    self._to_host.write(session.from_server(line))
-                else:
+                may_change = session.may_change_reply
+                if not may_change:
                     self._to_host.write(line)
-                    session.from_server(line)
+                self._note_calls()
+                inspected = session.from_server(line)
+                if may_change:
+                    self._to_host.write(inspected)
                 self._recorder.flush()
         self._to_host.close()
 

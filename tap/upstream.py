@@ -21,6 +21,7 @@ Headers = list[tuple[bytes, bytes]]
 WELL_KNOWN: Final = "/.well-known/"
 CONNECT_SECONDS: Final = 10
 _DEFAULT_LOGIN_PATHS = ("/authorize", "/token", "/register")
+_USUAL_LOGIN_PAGES = ("/login", "/login/callback", "/consent", "/auth/callback")
 _HOP_BY_HOP = frozenset(
     {b"connection", b"keep-alive", b"proxy-connection", b"te", b"trailer", b"transfer-encoding", b"upgrade"}
 )
@@ -56,17 +57,15 @@ class Upstream:
             return False
         return path.startswith(WELL_KNOWN) or path in _DEFAULT_LOGIN_PATHS or path in self._named_paths
 
-    def allow_redirect(self, location: str) -> None:
-        """Let through a path that the server itself sends its clients to."""
-        with suppress(ValueError):
-            remember(self._named_paths, unquote(urlsplit(location).path), None)
-
     def allow_login_endpoints(self, metadata: bytes) -> bytes:
         """Let through the endpoints that the server's OAuth metadata names, and return it unchanged."""
         for document in messages.objects(messages.decode(metadata)):
-            for key, value in document.items():
-                if key.endswith(("_endpoint", "jwks_uri")) and isinstance(value, str):
-                    self.allow_redirect(value)
+            urls = [str(url) for key, url in document.items() if key.endswith(("_endpoint", "jwks_uri"))]
+            if "authorization_endpoint" in document:
+                urls += _USUAL_LOGIN_PAGES
+            for url in urls:
+                with suppress(ValueError):
+                    remember(self._named_paths, unquote(urlsplit(url).path), None)
         return metadata
 
     def request(self, method: str, target: bytes, headers: Headers, body: bytes) -> httpx2.Request:

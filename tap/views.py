@@ -74,8 +74,8 @@ def _html_of(item: Json) -> bytes | None:
     if isinstance(item.get("text"), str):
         return str(item["text"]).encode(errors="surrogatepass")
     try:
-        return base64.b64decode(item["blob"])
-    except (KeyError, TypeError, ValueError):
+        return base64.b64decode("".join(item["blob"].split()), validate=True)
+    except (KeyError, AttributeError, ValueError):
         return None
 
 

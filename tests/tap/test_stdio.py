@@ -232,7 +232,7 @@ def test_memory_and_the_folder_stay_level_even_if_no_request_is_answered(tmp_pat
 
 def test_only_the_taps_own_oldest_files_are_deleted(tmp_path, monkeypatch):
     monkeypatch.setattr(recorder, "FOLDER_FILES", 3)
-    old = [tmp_path / f"tap-2026010{day}T000000000000Z-1.jsonl" for day in range(1, 6)]
+    old = [tmp_path / f"tap-2026-01-0{day}-000000-1-1.jsonl" for day in range(1, 6)]
     for age, path in enumerate([tmp_path / "tap-mine.jsonl", *old]):
         path.write_text("")
         os.utime(path, (1e9 + age, 1e9 + age))
