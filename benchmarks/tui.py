@@ -3,16 +3,19 @@
 import random
 import statistics
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from multiprocessing import Process
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import msgspec
+
 from benchmarks import peers
 from benchmarks.logs import gate, log_lines, make_logs
 from benchmarks.terminal import Terminal
 from benchmarks.timing import PROGRAM, Command, print_table
+from renderjournal.parsers import tap_format
 
 WEB_LOG = "claude.ai-web.log"
 
@@ -20,6 +23,15 @@ WEB_LOG = "claude.ai-web.log"
 def append_gate(logs: Path, tool: str) -> float:
     with open(logs / WEB_LOG, "a") as file:
         file.write(f"2026-12-01 10:00:00 [warn] {gate(random.getrandbits(30), f'bench:{tool}')}\n")
+    return time.perf_counter()
+
+
+def append_report(logs: Path, word: str) -> float:
+    """A report of the tap's beacon, whose row shows the word as its server's name."""
+    report = tap_format.Report(page="p", uri="ui://bench/view", page_hash="h", age=2000)
+    line = tap_format.Beacon(tap="t", server=word, method=tap_format.READ, id=word, report=report)
+    with open(logs / "tap-bench.jsonl", "ab") as file:
+        file.write(msgspec.json.encode(line) + b"\n")
     return time.perf_counter()
 
 
@@ -36,7 +48,10 @@ def first_content(command: Command) -> str:
 
 
 def append_to_screen(
-    command: Command, logs: Path, environment: dict[str, str] | None = None
+    command: Command,
+    logs: Path,
+    environment: dict[str, str] | None = None,
+    append: Callable[[Path, str], float] = append_gate,
 ) -> tuple[str, str]:
     """The median delay, and then the share of a core used while nothing happens."""
     chance, samples = random.Random(1), []
@@ -47,7 +62,7 @@ def append_to_screen(
             terminal.idle(chance.uniform(0.2, 0.5))
             # New in every letter, as some programs redraw only the cells that changed.
             tool = "".join(chance.choices("abcdefghijklm" if len(samples) % 2 else "nopqrstuvwxyz", k=10))
-            written = append_gate(logs, tool)
+            written = append(logs, tool)
             samples.append(terminal.wait_for(tool) - written)
         terminal.idle(2)
         before = sum(terminal.process.cpu_times()[:2])
@@ -105,6 +120,7 @@ def _beside_peers(work: Path) -> Iterator[list[object]]:
         "",
         *append_to_screen(ours, logs, {"RENDERJOURNAL_NO_FILE_EVENTS": "1"}),
     ]
+    yield ["renderjournal, a report of the tap", "", *append_to_screen(ours, logs, append=append_report)]
     append_gate(make_logs(work / "large", 1000), "lastline")
     yield ["renderjournal, 1 GB of history", first_content([PROGRAM, "watch", work / "large"]), "", ""]
 

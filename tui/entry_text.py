@@ -50,7 +50,7 @@ def entry_text(view: EntryView, width: int) -> Content:
         heading += words(f" · {view.mark} {view.status}", view.tone)
     return sections(
         lines(heading, words(entry.id, "muted")),
-        words(entry.text),
+        words(entry.text, "strong"),
         _notes(entry.notes, width) if entry.notes else None,
         lines(*(fact(name, value) for name, value in view.facts.items())),
         lines(*map(prediction_text, view.predictions)),

@@ -22,8 +22,8 @@ from ..workflows.live import LiveView, live_view
 
 EVENTS_KEPT = 20_000
 _PREVIEW_FILES = 8
-_PREVIEW_BYTES = 64 * 1024
-_RECHECK_SECONDS = 2
+_PREVIEW_BYTES = 24 * 1024
+_BURST_EVENTS = 10
 
 
 class _Tailed(Struct, kw_only=True):
@@ -104,6 +104,8 @@ class Session:
                     self._live = _merged(self._live, events)
                     self._set_events(_merged(self._finished, events))
                 changed()
+            if len(events) > _BURST_EVENTS:  # nobody can read rows that fast, and keys come first
+                self.closing.wait(0.15)
 
     def load_history(self, changed: Callable[[], object], progress: Progress, notify: Notify) -> None:
         """Replace the preview with the events of all that was written before the start."""
@@ -122,10 +124,9 @@ class Session:
         changed()
 
     def keep_diagnosing(self, changed: Callable[[], object]) -> None:
-        """Diagnose after each change, and now and then while a call may yet turn out to be stuck."""
+        """Diagnose after each change, and whenever an open call may have become stuck."""
         while True:
-            now = self._now()
-            self._stale.wait(_RECHECK_SECONDS if now and self.view.changes_with_time(now) else None)
+            self._stale.wait(self.view.seconds_valid())
             if self.closing.wait(0.04):  # the event's row is drawn first
                 return
             self._stale.clear()
@@ -135,7 +136,7 @@ class Session:
                 self.listed = self._listed()
             changed()
             self.closing.wait(0.1)
-            if self._stale.is_set():  # a burst: nobody can read a ladder that fast, and keys come first
+            if self._stale.is_set():  # a burst
                 self.closing.wait(max(0.4, 20 * (time.thread_time() - started)))
 
     def close(self) -> None:

@@ -10,7 +10,7 @@ from ..core.errors import RenderJournalError
 from ..core.events import GATE, TOOL_CALL, Event, Evidence, by_time
 from ..core.findings import Finding
 from ..core.witnesses import WITNESSES, Gap
-from ..diagnosis.attempts import APPROVAL_SECONDS, NEAR_SECONDS, Attempt
+from ..diagnosis.attempts import APPROVAL_SECONDS, CALL_LIMIT_SECONDS, NEAR_SECONDS, Attempt
 from ..diagnosis.diagnose import Diagnosis, diagnose
 from ..journal.folder import Journal
 from ..journal.vocabulary import DESKTOP
@@ -23,7 +23,7 @@ from .views import LadderView, Tone, rungs, tone
 _LEAST_DIAGNOSED = 3000
 _FINDINGS_NAMED = 2
 _SERVERS_NAMED = 8
-_LONGEST_WAIT = APPROVAL_SECONDS + NEAR_SECONDS
+_WAITS = (NEAR_SECONDS, CALL_LIMIT_SECONDS, APPROVAL_SECONDS)
 
 
 class LiveView(Struct, kw_only=True):
@@ -41,6 +41,8 @@ class LiveView(Struct, kw_only=True):
     next_step: str
     other_servers: list[str]
     """Those that have calls when the chosen one has none, since its name may be mistyped."""
+    now: float | None
+    """The time up to which the logs were taken to be complete."""
     since: datetime | None
     """Where the diagnosis starts, if it may leave out earlier events."""
 
@@ -89,10 +91,14 @@ class LiveView(Struct, kw_only=True):
         ]
         return next(filter(None, candidates), None)
 
-    def changes_with_time(self, now: float) -> bool:
-        """Whether a recent call may yet turn out to be stuck, with no further event to say so."""
-        recent = (each for each in self.attempts if now - each.events[-1].seconds < _LONGEST_WAIT)
-        return any(each.time and not (each.answered and each.mounted) for each in recent)
+    def seconds_valid(self) -> float | None:
+        """How long until an open call may turn out to be stuck, with no further event to say so."""
+        now = self.now
+        if now is None:
+            return None
+        open_calls = (each for each in self.attempts if each.time and not each.answered)
+        deadlines = (each.events[-1].seconds + wait + 1 for each in open_calls for wait in _WAITS)
+        return min((deadline - now for deadline in deadlines if deadline > now), default=None)
 
 
 def live_view(
@@ -112,6 +118,7 @@ def live_view(
         to_fix=finding_to_fix(attempt, overview.leading),
         next_step=_next_step(journal, attempt, overview, now),
         other_servers=_called_servers(recent) if server and not attempts else [],
+        now=now,
         since=recent[0].time if len(recent) >= _LEAST_DIAGNOSED else None,
     )
 
