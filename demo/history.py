@@ -3,7 +3,7 @@
 import random
 from datetime import UTC, datetime, timedelta
 
-from .log_writer import Ending, LogWriter
+from .log_writer import Ending, LogWriter, TapRun
 
 _VERSIONS = {1: "1.100.0", 9: "1.101.0", 16: "1.102.0"}
 _LOCAL_SERVERS = ("tides-dev", "charts", "notes")
@@ -15,6 +15,8 @@ _TIDES: dict[int, tuple[str, Ending]] = {
     14: ("Tides", "domain-rejected"),
     15: ("Tides", "mounted"),
 }
+_TAPPED: dict[int, dict[int, TapRun]] = {17: {14: "broken", 16: "handshake"}, 18: {14: "mended"}}
+"""By day and hour: the attempts that went through the tap."""
 
 
 def moment(day: int, hour: int, minute: int = 0) -> datetime:
@@ -22,7 +24,7 @@ def moment(day: int, hour: int, minute: int = 0) -> datetime:
 
 
 def write_history(writer: LogWriter) -> None:
-    """Each working day ends with one attempt at 14:00, which is the one that a render test records."""
+    """Write the logs. Each working day has an attempt at 14:00, which a render test can record."""
     chance = random.Random(7)
     for day in range(1, 19):
         if moment(day, 9).weekday() >= 5:
@@ -40,3 +42,7 @@ def write_history(writer: LogWriter) -> None:
         for number, call in enumerate(calls):
             writer.attempt(moment(day, 9, 20) + timedelta(minutes=23 * number), *call)
         writer.attempt(moment(day, 14), server, "show_tides", "crashed" if day == 2 else ending)
+        for hour, run in _TAPPED.get(day, {}).items():
+            if hour != 14:
+                writer.attempt(moment(day, hour), server, "show_tides", ending)
+            writer.tap(moment(day, hour), run)

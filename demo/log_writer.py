@@ -1,4 +1,7 @@
-"""Write sample logs. They are reconstructions: Claude's attested words, with made-up names and times."""
+"""Write sample logs. They are reconstructions: Claude's attested words, with made-up names and times.
+
+The tap's lines are real. They were recorded in a test host, not in Claude, and only their times are changed.
+"""
 
 import json
 from datetime import datetime, timedelta
@@ -9,6 +12,8 @@ from typing import Literal
 Ending = Literal[
     "text-only", "mounted", "domain-format", "domain-rejected", "csp-blocked", "read-failed", "crashed"
 ]
+
+TapRun = Literal["broken", "handshake", "mended"]
 
 CONNECTOR_URL = "https://tides.example.com/"
 MOUNT = "[MCP Apps] oncalltool handler replaced. Previous handler will no longer be called."
@@ -66,6 +71,20 @@ class LogWriter:
             self._web(_after(at, 1), "warn", _NOISE[number % 2])
         if ending in _PAGE_ERRORS:
             self._web(_after(at, 1), "error", _PAGE_ERRORS[ending])
+
+    def tap(self, at: datetime, run: TapRun) -> None:
+        """Add what the tap recorded in a real run of the demo's server, moved so that its call is at `at`."""
+        recorded = Path(__file__).with_name(f"tap-{run}.jsonl").read_text("utf-8")
+        lines = [json.loads(line) for line in recorded.splitlines()]
+        call = next(line for line in lines if line.get("method") == "tools/call")
+        shift = _after(at, 0.2) - datetime.fromisoformat(call["time"])
+        name = f"sample{next(self._numbers):04}"
+        for line in lines:
+            line |= {"time": (datetime.fromisoformat(line["time"]) + shift).isoformat(), "tap": name}
+            for holder in (line, line.get("report", {})):
+                if "page" in holder:  # each replay is a page of its own
+                    holder["page"] = name
+            self._append(f"tap-{at:%Y%m%d}.jsonl", json.dumps(line, separators=(",", ":")))
 
     def _local_traffic(self, at: datetime, server: str, request_id: int, ending: Ending) -> None:
         self._mcp(_after(at, 0.2), server, f'Message from client: method="tools/call" id={request_id} params')

@@ -23,7 +23,8 @@ findings:
   - text: '{clientInfo: {name: "tides", version: "1.0.0"}, capabilities: {}, protocolVersion: "2026-01-26"}'
     file: ui://tides/chart
     line: 27
-    time: null
+    shared: ui/initialize with clientInfo
+  tool: show_tides
 - cause: handshake-incomplete
   severity: error
   stage: handshake
@@ -32,10 +33,11 @@ findings:
     When the answer to ui/initialize arrives, and before any other message, send:
     window.parent.postMessage({jsonrpc: "2.0", method: "ui/notifications/initialized", params: {}}, "*");
   evidence:
-  - text: 'No script sends ui/notifications/initialized after: "ui/initialize"'
+  - text: No script sends ui/notifications/initialized after ui/initialize
     file: ui://tides/chart
     line: 26
-    time: null
+    shared: No script sends ui/notifications/initialized after ui/initialize
+  tool: show_tides
 facts:
   'browser: handshake': handshake-incomplete, handshake-invalid
   'result: characters': under 1,000
@@ -66,3 +68,5 @@ facts:
   'views: sent as': text
 tool: show_tides
 rendered: true
+unchecked:
+- visible

@@ -11,12 +11,32 @@ from ..journal.entries import Entry, Link
 from ..journal.folder import SUFFIX_LENGTH, Journal, make_id
 from ..journal.hypotheses import findings_of, suspect
 from ..journal.vocabulary import Kind, Relation, Saw
-from ..journal.writing import add_entry, add_probe, link_entries
+from ..journal.writing import add_entry, add_probe, conclude, link_entries
 from ..workflows.open_test import Plan
 from ..workflows.render_tests import Result, record_test
 from .history import moment
 
 LOGS_FOLDER = "sample-logs"
+
+_WHY_THE_DIRECTORY = """\
+The widget draws on our own test page, so the HTML *looks* fine. Every connector that we have seen with a
+widget is in the directory. If that is the gate, no change to our code will help."""
+_WHY_A_TWIN = """\
+What the charts server does and we do not, the likeliest first:
+
+1. It registers each view twice, once as `text/html+skybridge`.
+2. It declares `_meta.ui.csp`, though we load nothing.
+3. Its page is built with the official SDK, and ours speaks the protocol by hand."""
+_WHAT_HAPPENED = """\
+There were two faults, and the first hid the second. The wrong `ui.domain` was logged, so we fixed it in days.
+The handshake logs nothing: we sent `clientInfo` where the host needs `appInfo`, and never confirmed.
+
+```js
+await ask("ui/initialize", {appInfo, appCapabilities: {}, protocolVersion: "2026-01-26"});
+tell("ui/notifications/initialized");
+```
+
+It was the **third** item on our list of differences from the charts server, and we tried the first."""
 
 
 class _Storyteller(Journal):
@@ -37,16 +57,18 @@ class _Storyteller(Journal):
     def revision(self) -> None:
         return None
 
-    def turn_to(self, day: int) -> None:
-        self.clock = moment(day, 14, 5)
+    def turn_to(self, day: int, hour: int = 14) -> None:
+        self.clock = moment(day, hour, 5)
 
-    def add(self, kind: Kind, text: str, *links: Link, predicts: tuple[str, ...] = ()) -> Entry:
-        return add_entry(self, kind, text, links=links, predicts=predicts)
+    def add(
+        self, kind: Kind, text: str, *links: Link, predicts: tuple[str, ...] = (), notes: str = ""
+    ) -> Entry:
+        return add_entry(self, kind, text, notes=notes, links=links, predicts=predicts)
 
     def test(self, title: str, changed: str, saw: Saw, *claims: Entry, probe: Entry | None = None) -> Entry:
         plan = Plan(title=title, changed=changed, hypotheses=[claim.id for claim in claims], tz="UTC")
         result = Result(saw=saw, refreshed=True if changed else None, probe=probe.id if probe else None)
-        since = moment(self.clock.day, 13, 59)
+        since = moment(self.clock.day, self.clock.hour - 1, 59)
         plan.server = "tides-dev" if self.clock.day < 10 else "Tides"
         return record_test(self, plan, result, since=since.isoformat(), until=self.clock.isoformat())
 
@@ -60,6 +82,7 @@ def _link(relation: Relation, target: Entry, because: str = "") -> Link:
 
 
 def write_story(path: Path) -> None:
+    """Write the journal: three wrong guesses from silent logs, and then the tap."""
     journal = _Storyteller(path)
     journal.test("The local build, now that it runs", "", "text-only")
     listed = journal.add(
@@ -69,6 +92,7 @@ def write_story(path: Path) -> None:
             "in its directory, whatever the server does."
         ),
         predicts=("no:runtime_activation",),
+        notes=_WHY_THE_DIRECTORY,
     )
     hosting = journal.add(
         "decision",
@@ -117,7 +141,10 @@ def write_story(path: Path) -> None:
         ),
     )
     twin = journal.add(
-        "hypothesis", "Claude also wants a text/html+skybridge twin of the view.", predicts=("rendered",)
+        "hypothesis",
+        "Claude also wants a text/html+skybridge twin of the view.",
+        predicts=("rendered",),
+        notes=_WHY_A_TWIN,
     )
 
     journal.turn_to(16)
@@ -125,28 +152,29 @@ def write_story(path: Path) -> None:
         "With a skybridge twin", "Registered the view a second time, as text/html+skybridge", "blank", twin
     )
     link_entries(journal, twinned.id, "refutes", twin.id, "Nothing changed")
-    journal.add("next-step", "Stop guessing from silent logs, and probe the server.")
+    journal.add("next-step", "Stop guessing from silent logs, and put the tap in front of the server.")
 
     journal.turn_to(17)
-    broken = journal.probe("broken")
-    handshake = suspect(
-        journal,
-        findings_of(journal, broken)[0],
-        "The frame stays hidden because the widget's handshake is wrong and unfinished.",
-    )
-
+    tapped = journal.test("Through the tap", "", "blank")
+    claim = "The frame stays hidden because the widget's handshake is wrong and unfinished."
+    handshake = suspect(journal, findings_of(journal, tapped)[0], claim)
     link_entries(
         journal, handshake.id, "supersedes", domain.id, "With the domain gone, this is what remained"
     )
+    journal.probe("broken")
+    journal.turn_to(17, hour=16)
+    journal.test("With the tap finishing the handshake", "", "rendered", handshake)
 
     journal.turn_to(18)
-    mended = journal.probe("mended")
+    fixed = journal.probe("mended")
     changed = "Sent appInfo in ui/initialize, then ui/notifications/initialized. Dropped the twin"
-    rendered = journal.test("With the handshake mended", changed, "rendered", handshake, probe=mended)
+    rendered = journal.test("With the handshake fixed", changed, "rendered", handshake, probe=fixed)
     link_entries(journal, rendered.id, "confirms", handshake.id, "The tide chart showed on the first try")
+    fix = "Send appInfo and appCapabilities in ui/initialize, then ui/notifications/initialized."
+    conclude(journal, handshake.id, fix, rendered.id, notes=_WHAT_HAPPENED)
     journal.add(
         "lesson",
-        "A mount with no error is not a render. When the logs go quiet, probe before guessing.",
+        "A mount with no error is not a render. When the logs go quiet, look with the probe or the tap.",
         _link("confirms", real_host, "Our test page accepted the handshake that Claude rejects"),
     )
     journal.add("next-step", "Run the probe in CI, so that the handshake cannot break again unseen.")

@@ -78,7 +78,9 @@ def _what_happened(ledger: Ledger, entries: Sequence[Entry]) -> str:
 
 def _test_results(entries: Sequence[Entry]) -> str:
     """The day's last result in each host, so that a render in one never stands for all."""
-    latest = {entry.test.host_name: (entry, entry.test) for entry in entries if entry.test}
+    tests = [(entry, entry.test) for entry in entries if entry.test]
+    plain = [(entry, test) for entry, test in tests if not test.experiments]
+    latest = {test.host_name: (entry, test) for entry, test in plain or tests}
     clauses = []
     for host, (entry, test) in latest.items():
         error = next((each.cause for each in entry.findings if each.severity == "error"), None)
