@@ -20,7 +20,7 @@ _OTHERS_SHOWN = 8
 _EARLIER_WITH_FIX = 3
 _LINES_SHOWN = 5
 _SHORT_MEANING = 64
-_LEGEND = "✓ passed  ✗ failed  … waiting  · unknown: no log speaks for it, and the probe can find out."
+_LEGEND = "✓ passed  ✗ failed  … waiting  · unknown: nothing here speaks for it."
 
 
 def show_report(result: ScanResult, journal: Journal, *, raw: bool = False) -> None:
@@ -138,6 +138,8 @@ def _show_attempt(attempt: Attempt, zone: tzinfo) -> None:
     verdict = styled(attempt.verdict, COLOURS.get(attempt.verdict), bold=True)
     name = styled(_name(attempt.name), bold=True)
     heading = f"  {when(attempt.time, zone)}  {name}  {verdict}"
+    if attempt.experiments:
+        heading += styled(f" under --try {', '.join(attempt.experiments)}", "yellow", bold=True)
     if len(attempt.meaning) <= _SHORT_MEANING:
         echo(f"{heading}: {attempt.meaning}")
     else:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ..core.events import UNRECOGNISED, Event, by_time
+from ..core.events import UNRECOGNISED, WIDGET_REPORT, Event, by_time
 from ..core.findings import Finding
 from ..core.sharing import shared_name
 from ..core.text import counted
@@ -66,7 +66,7 @@ def overview_of(diagnosis: Diagnosis, gaps: Sequence[Gap] | None = None) -> Over
     overview = Overview(
         headline="",
         tone="unknown",
-        gaps=list(dict.fromkeys(gap.describe() for gap in (diagnosis.gaps if gaps is None else gaps))),
+        gaps=_gap_clauses(diagnosis.gaps if gaps is None else gaps, shown),
         current=current,
         earlier=[group for group in groups if group not in current],
         attempts=shown,
@@ -78,6 +78,12 @@ def overview_of(diagnosis: Diagnosis, gaps: Sequence[Gap] | None = None) -> Over
     )
     overview.headline, overview.tone = _headline(overview, _unseen_server(diagnosis))
     return overview
+
+
+def _gap_clauses(gaps: Sequence[Gap], attempts: Sequence[Attempt]) -> list[str]:
+    if attempts and attempts[-1].has(WIDGET_REPORT):  # the beacon sees more than a web log would
+        gaps = [gap for gap in gaps if gap.reason != "no-web-log"]
+    return list(dict.fromkeys(gap.describe() for gap in gaps))
 
 
 def _unplaced(attempts: Sequence[Attempt], current: Sequence[CauseGroup]) -> list[Event]:

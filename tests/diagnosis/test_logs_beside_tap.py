@@ -5,7 +5,9 @@ from datetime import timedelta
 import msgspec
 import pytest
 
+from renderjournal.core.witnesses import Gap
 from renderjournal.parsers import tap_format as tap
+from renderjournal.workflows.overview import overview_of
 from tests.lines import MOUNT, REJECTED, START, answer, append, call, diagnosis_of, gate, read, web
 
 VIEW = "ui://charts/view"
@@ -62,3 +64,9 @@ def test_either_witness_can_fail_the_attempt(logs, seen, message, found):
     diagnosis = diagnosis_of(logs, [gate(0), web(1, MOUNT), web(3, message)], TRAFFIC)
     assert [attempt.verdict for attempt in diagnosis.attempts] == ["failed"]
     assert [(each.cause, each.witness, each.server) for each in diagnosis.findings] == [(*found, "charts")]
+
+
+def test_a_beacons_report_makes_up_for_a_missing_web_log(logs):
+    write_tap(logs, DRAWN)
+    overview = overview_of(diagnosis_of(logs), [Gap("no-web-log")])
+    assert (overview.gaps, overview.headline.startswith("The tap saw")) == ([], True)
