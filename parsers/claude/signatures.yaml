@@ -631,7 +631,7 @@
 
 - id: stdout-not-json
   log: mcp
-  contains: [is not valid JSON, JSON at position, Unexpected end of JSON input]
+  contains: [is not valid JSON, Unexpected token ', JSON at position, Unexpected end of JSON input]
   fixed:
     - 'Unexpected token'
     - 'Unexpected non-whitespace character after'

@@ -93,7 +93,8 @@ def _mcp_record(lines: list[bytes]) -> tuple[int, bytes] | None:
     text, whole_traffic = b"", None
     for count, (above, line) in enumerate(pairwise([b"", *own]), 1):
         is_in_long_word = len(above) == widest and len(above.rpartition(b" ")[2]) > widest // 2
-        text = _join(text, line.rstrip(), in_word=is_in_long_word or not text)
+        opens_metadata = line.split()[:1] == [b"{"]
+        text = _join(text, line.rstrip(), in_word=not text or (is_in_long_word and not opens_metadata))
         if _METADATA_END.search(text, max(0, len(text) - 400)):
             return count, text
         is_whole_json = text.endswith(b"}") and text.count(b"{") <= text.count(b"}")

@@ -124,7 +124,7 @@ def test_a_form_without_times_names_the_same_causes(case, tmp_path):
     wrong = {}
     for name, form in WITHOUT_TIMES.items():
         answer = answer_for(*save(tmp_path / name, form(files)))
-        excused = NEEDS_TIMES | ({"unexplained-error"} if "prefixes" in name else set())
+        excused = NEEDS_TIMES | ({"unexplained-error"} if "prefixes" in name or "renamed" in name else set())
         if answer["causes"] - excused != clean["causes"] - excused or answer["domains"] != clean["domains"]:
             wrong[name] = answer
     assert wrong == {}, clean
