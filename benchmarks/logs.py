@@ -75,7 +75,7 @@ def make_logs(
     only: str = "",
     mix: Mix = HEAVY_USER,
 ) -> Path:
-    """Write a folder of logs. With the defaults, about one line in fifty matters; with `call_share` 1, most do."""
+    """Write a folder of logs. By default one line in fifty matters; with `call_share` 1, most do."""
     folder.mkdir(parents=True, exist_ok=True)
     pending: defaultdict[str, bytearray] = defaultdict(bytearray)
     archives: defaultdict[str, list[Path]] = defaultdict(list)

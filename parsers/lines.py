@@ -4,7 +4,8 @@ import codecs
 from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from typing import Generic, Self, TypeVar
+from itertools import accumulate
+from typing import Generic, NamedTuple, Self, TypeVar
 
 from .files import count_newlines
 
@@ -12,9 +13,19 @@ T = TypeVar("T")
 Notify = Callable[[str], None]
 
 CHUNK_BYTES = 96 * 1024  # larger ones would each get fresh pages from the allocator
+SHORT_CHUNK_BYTES = 16 * 1024
+"""A file that is shorter may well have been pasted."""
 MAX_RECORD_BYTES = 16 * 2**20
 _NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+
+class Line(NamedTuple):
+    """A line without its end, and where it stands in its file."""
+
+    text: bytes
+    number: int
+    offset: int
 
 
 class Chunk:
@@ -34,19 +45,29 @@ class Chunk:
             self._counted = position
         return self._line, self.offset + position
 
+    def lines(self) -> list[Line]:
+        """Split the chunk. The line numbers are 0 if they are not counted."""
+        first, offset = self.place_of(0)
+        lines = []
+        for index, text in enumerate(self.data.split(b"\n")[:-1]):
+            lines.append(Line(text.rstrip(b"\r"), first and first + index, offset))
+            offset += len(text) + 1
+        return lines
+
 
 class RewrittenChunk(Chunk):
     """Lines that differ from the file's. Each comes with the line number and offset of its original."""
 
-    def __init__(self, lines: Sequence[tuple[bytes, int, int]], file: str) -> None:
-        super().__init__(b"".join(text + b"\n" for text, _, _ in lines), file, lines[0][2], lines[0][1])
+    def __init__(self, lines: Sequence[Line], file: str) -> None:
+        super().__init__(
+            b"".join(line.text + b"\n" for line in lines), file, lines[0].offset, lines[0].number
+        )
         self._lines = lines
-        self._starts = [0]
-        for text, _, _ in lines:
-            self._starts.append(self._starts[-1] + len(text) + 1)
+        self._ends = list(accumulate(len(line.text) + 1 for line in lines))
 
     def place_of(self, position: int) -> tuple[int, int]:
-        return self._lines[bisect_right(self._starts, position) - 1][1:]
+        line = self._lines[bisect_right(self._ends, position)]
+        return line.number, line.offset
 
 
 class LineReader(ABC, Generic[T]):

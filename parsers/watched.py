@@ -7,12 +7,12 @@ from contextlib import suppress
 
 from .checkpoints import Checkpoint
 from .claude.prefix import Layout
-from .files import line_start, open_log
+from .files import line_start, open_log, read_range
 from .listing import ARCHIVES, family_of, logs_in, rotation_order
 
 
 def watched_files(paths: Sequence[str]) -> dict[str, os.stat_result]:
-    """Oldest rotation first. A named file brings its rotations, and a missing path may appear later."""
+    """List the files, oldest rotation first. A named file brings its rotations; a missing one may come later."""
     names: set[str] = set()
     for path in paths:
         with suppress(OSError):
@@ -26,13 +26,14 @@ def watched_files(paths: Sequence[str]) -> dict[str, os.stat_result]:
     files = {}
     for name in sorted(names, key=rotation_order):
         with suppress(OSError):
-            if not name.lower().endswith(ARCHIVES) and stat.S_ISREG((status := os.stat(name)).st_mode):
+            status = os.stat(name)
+            if stat.S_ISREG(status.st_mode) and not name.lower().endswith(ARCHIVES):
                 files[name] = status
     return files
 
 
 def _is_rotation(sibling: str, path: str) -> bool:
-    """`mcp-server-db2.log` is no rotation of `mcp-server-db.log` if its lines name the server `db2`."""
+    """`mcp-server-db2.log` is not a rotation of `mcp-server-db.log` if its lines name the server `db2`."""
     if family_of(sibling) != family_of(path) or not sibling.startswith(path.removesuffix(".log")):
         return False
     server = Layout.for_name(sibling).named_server.lower()
@@ -43,9 +44,12 @@ def _is_rotation(sibling: str, path: str) -> bool:
 
 
 def checkpoint_ends(paths: Sequence[str], backlog: int = 0) -> list[Checkpoint]:
-    """Where each log's last whole line ends, or about `backlog` bytes before that."""
+    """Return where each log's last whole line ends, or about `backlog` bytes before that."""
     checkpoints = []
     for name, status in watched_files(paths).items():
         with suppress(OSError), open_log(name) as file:
-            checkpoints.append(Checkpoint.at(name, file, line_start(file, max(0, status.st_size - backlog))))
+            offset = line_start(file, max(0, status.st_size - backlog))
+            if offset and read_range(file, offset, offset + 1) == b"\0":  # the rest of a newline in UTF-16
+                offset += 1
+            checkpoints.append(Checkpoint.at(name, file, offset))
     return checkpoints

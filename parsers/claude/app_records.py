@@ -118,7 +118,7 @@ class AppRecords:
         text = record.decode("utf-8", "replace").replace("\r\n", "\n").rstrip()
         if level == CONSOLE:
             line = ConsoleLine(text)
-            text = line.text
+            text, self.has_page_text = line.text, True
             found = find_page_message(self._signatures, text, line.source, is_error=line.is_error)
         elif self._may_be_web(level):
             found = find_page_message(self._signatures, text, is_error=level == b"error")
@@ -129,8 +129,8 @@ class AppRecords:
         if not found:
             return False
         signature = found[0]
-        if not self._is_web:
-            self._learn(signature, text, level)
+        if not self._is_web and level != CONSOLE:
+            self._learn(signature, text)
         if signature.kind == NOISE:
             return False
         fill_from_signature(event, signature, found[1], text)
@@ -151,12 +151,13 @@ class AppRecords:
         opening = text[lead.end() if lead else 0 :]
         return found if opening.startswith((*PAGE_TAGS, *found[0].words)) else None
 
-    def _learn(self, signature: Signature, text: str, level: bytes) -> None:
+    def _learn(self, signature: Signature, text: str) -> None:
+        """Note what a record says about which log this is."""
         if signature.kind in (APP_START, SERVER_LAUNCH):
             self._is_web = False
-        elif self._layout.named == "main" or "main" in signature.logs:
             return
-        elif level == CONSOLE or signature is not _FROM_UNKNOWN_FRAME:
+        is_pages = "main" not in signature.logs and signature is not _FROM_UNKNOWN_FRAME
+        if is_pages and self._layout.named != "main":
             self.has_page_text = True
-            if level != CONSOLE and text.startswith(PAGE_TAGS):
+            if text.startswith(PAGE_TAGS):
                 self._is_web = True

@@ -37,13 +37,19 @@ _USUAL_APP_PREFIX = re.compile(rb"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d \[(?:warn|info|
 
 
 @lru_cache(maxsize=16)
-def _finder_of(named: LogName, signatures: Signatures) -> BytesAhoCorasick:
-    """Build the search for the records that can matter in a file with such a name."""
-    app = signatures.words_of("web", "widget", "main") | {"[console]"}
+def _finder_of(named: LogName, signatures: Signatures, *, has_stderr: bool) -> BytesAhoCorasick:
+    """The search for the records that can matter in a file with such a name."""
+    main = signatures.words_of("web", "widget", "main") | {"[console]"}
     mcp = signatures.words_of("mcp", "traffic") | RECORD_WORDS
-    stderr = signatures.words_of("stderr") | STDERR_WORDS
-    words = {"main": app, "web": app | ERROR_WORDS, "mcp": mcp, "server": mcp | stderr}
-    return finder_for(frozenset(words.get(named) or app | ERROR_WORDS | mcp | stderr))
+    words = {
+        "main": main,
+        "web": main | ERROR_WORDS,
+        "mcp": mcp,
+        "server": mcp,
+        "other": main | ERROR_WORDS | mcp,
+    }
+    stderr = signatures.words_of("stderr") | STDERR_WORDS if has_stderr else set()
+    return finder_for(frozenset(words[named] | stderr))
 
 
 class _OpenRecord(Struct):
@@ -64,7 +70,7 @@ class LogParser:
         zone: tzinfo,
         signatures: Signatures,
         on_amend: Callable[[], None],
-        answered: AnsweredRequests | None,
+        answered: AnsweredRequests | None = None,
     ) -> None:
         self.layout = Layout.for_name(name)
         self.log = family_of(name)
@@ -73,10 +79,9 @@ class LogParser:
         self._signatures = signatures
         self._on_amend = on_amend
         self._clock = LocalClock(zone)
-        self._mcp = McpRecords(signatures, answered if self.layout.named == "server" else None)
-        self._twins = answered if self.layout.named == "mcp" else None
+        self._mcp = McpRecords(signatures, answered if self.layout.named in ("server", "other") else None)
+        self._twins = answered if self.layout.named in ("mcp", "other") else None
         self._app = AppRecords(self.layout, signatures)
-        self._finder = _finder_of(self.layout.named, signatures)
         self._above: Prefix | None = None
         """The last record before the lines that are still to be read."""
         self._open: _OpenRecord | None = None
@@ -108,8 +113,9 @@ class LogParser:
         """Return the events of the file's next lines."""
         self._start_chunk(chunk)
         lines, twins, waiting = chunk.data, self._twins, self._mcp.waiting
-        done = floor = self._continue_open_record()
-        for _, hit, _ in self._finder.find_matches_as_indexes(lines):
+        finder = _finder_of(self.layout.named, self._signatures, has_stderr=self._may_have_stderr(lines))
+        done = floor = self._continue_open_record(finder)
+        for _, hit, _ in finder.find_matches_as_indexes(lines):
             if hit < done:
                 continue
             start, end = lines.rfind(b"\n", 0, hit) + 1, lines.index(b"\n", hit) + 1
@@ -121,6 +127,12 @@ class LogParser:
             self._read_replies(done, len(lines))
         self._end_chunk(floor)
         return self._events
+
+    def _may_have_stderr(self, lines: bytes) -> bool:
+        """The words that mark errors in stderr are common in the other logs, so we spare those the search."""
+        if self.layout.named != "other":
+            return self.layout.named == "server"
+        return bool(self._above and self._above["server"] is not None) or b"] [info] " in lines
 
     def _read_line(self, floor: int, start: int, end: int) -> int:
         """Returns the end of what was read, since a record may have more lines."""
@@ -141,7 +153,7 @@ class LogParser:
         first = PREFIX.match(chunk.data, first_record(chunk.data)) if self._earlier_end else None
         if first and self._earlier_end:
             if first["stamp"] < self._earlier_end:  # the two overlap, so this is a copy and no rotation
-                self.log = self._name
+                self.log = f"{self._name}:copy"
             self._earlier_end = None
         self._clock.start_chunk()
         self._mcp.start_chunk(chunk.data)
@@ -231,7 +243,7 @@ class LogParser:
             self._last_event_at = prefix.start()
         return end
 
-    def _continue_open_record(self) -> int:
+    def _continue_open_record(self, finder: BytesAhoCorasick) -> int:
         """Read the lines that go on with the last chunk's last record, and return their end."""
         self._last_event_at = -1
         record = self._open
@@ -244,7 +256,7 @@ class LogParser:
                 return end
             record.text = record.text[:TEXT_KEPT] + b"\n"
         record.text += more
-        may_match = had_matched or self._finder.find_matches_as_indexes(more)
+        may_match = had_matched or finder.find_matches_as_indexes(more)
         if may_match and self._app.read(record.event, record.level, record.text):
             if had_matched:
                 self._on_amend()

@@ -34,6 +34,8 @@ _IN_QUOTES = re.compile(_QUOTES + rb"(?P<text>.*?)" + _QUOTES)
 _LABEL = re.compile(rb"[^:\n]{1,40}: ")
 _NOTIFICATION = re.compile(rb"MCP (?!error)(?P<server>[^:\n]{1,60}): (?P<text>.+)")
 """How the app shows a server's error on screen."""
+_MCP_WORDS = re.compile(rb"Message from |MCP |metadata: ")
+_QUOTED = re.compile(rb'(?<=["`])[^"`]{10,}')
 _FENCE = re.compile(rb"[ \t>]{0,40}(?:```|~~~)")
 _STACK_LINE = re.compile(r"\s{1,40}at |\s{0,40}[^\s@]{0,200} ?@ ?\S{1,2000}:\d|\t")
 # What stands before a message when the line is no sentence about it: nothing, a bullet, a label or a tag.
@@ -58,6 +60,11 @@ class PasteRepairer:
         """Whom a record that has lost its server's name belongs to."""
         self._has_page_lines = False
         self._has_records = False
+
+    @property
+    def is_below_log_record(self) -> bool:
+        """Whether lines with no prefix would now be stderr, or further lines of a record."""
+        return self._context in ("server", "mcp", "app")
 
     def repair(self, lines: list[bytes]) -> list[bytes | None]:
         """Return each line in a log's form, or None for one that is to be left out."""
@@ -106,7 +113,10 @@ class PasteRepairer:
         untimed = UNTIMED_PREFIX.match(line)
         if untimed:
             return self._with_stamp(untimed)
-        return self._as_mcp_record(line) or self._as_app_record(line)
+        if self._signatures.has_known_words(line) or _MCP_WORDS.search(line):
+            return self._as_mcp_record(line) or self._as_app_record(line)
+        is_page = self._layout.named in ("web", "other")
+        return _console_record(line) if is_page and self._is_console_record(_text_of(line)) else None
 
     def _goes_on_above(self, line: bytes) -> bool:
         """Whether a line that is no record belongs to the one above, or is stderr."""
@@ -239,11 +249,15 @@ class PasteRepairer:
         """The line as a record, if a known message stands anywhere in it."""
         if self._layout.named not in ("web", "other") or line.startswith(b"#"):
             return None
+        if not self._signatures.has_known_words(line):
+            return None
         if self._signatures.match(_text_of(line), "web"):
             return _console_record(line)
-        found = self._signatures.match(_text_of(line), "mcp")
-        is_plainly_claudes = found and found[0].cause == "second-copy-failed"
-        return self._mcp_record(self._server, b"info", line) if is_plainly_claudes else None
+        for quote in _QUOTED.findall(line, 0, _LONGEST_LINE_READ):
+            found = self._signatures.match(_text_of(quote), "mcp")
+            if found and found[0].cause and _opens(found, _text_of(quote)):
+                return self._mcp_record(self._server, b"info", quote)
+        return None
 
 
 def _without_quotes(line: bytes) -> bytes:

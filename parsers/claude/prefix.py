@@ -126,13 +126,13 @@ class Layout(Struct):
         """Tell whether a record is from the MCP logs, and not from the main or web log."""
         if prefix["server"] is not None:
             return True
-        stamp, tag = prefix.group("stamp", "tag")
-        has_mcp_stamp = stamp[10:11] == b"T"
+        tag = prefix["tag"]
+        if tag in _PAGE_TAGS:
+            return self.named == "mcp"
+        has_mcp_stamp = b"T" in prefix["stamp"]
         if tag is None:
             return has_mcp_stamp and (self.named == "mcp" or b"MCP server" in _rest(prefix))
-        if self.named == "mcp":
-            return True
-        return tag not in _PAGE_TAGS and (has_mcp_stamp or _rest(prefix).startswith(b"Message from "))
+        return has_mcp_stamp or self.named == "mcp" or _rest(prefix).startswith(b"Message from ")
 
 
 def _is_quoted(midline: Prefix, line_start: int) -> bool:

@@ -59,22 +59,24 @@ class Signature(Struct, kw_only=True, forbid_unknown_fields=True, dict=True):
         return re.compile(self.pattern)
 
     def fields_in(self, text: str) -> dict[str, str] | None:
-        """Return the named groups, or None if `text` does not match."""
-        for words in self.words:
-            # Only a record's first line can make it noise: an event is out before the rest arrives.
-            at = (text.partition("\n")[0] if self.kind == NOISE else text).find(words)
-            if at < 0:
-                continue
-            if not self.pattern:
-                return self.fields.copy()
-            match = self.regex.search(text, max(0, at - _BEFORE), at + _AFTER)
-            if match and not match.lastindex:
-                return self.fields.copy()
-            if match:
-                return self.fields | {
-                    name: text for name, text in match.groupdict().items() if text is not None
-                }
-        return None
+        """Return the fields that `text` gives, or None if it does not match."""
+        matches = (self.fields_near(words, text) for words in self.words if words in text)
+        return next((fields for fields in matches if fields is not None), None)
+
+    def fields_near(self, words: str, text: str) -> dict[str, str] | None:
+        """Return the same, for text that is known to hold `words`."""
+        at = text.find(words)
+        # Only a record's first line can make it noise: an event is out before the rest arrives.
+        if self.kind == NOISE and "\n" in text[:at]:
+            return None
+        if not self.pattern:
+            return self.fields.copy()
+        match = self.regex.search(text, at - _BEFORE, at + _AFTER)  # a negative start counts as 0
+        if match is None:
+            return None
+        if match.lastindex is None:
+            return self.fields.copy()
+        return self.fields | {name: value for name, value in match.groupdict().items() if value is not None}
 
 
 Found = tuple[Signature, dict[str, str]]
@@ -100,11 +102,19 @@ class Signatures:
         """Return the words that a record must hold to be an event of this kind."""
         return frozenset(words for each in self.all if each.kind == kind for words in each.words)
 
+    def has_known_words(self, text: bytes) -> bool:
+        """Tell quickly whether any signature could match some part of `text`."""
+        return bool(self._any_words.find_matches_as_indexes(text))
+
+    @cached_property
+    def _any_words(self) -> BytesAhoCorasick:
+        return BytesAhoCorasick([words.encode() for each in self.all for words in each.words])
+
     def find(self, text: str, log: Log) -> Found | None:
         """Return the first signature that matches, even one of noise."""
         for words, signature in self._by_log.get(log, ()):
             if words in text:
-                fields = signature.fields_in(text)
+                fields = signature.fields_near(words, text)
                 if fields is not None:
                     return signature, fields
         return None
@@ -156,7 +166,7 @@ def sample_problem(signature: Signature) -> str | None:
 _decode_object = msgspec.json.Decoder(dict[str, Any]).decode
 _WHOLE_PAIR = re.compile(r"""(\w{1,40})"?: ?("(?:[^"\\]|\\.){0,400}"|'[^']{0,400}'|true|false)""")
 _CONNECTOR = re.compile(r"""for connector \\?"(https?://[^"\n]*?)\\?"|\.update\(\\?'([^'\n]*?)\\?'\)""")
-_QUOTED_NAME = re.compile(r"""['"]([^'"\n]{1,100})['"](?!:)""")
+_QUOTED_NAME = re.compile(r"""['"]([^'"\n]{1,100})['"]""")
 _PLAIN_NAMES = re.compile(r"[\w@./-]{1,100}(?:, ?[\w@./-]{1,100})*")
 
 
@@ -198,7 +208,7 @@ def _server_names(listing: str) -> list[str]:
     plain = _PLAIN_NAMES.fullmatch(listing.partition("\n")[0].strip(" []"))
     if plain:
         return [name.strip() for name in plain[0].split(",")]
-    return _QUOTED_NAME.findall(listing.partition("]")[0])
+    return _QUOTED_NAME.findall(listing.partition("[")[2].partition("]")[0])
 
 
 @lru_cache(maxsize=1024)

@@ -504,6 +504,21 @@
   matches: [There was a problem displaying content from Reports., Failed to fetch app content]
   rejects: ['TypeError: Failed to fetch']
 
+- id: host-tool-failed
+  contains: Tool execution failed
+  pattern: '^\W{0,4}Tool execution failed\W{0,4}$'
+  kind: host_banner
+  cause: host-error
+  source: anthropics/claude-code#80105
+  matches: [Tool execution failed]
+  rejects: ['Tool execution failed: no such row']
+
+- id: schema-not-compiled
+  contains: 'Error compiling schema, function code:'
+  kind: page_error
+  source: czlonkowski/n8n-mcp#500
+  matches: ['Error compiling schema, function code: const schema0 = scope.schema[0];']
+
 - id: unrecognised
   contains: ['[mcp-ext-apps-host]', '[MCP Apps]', '[ext-apps]']
   kind: unrecognised
@@ -669,6 +684,15 @@
     - '/bin/sh: npx: command not found'
     - "'npx' is not recognized as an internal or external command,"
   rejects: ['cat: notes.md: No such file or directory']
+
+- id: server-not-loaded
+  log: mcp
+  contains: 'Failed to load MCP server:'
+  pattern: '^Failed to load MCP server:'
+  kind: server_failure
+  cause: server-start-failed
+  source: Open-Document-Alliance/PDF-Tools#3
+  matches: ['Failed to load MCP server: Error [ERR_REQUIRE_ASYNC_MODULE]: require() cannot be used']
 
 - id: server-not-connected
   log: mcp

@@ -5,7 +5,7 @@ that is more whole when the lines are joined.
 """
 
 import re
-from itertools import islice, pairwise, takewhile
+from itertools import pairwise, takewhile
 
 from .app_records import ConsoleLine
 from .pastes import UNTIMED_PREFIX
@@ -108,8 +108,12 @@ def _mcp_record(lines: list[bytes]) -> tuple[int, bytes] | None:
 def _known_message(lines: list[bytes], signatures: Signatures) -> tuple[int, bytes]:
     """How many lines the first one's message takes, and that message on one line."""
     best = 1, lines[0]
-    more = list(takewhile(lambda line: not _opens_record(line), islice(lines, 1, _MOST_LINES)))
-    if not more or not lines[0].strip():
+    near = lines[:_MOST_LINES]
+    with_spaces = b" ".join(line.strip(b" \t>") for line in near)
+    if not lines[0].strip() or not signatures.has_known_words(with_spaces + b"".join(near)):
+        return best
+    more = list(takewhile(lambda line: not _opens_record(line), near[1:]))
+    if not more:
         return best
     best_score = _score(lines[0], signatures)
     for count, last in enumerate(more, 2):

@@ -141,6 +141,7 @@ def facts(logs, *lines, name="paste.txt"):
         ("**MCP My Charts: Server disconnected** ", "server-crashed", "My Charts"),
         ('Toast 1: "Could not attach to MCP server charts"', "server-connect-failed", "charts"),
         ("Could not attach to MCP server charts and I gave up", "server-connect-failed", None),
+        (f'It stops with "{CRASH}" every time', "server-crashed", None),
         ("Server disconnected.", "server-crashed", None),
         ("[charts] Server disconnected.", "server-crashed", "charts"),
         ("10:00:01.200Z [error] [charts] Some new trouble", "unexplained-error", "charts"),
@@ -178,6 +179,22 @@ def test_a_long_stream_keeps_the_console_text_and_the_files_within_it(logs):
         "domain-rejected": 9001,
         "server-crashed": 18003,
     }
+
+
+def test_a_long_console_export_keeps_its_errors_and_their_stacks(logs):
+    filler = "index.js:7 all is well\n" * 9000
+    lines = [
+        filler,
+        "app.js:5 Uncaught TypeError: x\n    at about:srcdoc:5:1\n",
+        filler,
+        f"{REJECTED}\n",
+        filler,
+    ]
+    events = events_in(logs, {"console.txt": lines})
+    assert [(event.cause, event.line) for event in events] == [
+        ("script-error", 9001),
+        ("domain-rejected", 18003),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,9 @@ from datetime import UTC
 
 import pytest
 
-from renderjournal.parsers.claude.records import latest_records, surroundings
+from renderjournal.core.sharing import shared_text
+from renderjournal.parsers.claude.records import as_event, latest_records, surroundings
+from renderjournal.parsers.claude.signatures import Signatures
 from renderjournal.parsers.lines import MAX_RECORD_BYTES
 from renderjournal.parsers.scan import scan
 from renderjournal.parsers.watched import checkpoint_ends
@@ -229,3 +231,40 @@ def test_logs_joined_into_one_paste_keep_their_errors(logs):
 
 def test_a_console_beside_a_log_of_a_like_name_is_still_a_console(logs):
     assert len(events_in(logs, {"paste1.log": [gate(0)], "paste.log": ["ui.domain mismatch\n"]})) == 2
+
+
+def test_the_same_line_on_both_sides_of_a_rotation_counts_twice_but_in_a_copy_once(logs, tmp_path):
+    older = [gate(0), web(1, MOUNT)]
+    rotated = events_in(logs, {"claude.ai-web1.log": older, "claude.ai-web.log": [web(1, MOUNT)]})
+    assert kinds(rotated).count("runtime_activation") == 2
+    (tmp_path / "copied").mkdir()
+    assert len(events_in(tmp_path / "copied", {"claude.ai-web1.log": older, "claude.ai-web.log": older})) == 2
+
+
+def test_a_reply_that_only_mcp_log_has_is_still_read(logs):
+    request, result = (
+        'Message from client: method="tools/call" id=1 params',
+        "Message from server: id=1 result",
+    )
+    files = {SERVER_LOG: [server(0, request)], "mcp.log": [shared(0.001, request), shared(1, result)]}
+    assert kinds(events_in(logs, files)) == ["tool_call", "tool_result"]
+
+
+def test_a_message_at_the_end_of_a_record_of_many_lines_is_found(logs):
+    record = web(0, "Error:\n" + "  at frame\n" * 100_000 + "  ui.domain mismatch")
+    (event,) = events_in(logs, {"claude.ai-web.log": [record]})
+    assert (event.cause, event.line) == ("domain-mismatch", 1)
+
+
+def test_a_record_is_shared_by_its_known_words_or_its_method_alone(logs):
+    request = {"method": "prompts/get", "params": {"name": "SECRET"}, "id": 4}
+    append(logs / SERVER_LOG, server(0, client(request)), "SECRET\n", server(1, CRASH), server(2, "SECRET"))
+    append(logs / "claude.ai-web.log", web(3, MOUNT))
+    records = latest_records(checkpoint_ends([str(logs)]), UTC, 10)
+    assert [shared_text(as_event(record, Signatures())).partition(",")[0] for record in records] == [
+        "prompts/get id=4",
+        "[withheld: stderr",
+        CRASH.partition(",")[0],
+        "[withheld: log line",
+        MOUNT,
+    ]

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from renderjournal.parsers.claude.signatures import Signatures
+from renderjournal.parsers.files import open_log
 from renderjournal.parsers.scan import scan
 from renderjournal.parsers.tail import NO_FILE_EVENTS, EventTail, ticks
 from renderjournal.parsers.watched import checkpoint_ends
@@ -185,3 +186,50 @@ def test_a_server_whose_name_ends_in_a_digit_rotates_and_is_no_rotation_of_anoth
         ("tool_call", "s3"),
         ("tool_result", "s3"),
     ]
+
+
+def test_a_log_can_be_rotated_and_deleted_while_we_have_it_open(logs):
+    append(logs / "main.log", gate(0))
+    with open_log(str(logs / "main.log")) as file:
+        (logs / "main.log").rename(logs / "main1.log")
+        (logs / "main1.log").unlink()
+        assert file.read() == gate(0).encode()
+
+
+def test_no_rotation_fails_beside_a_tail_and_no_line_is_lost(logs):
+    log, stop, seen = logs / "claude.ai-web.log", threading.Event(), []
+    append(log, gate(0, "s:old"))
+    tail = tail_of(logs)
+
+    def follow():
+        while not stop.is_set():
+            seen.extend(tail.poll())
+
+    follower = threading.Thread(target=follow)
+    follower.start()
+    try:
+        for number in range(1, 41):
+            append(log, web(number, "filler") * 500, gate(number, f"s:t{number}"))
+            log.rename(logs / f"claude.ai-web.log.{100 - number}")
+    finally:
+        stop.set()
+        follower.join()
+    assert sorted(tools(seen + tail.drain())) == sorted(f"t{number}" for number in range(1, 41))
+    assert tail.gaps == []
+
+
+def test_an_unfinished_line_can_be_seen_without_being_taken(logs):
+    tail = tail_of(logs)
+    append(logs / "claude.ai-web.log", gate(0).rstrip())
+    assert (tail.poll(), tools(tail.unfinished())) == ([], ["draw"])
+    append(logs / "claude.ai-web.log", "\n")
+    assert (tools(tail.poll()), tail.unfinished()) == (["draw"], [])
+
+
+def test_a_file_in_utf_16_is_followed_from_its_end(logs):
+    log = logs / "claude.ai-web.log"
+    log.write_bytes(gate(0, "s:old").encode("utf-16"))
+    tail = tail_of(logs)
+    with open(log, "ab") as file:
+        file.write(gate(1, "s:größe").encode("utf-16-le"))
+    assert [(event.tool, event.line) for event in tail.poll()] == [("größe", 2)]

@@ -4,7 +4,9 @@ import pytest
 
 from renderjournal.core.errors import RenderJournalError
 from renderjournal.core.times import Span, find_zone, parse_time
+from renderjournal.parsers.claude.records import latest_records
 from renderjournal.parsers.scan import scan
+from renderjournal.parsers.watched import checkpoint_ends
 from tests.lines import MOUNT, START, append, call, events_in, gate, server, web
 
 PARIS = find_zone("Europe/Paris")
@@ -71,3 +73,14 @@ def test_a_time_ago(text, seconds):
 def test_a_bad_span_is_named(since, until):
     with pytest.raises(RenderJournalError, match=since):
         Span.parse(since, until, UTC)
+
+
+def test_records_and_events_agree_when_the_other_machine_changed_its_clocks(logs):
+    for day, ahead in ((0, 7200), (60, 3600)):
+        at = day * 86_400
+        append(logs / "main.log", web(at + ahead, "Launching MCP Server: charts", "info"))
+        append(logs / "mcp-server-charts.log", server(at + 0.2, "Initializing server..."))
+    result = scan([logs])
+    records = latest_records(checkpoint_ends([str(logs / "main.log")]), result.log_zone, 10)
+    launches = [event.time for event in result.events if event.kind == "server_launch"]
+    assert [record.time for record in records] == launches == [START, START + timedelta(days=60)]
