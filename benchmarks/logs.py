@@ -132,7 +132,8 @@ class _Moment:
         self._stamp, self._is_summary = time.isoformat(timespec="milliseconds")[:-6] + "Z", is_summary
 
     def web(self, text: str) -> Line:
-        return "claude.ai-web", f"{self.local} [warn] {text}"
+        level = "error" if text in _WEB[1:] else "warn"
+        return "claude.ai-web", f"{self.local} [{level}] {text}"
 
     def exchange(self, number: int, method: str, params: object, result: object) -> Iterator[Line]:
         if self._is_summary:

@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from ..core.events import NO_TIME, Event, by_time
+from ..core.events import GATE, NO_TIME, WIDGET_ERROR, WIDGET_LOG, Event, by_time
 
 _TWIN_SECONDS = 0.05  # a message's two copies have been seen up to 3 ms apart
 _REMEMBERED = 4000
@@ -28,6 +28,13 @@ def merge_once(events: Sequence[Event]) -> list[Event]:
     others = counts.keys() - busiest.values()
     seconds = {int(event.seconds) for event in events if origin(event) in others} if others else set()
     return Merger().merge(events, {second + step for second in seconds for step in (-1, 0, 1)})
+
+
+def _is_from_mcp_log(event: Event) -> bool:
+    """Without times, only such events can be told to be twins. The page's may be from two different runs."""
+    return (
+        event.witness == "logs" and bool(event.server) and event.kind not in (GATE, WIDGET_LOG, WIDGET_ERROR)
+    )
 
 
 class Merger:
@@ -57,8 +64,7 @@ class Merger:
         """Each undated file gets a moment of its own, so that only its events are neighbours."""
         for event in events:
             event.seconds = NO_TIME
-        # Without times, only a message that names its server can be told to be a twin.
-        kept = [each for each in events if each.witness != "logs" or not each.server or self._is_new(each)]
+        kept = [each for each in events if not _is_from_mcp_log(each) or self._is_new(each)]
         for event in kept:
             place = self._undated_files.setdefault(event.file, len(self._undated_files))
             event.seconds = NO_TIME + place * _UNDATED_GAP

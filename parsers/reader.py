@@ -10,7 +10,7 @@ from ..core.errors import RenderJournalError
 from ..core.events import Event
 from .claude.mcp_records import AnsweredRequests
 from .claude.parser import LogParser
-from .claude.prefix import first_record
+from .claude.prefix import first_record, has_pasted_lines
 from .claude.signatures import Signatures
 from .lines import SHORT_CHUNK_BYTES, Chunk, LineReader, Notify
 
@@ -76,6 +76,8 @@ class EventReader(LineReader[Event]):
         """People also save a paste under a log's name, so a short file is not taken at its name."""
         layout, size = self._parser.layout, len(chunk.data)
         if layout.named == "other" or (self._stream and self._stream.needs_every_line):
+            return False
+        if layout.named == "web" and has_pasted_lines(chunk.data):
             return False
         return layout.prefixed or (size >= SHORT_CHUNK_BYTES and first_record(chunk.data) < size)
 

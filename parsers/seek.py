@@ -1,7 +1,7 @@
 """Choose the parts of Claude's logs that explain a span of time, so that `--since` need not read the rest.
 
-A file is read from a little before the span. From earlier history come only the few records that a whole scan
-would also use: the app's version, each server's state, a launch that gives the zone, and the page's CSP errors.
+A file is read from a little before the span. From earlier history come only the few records that a whole
+scan would also use: the app's version, each server's state, a launch for the zone, and the page's CSP errors.
 """
 
 import math
@@ -84,11 +84,11 @@ def parts_since(
     for family in families:
         named[family.named].append(family)
 
-    launches = signatures.words_of_kind(SERVER_LAUNCH)
-    starts = signatures.words_of_kind(SERVER_START)
+    launches = signatures.words_of_kind(SERVER_LAUNCH, "main")
+    starts = signatures.words_of_kind(SERVER_START, "mcp")
     has_launch = False
     for main in named["main"]:
-        main.look_back(signatures.words_of_kind(APP_START), _APP_STARTS_WANTED)
+        main.look_back(signatures.words_of_kind(APP_START, "main"), _APP_STARTS_WANTED)
         has_launch = main.span_has(launches) or main.look_back(launches) or has_launch
     for server in named["server"] or named["mcp"]:
         server.look_back(starts | _LIFE_WORDS | {*TRACKED_METHODS})
@@ -97,7 +97,7 @@ def parts_since(
         elif has_launch:
             server.look_back(starts)
     # An origin that was ever blocked with no widget near is the page's own.
-    violations = signatures.words_of_kind(CSP_VIOLATION)
+    violations = signatures.words_of_kind(CSP_VIOLATION, "web")
     if any(web.span_has(violations) for web in named["web"]):
         for web in named["web"]:
             web.look_back(violations, math.inf, math.inf)

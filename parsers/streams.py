@@ -12,7 +12,7 @@ from typing import Self
 from ..core.events import Event
 from .claude.parser import LogParser
 from .claude.pastes import PasteRepairer
-from .claude.prefix import PREFIX, first_record, record_above
+from .claude.prefix import PREFIX, first_record, has_pasted_lines, record_above
 from .claude.signatures import Signatures, finder_for
 from .claude.wrapping import unwrapped
 from .lines import SHORT_CHUNK_BYTES, Chunk, Line, RewrittenChunk
@@ -28,8 +28,6 @@ _DATE_OR_TIME = rb"\d{4}-\d\d-\d\d[T ]\d\d:|\d\d:\d\d:\d\d"
 _FILE = rb"(?![\[{ ])(?P<file>(?:[A-Za-z]:)?[^:\n]{0,300}?(?:\.log(?:\.\d+)?|\.txt|\.jsonl))"
 # `file:12:`, `file:`, `12:`, the same with dashes for lines of context, and `cat -n`.
 _GREP_LEAD = re.compile(rb"%b(?!%b)(?:%b(?::\d+:|-\d+-|:|-)|\d+[:-]| *\d+\t)" % (_BOM, _DATE_OR_TIME, _FILE))
-# In a long stream of whole records, only these lines make a chunk worth reading line by line.
-_PASTED_LINE = re.compile(rb"\n(?:==> |```|\[MCP|\[mcp-ext|\{\"type\":|[A-Za-z]\S{0,200}:\d+ )")
 _UNINDENTED_LINE = re.compile(rb"\n(?![ \t])")
 _TELLING_WORDS = frozenset(
     {"Error", "Exception", "Failed", "Refused", "locked", "net::", "GET ", "POST ", "[error]"}
@@ -104,7 +102,7 @@ class MixedStream:
         is_middle = chunk.offset > 0 and len(data) >= SHORT_CHUNK_BYTES and not self._is_from_grep
         if log and is_middle and not self._is_tap_file:
             has_records = first_record(data) < len(data)
-            if (has_records or log.repairer.is_below_log_record) and not _has_pasted_lines(data):
+            if (has_records or log.repairer.is_below_log_record) and not has_pasted_lines(data):
                 return log.parse_whole(chunk, has_records=has_records)
             if not has_records and not log.repairer.is_below_log_record:
                 return self._read_runs(self._telling_lines(chunk), chunk)
@@ -165,10 +163,6 @@ class MixedStream:
             for event in parser.parse(line.text):
                 event.file, event.line, event.offset = file, line.number, line.offset
                 yield event
-
-
-def _has_pasted_lines(data: bytes) -> bool:
-    return bool(_PASTED_LINE.search(data) or _PASTED_LINE.match(b"\n" + data[:400]))
 
 
 def _mostly_have_leads(lines: list[Line]) -> bool:

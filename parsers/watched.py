@@ -12,7 +12,7 @@ from .listing import ARCHIVES, family_of, logs_in, rotation_order
 
 
 def watched_files(paths: Sequence[str]) -> dict[str, os.stat_result]:
-    """List the files, oldest rotation first. A named file brings its rotations; a missing one may come later."""
+    """List the files that exist now, oldest rotation first. A named file brings its rotations."""
     names: set[str] = set()
     for path in paths:
         with suppress(OSError):

@@ -9,10 +9,9 @@ from datetime import tzinfo
 from functools import lru_cache
 from typing import Self
 
-from ahocorasick_rs import BytesAhoCorasick
 from msgspec import Struct
 
-from ...core.events import NO_TIME, TEXT_KEPT, Event
+from ...core.events import NO_TIME, NOISE, TEXT_KEPT, Event
 from ..lines import Chunk
 from ..listing import family_of
 from .app_records import ERROR_WORDS, AppRecords
@@ -32,12 +31,15 @@ from .prefix import (
 from .signatures import Signatures, finder_for
 from .traffic import FROM_SERVER
 
+_Search = Callable[[bytes], list[int]]
+"""Gives the positions of the words that it finds."""
+
 _LONGEST_REREAD = 64 * 1024
 _USUAL_APP_PREFIX = re.compile(rb"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d \[(?:warn|info|error)\] ")  # a quicker test
 
 
 @lru_cache(maxsize=16)
-def _finder_of(named: LogName, signatures: Signatures, *, has_stderr: bool) -> BytesAhoCorasick:
+def _search_for(named: LogName, signatures: Signatures, *, has_stderr: bool) -> _Search:
     """The search for the records that can matter in a file with such a name."""
     main = signatures.words_of("web", "widget", "main") | {"[console]"}
     mcp = signatures.words_of("mcp", "traffic") | RECORD_WORDS
@@ -49,7 +51,13 @@ def _finder_of(named: LogName, signatures: Signatures, *, has_stderr: bool) -> B
         "other": main | ERROR_WORDS | mcp,
     }
     stderr = signatures.words_of("stderr") | STDERR_WORDS if has_stderr else set()
-    return finder_for(frozenset(words[named] | stderr))
+    # Most error records of the page are noise. Finding its words in place of `[error]` spares parsing them.
+    noise = sorted(signatures.words_of_kind(NOISE, "web")) if named in ("web", "other") else []
+    finder = finder_for(frozenset(words[named] | stderr), tuple(f"[error] {each}" for each in noise))
+    first_useful = len(noise)
+    return lambda lines: [
+        at for index, at, _ in finder.find_matches_as_indexes(lines) if index >= first_useful
+    ]
 
 
 class _OpenRecord(Struct):
@@ -113,9 +121,9 @@ class LogParser:
         """Return the events of the file's next lines."""
         self._start_chunk(chunk)
         lines, twins, waiting = chunk.data, self._twins, self._mcp.waiting
-        finder = _finder_of(self.layout.named, self._signatures, has_stderr=self._may_have_stderr(lines))
-        done = floor = self._continue_open_record(finder)
-        for _, hit, _ in finder.find_matches_as_indexes(lines):
+        search = _search_for(self.layout.named, self._signatures, has_stderr=self._may_have_stderr(lines))
+        done = floor = self._continue_open_record(search)
+        for hit in search(lines):
             if hit < done:
                 continue
             start, end = lines.rfind(b"\n", 0, hit) + 1, lines.index(b"\n", hit) + 1
@@ -243,7 +251,7 @@ class LogParser:
             self._last_event_at = prefix.start()
         return end
 
-    def _continue_open_record(self, finder: BytesAhoCorasick) -> int:
+    def _continue_open_record(self, search: _Search) -> int:
         """Read the lines that go on with the last chunk's last record, and return their end."""
         self._last_event_at = -1
         record = self._open
@@ -256,7 +264,7 @@ class LogParser:
                 return end
             record.text = record.text[:TEXT_KEPT] + b"\n"
         record.text += more
-        may_match = had_matched or finder.find_matches_as_indexes(more)
+        may_match = had_matched or search(more)
         if may_match and self._app.read(record.event, record.level, record.text):
             if had_matched:
                 self._on_amend()

@@ -26,7 +26,8 @@ from .traffic import FROM_CLIENT, FROM_SERVER
 
 _TRAFFIC = (FROM_CLIENT.decode(), FROM_SERVER.decode())
 # What may be left of a time: `10:00:00.100Z`, `[10:00:00]`, `...`, `<time>`.
-_TIME_REMAINS = rb"(?:\xef\xbb\xbf)?[ \t>]{0,40}+(?:(?P<time>\[?[\d:.,TZx/+ -]{2,32}\]?|\xe2\x80\xa6[\d:.Z]*|<\w+>) {1,4})?"
+_CUT_TIME = rb"\[?[\d:.,TZx/+ -]{2,32}\]?|\xe2\x80\xa6[\d:.Z]*|<\w+>"
+_TIME_REMAINS = rb"(?:\xef\xbb\xbf)?[ \t>]{0,40}+(?:(?P<time>%b) {1,4})?" % _CUT_TIME
 UNTIMED_PREFIX = re.compile(_TIME_REMAINS + b"(?P<brackets>" + BRACKETS + b")")
 _NAME_ONLY = re.compile(_TIME_REMAINS + rb"(?:\[(?P<server>[^\[\]\n]{1,100})\] )?")
 _QUOTES = rb"""(?:[ \t>*`"'-]|\xe2\x80[\x9c\x9d\xa2]){0,8}"""  # also curly ones, and bullets
@@ -221,7 +222,7 @@ class PasteRepairer:
         return bool(found and _opens(found, text))
 
     def _is_console_record(self, text: str) -> bool:
-        if text.startswith("#"):
+        if text.startswith("#") or self._layout.named == "main":
             return False
         line = ConsoleLine(text)
         if self._context == "server" and not self._is_set_apart:  # stderr, unless it plainly is not
@@ -231,7 +232,7 @@ class PasteRepairer:
         found = self._signatures.find(line.text, "web")
         if not found:
             return line.is_error and (self._context == "console" or line.has_level) and text[:1] != " "
-        if self._layout.named == "main" or not (line.source or _opens(found, line.text)):
+        if not (line.source or _opens(found, line.text)):
             return False
         return not self._adds_to_above(found, text)
 

@@ -39,6 +39,7 @@ PREFIX = re.compile(_MARGIN + _STAMP + b" " + BRACKETS)
 SERVER_PREFIX = re.compile(_STAMP + b" " + _SERVER_FORM + rb"(?P<level>)(?P<tag>)")
 """Found anywhere: after stderr with no final newline, a record starts mid-line."""
 _LINE_BEFORE_STAMP = re.compile(rb"\n" + _MARGIN + rb"\d{4}-")
+_PASTED_LINE = re.compile(rb'\n(?:==> |```|\[MCP|\[mcp-ext|\{"type":|[A-Za-z]\S{0,200}:\d+ )')
 
 _PAGE_TAGS = frozenset({b"MCP", b"MCP Apps", b"mcp-ext-apps-host", b"ext-apps"})
 _SNIFFED = 64 * 1024
@@ -144,6 +145,11 @@ def _is_quoted(midline: Prefix, line_start: int) -> bool:
 
 def _rest(prefix: Prefix) -> bytes:
     return prefix.string[prefix.end() : prefix.end() + 80].partition(b"\n")[0]
+
+
+def has_pasted_lines(lines: bytes) -> bool:
+    """Tell quickly whether a console line, a code fence or a `tail` header stands among a log's records."""
+    return bool(_PASTED_LINE.search(lines) or _PASTED_LINE.match(b"\n" + lines[:400]))
 
 
 def level_of(prefix: Prefix) -> bytes:

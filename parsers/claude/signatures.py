@@ -98,9 +98,9 @@ class Signatures:
         pairs = (pair for log in logs for pair in self._by_log.get(log, ()))
         return {words for words, signature in pairs if signature.kind != NOISE}
 
-    def words_of_kind(self, kind: str) -> frozenset[str]:
-        """Return the words that a record must hold to be an event of this kind."""
-        return frozenset(words for each in self.all if each.kind == kind for words in each.words)
+    def words_of_kind(self, kind: str, log: Log) -> frozenset[str]:
+        """Return the words that a record of this log must hold to be of this kind."""
+        return frozenset(words for words, each in self._by_log.get(log, ()) if each.kind == kind)
 
     def has_known_words(self, text: bytes) -> bool:
         """Tell quickly whether any signature could match some part of `text`."""
@@ -126,11 +126,13 @@ class Signatures:
 
 
 @lru_cache(maxsize=16)
-def finder_for(literals: frozenset[str]) -> BytesAhoCorasick:
-    """Build the search for any of these words."""
+def finder_for(literals: frozenset[str], preferred: tuple[str, ...] = ()) -> BytesAhoCorasick:
+    """Build the search for any of these words. The `preferred` have the lowest indexes, and win a tie."""
     # Words that hold other words find nothing more, and a short list keeps the search on its SIMD path.
     needed = [long for long in literals if sum(map(long.__contains__, literals)) == 1]
-    return BytesAhoCorasick([words.encode() for words in sorted(needed)], MatchKind.LeftmostFirst)
+    return BytesAhoCorasick(
+        [words.encode() for words in (*preferred, *sorted(needed))], MatchKind.LeftmostFirst
+    )
 
 
 @cache

@@ -167,6 +167,16 @@ def test_a_console_line_directly_under_an_app_record_is_its_own(logs, name, abov
     assert facts(logs, web(0, above), source + violation, name=name)[-1][1] == "csp-blocked"
 
 
+def test_a_console_pasted_at_the_end_of_a_long_web_log(logs):
+    lines = [web(0, "filler") * 9000, web(1, MOUNT), "about:srcdoc:5 Uncaught TypeError: x is null"]
+    assert [fact[1] for fact in facts(logs, *lines, name="claude.ai-web.log")] == [None, "script-error"]
+
+
+def test_two_consoles_are_two_runs(logs):
+    console = [gate(0).partition("[warn] ")[2], f"{MOUNT}\n"]
+    assert len(events_in(logs, {"before.txt": console, "after.txt": console})) == 4
+
+
 @pytest.mark.parametrize("stderr", [f"{REJECTED}\n", f"index.js:41 {REJECTED}\n", "Server disconnected.\n"])
 def test_stderr_in_a_renamed_server_log_is_no_event(logs, stderr):
     assert facts(logs, call(0), stderr, server(1, "tick")) == [("tool_call", None, "charts")]

@@ -8,7 +8,7 @@ from tests.lines import CRASH, answer, events_in, server, shared, web
 OWN = "mcp-server-charts.log"
 START, CLOSED = "Initializing server...", "Server transport closed"
 LAUNCH = """\
-2026-09-03T10:00:00.100Z [charts] [info] Using MCP server command: C:\\Program Files\\npx.cmd with args and path: {
+2026-09-03T10:00:00.100Z [charts] [info] Using MCP server command: C:\\My Tools\\npx.cmd with args and path: {
   metadata: {
     args: [ '--token', 'secret', [length]: 2 ],
     paths: [
@@ -49,7 +49,7 @@ def test_a_launch_gives_the_path_that_was_searched(logs, lines_in_first_chunk):
         before = server(0, "x" * (CHUNK_BYTES - taken - len(server(0, ""))))
     (event,) = events_in(logs, {OWN: [before, LAUNCH]})
     assert event.fields == {
-        "command": "C:\\Program Files\\npx.cmd",
+        "command": "C:\\My Tools\\npx.cmd",
         "paths": ["C:\\Windows", "/Users/o'neil/bin"],
     }
 
