@@ -38,6 +38,7 @@ class Sample:
         self.writer.attempt(self._replayed, "Tides", "show_tides", ending)
         if tap:
             self.writer.tap(self._replayed, tap)
+            self._replayed += timedelta(seconds=9)  # its widget goes on reporting
 
 
 def make_sample(folder: Path) -> Sample:

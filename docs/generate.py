@@ -17,7 +17,7 @@ DOCS = Path(__file__).parent
 _CAUSES_INTRO = """\
 # Causes and fixes
 
-Every cause that the logs or the probe can name, in ladder order. This page is generated from
+Every cause that the logs, the probe or the tap can name, in ladder order. This page is generated from
 [causes.yaml](../core/causes.yaml). A finding often has a more exact fix, with your
 own URL or origin in it. [Signatures](signatures.md#how-sure-the-wording-is) explains *seen*, *fragment*,
 *bundle* and *inferred*. `repo#N` is a GitHub issue or pull request."""
@@ -30,10 +30,10 @@ def causes_page() -> str:
             of_stage = [cause for cause in causes().values() if cause.stage == stage]
             yield from [f"## Stage: {stage}"] if of_stage else []
             for cause in of_stage:
-                prose, _, pasted = cause.fix.partition("\n")
                 yield f"### {cause.id}"
                 yield f"**{md.text(cause.title)}** ({cause.severity}). {md.text(cause.explanation)}"
-                yield f"*Fix:* {md.text(prose)}" + (f"\n\n{md.fenced(pasted)}" if pasted else "")
+                yield _fix(cause.fix)
+                yield from (f"{md.text(each.detail)} {_fix(each.fix)}" for each in cause.variants)
                 logged = [
                     f"{md.code(each.words[0])} ({each.wording})"
                     for each in built_in()
@@ -43,6 +43,11 @@ def causes_page() -> str:
                 yield f"{in_logs}*Sources:* {md.text('; '.join(cause.sources))}."
 
     return "\n\n".join(blocks()) + "\n"
+
+
+def _fix(fix: str) -> str:
+    prose, _, pasted = fix.partition("\n")
+    return f"*Fix:* {md.text(prose)}" + (f"\n\n{md.fenced(pasted)}" if pasted else "")
 
 
 def example_record() -> str:
@@ -56,10 +61,11 @@ async def screenshot() -> str:
 
     with TemporaryDirectory() as folder:
         app = TourApp(make_sample(Path(folder)))
-        async with app.run_test(size=(132, 32)) as pilot:
-            await pilot.pause(1.5)
-            await pilot.press("up")
-            await pilot.pause(0.5)
+        async with app.run_test(size=(140, 37)) as pilot:
+            for key in ("z", "full_stop", "full_stop"):  # stop the clock, and go to the step with the tap
+                await pilot.pause(1.5)
+                await pilot.press(key)
+            await pilot.pause(3)
             # Without its web fonts, so that viewing the README fetches nothing from a third party.
             return re.sub(
                 r"@font-face \{.*?\}", "", app.export_screenshot(title="renderjournal demo"), flags=re.DOTALL
