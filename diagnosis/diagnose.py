@@ -20,6 +20,7 @@ from .recovery import mark_not_seen_since
 from .stray_errors import (
     count_near_attempts,
     not_part_of_a_fault,
+    pasted_errors,
     place_violations,
     short_pastes,
     unexplained,
@@ -160,8 +161,8 @@ def _join_messages(diagnosis: Diagnosis, events: Sequence[Event]) -> tuple[list[
         elif event.cause:
             findings.append(explain(event.cause, [event]))
     errors = not_part_of_a_fault(by_role["server-error"], diagnosis.findings)
-    chosen = [event for event in by_role["page-error"] if event.file in pastes]
-    diagnosis.findings += findings + unexplained_findings(errors + chosen, diagnosis.names)
+    findings += unexplained_findings(errors, diagnosis.names)
+    diagnosis.findings += findings + pasted_errors(by_role["page-error"], diagnosis.events, diagnosis.names)
     return match_remounts(widgets.orphans, diagnosis.attempts), stray + errors + by_role["page-error"]
 
 

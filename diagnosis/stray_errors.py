@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from ..core.events import Event, by_time, kind_of
+from ..core.events import ACTIVATION, GATE, Event, by_time, kind_of
 from ..core.findings import Finding, make_finding
 from .attempts import APPROVAL_SECONDS, NEAR_SECONDS, Attempt
 from .explain import blocked_by, explain
@@ -20,6 +20,7 @@ from .widgets import Anchor
 
 _BLOCKED = "csp-blocked"
 _SHORT_PASTE_LINES = 60
+_LONE_ERROR_LINES = 10
 _LINES_AHEAD = 10
 _ATTEMPTS_BACK = 8
 _VARIABLE = re.compile(r"\b[0-9a-f][0-9a-f-]{7,}\b|\d+")
@@ -28,14 +29,14 @@ _PAGE_ORIGIN = (
 )
 
 
-def short_pastes(events: Sequence[Event]) -> set[str]:
+def short_pastes(events: Sequence[Event], most_lines: int = _SHORT_PASTE_LINES) -> set[str]:
     """Return the short files without times. A person chose their lines, so each line counts alone."""
     last_lines: dict[str, int] = {}
     for event in reversed(events):  # those without a time sort last
         if event.time is not None:
             break
         last_lines.setdefault(event.file, event.line)
-    return {file for file, line in last_lines.items() if line <= _SHORT_PASTE_LINES}
+    return {file for file, line in last_lines.items() if line <= most_lines}
 
 
 # ---- CSP violations
@@ -129,6 +130,22 @@ def unexplained_findings(errors: Iterable[Event], names: ServerNames) -> list[Fi
     for event in errors:
         groups[names.resolve(event.server), wording_of(event)].append(event)
     return [unexplained(events, server) for (server, _), events in groups.items()]
+
+
+def pasted_errors(errors: Sequence[Event], events: Sequence[Event], names: ServerNames) -> list[Finding]:
+    """Return findings for the page's errors in short pastes.
+
+    One that was pasted almost alone is a warning. Among other lines it is a note: the page has its own.
+    """
+    pastes = short_pastes(events)
+    findings = unexplained_findings((error for error in errors if error.file in pastes), names)
+    if findings:
+        with_attempts = {event.file for event in events if event.kind in (GATE, ACTIVATION)}
+        alone = short_pastes(events, _LONE_ERROR_LINES) - with_attempts
+        for finding in findings:
+            if finding.evidence[0].file not in alone:
+                finding.severity = "note"
+    return findings
 
 
 def unexplained(errors: Sequence[Event], server: str | None, tool: str | None = None) -> Finding:
