@@ -1,5 +1,6 @@
 """Run each view in the browser, have it judged, and put the outcome into the probe's report."""
 
+import asyncio
 import math
 from collections.abc import Iterator
 from pathlib import Path
@@ -44,8 +45,7 @@ async def run_widgets(
         _check(builder, widgets)
         if builder.request.show:
             builder.check("window", "the widget is live; close its window to finish")
-            for widget in widgets:
-                await widget.tab.closed.wait()
+            await asyncio.gather(*(widget.tab.leave_to_person() for widget in widgets))
 
 
 def _check(builder: ReportBuilder, widgets: list["WidgetRun"]) -> None:
@@ -64,7 +64,12 @@ def _check(builder: ReportBuilder, widgets: list["WidgetRun"]) -> None:
         if len(widgets) > 1:
             name += f" {widget.call.check.tool if widget.call else shared_view_uri(widget.view.uri)}"
         builder.check(
-            name, judgement.summary, findings, passes="visible", settled="visible" in judgement.passed
+            name,
+            judgement.summary,
+            findings,
+            passes="visible",
+            settled="visible" in judgement.passed,
+            optional=not builder.request.checks,
         )
 
 

@@ -34,7 +34,7 @@ _VALUES_KEPT = 5000
 
 # These two know only English. A placeholder or an error in another language counts as a change.
 _WAITING = re.compile(
-    r"(?i)\W*(?:(?:still )?(?:loading|waiting|awaiting|fetching|connecting|initiali[sz]ing)\b.{0,60}"
+    r"(?i)\W*(?:(?:still )?(?:loading|waiting|awaiting|fetching|connecting|initiali[sz]ing)\b(?!:).{0,60}"
     r"|please wait.{0,40}|[a-z]+ing\b.{0,60}(?:\.\.\.|…))"
 )
 _ERROR = re.compile(
@@ -144,6 +144,10 @@ class CallValues:
         self.are_built_in = _are_built_in(call, html)
         """The view holds its own copy of the schema's defaults, so it draws them without the call too."""
 
+    def is_placeholder(self, text: str) -> bool:
+        """Tell whether a text says that the widget is waiting, and is not data such as "Loading dock"."""
+        return bool(_WAITING.fullmatch(text)) and not self.are_in([text], counting_arguments=False)
+
     def is_error(self, text: str) -> bool:
         """Tell whether a text reads like an error message, and is not one that the person expects."""
         if len(text) > _LONGEST_ERROR or self._is_expected(text):
@@ -165,22 +169,22 @@ def read_picture(screen: Screen, values: CallValues, idle: IdleWidget | None) ->
     """Say what a screen shows. Without `idle`, `changed` is unknown unless a value can be read."""
     old = {*screen.contents.texts_before, *(idle.texts if idle else ())}
     texts = [each.text for each in screen.texts]
-    new = [text for text in texts if text not in old and not _WAITING.fullmatch(text)]
+    placeholders = set(filter(values.is_placeholder, texts))
+    new = [text for text in texts if text not in old and text not in placeholders]
     errors = [text for text in new if values.is_error(text)]
     has_error = bool(errors) or values.result_is_error
     # An error screen often repeats what was asked for, so there an argument proves nothing.
     shows_data = values.are_in([text for text in new if text not in errors], counting_arguments=not has_error)
-    is_waiting = any(_WAITING.fullmatch(text) for text in texts)
     changed: bool | None = None
-    if shows_data or errors or (values.are_built_in and not is_waiting):
+    if shows_data or errors or (values.are_built_in and not placeholders):
         changed = True
     elif idle:
-        changed = _has_new_words(new, old) or _has_new_ink(screen, idle)
+        changed = _has_new_words(new, old) or _has_new_ink(screen, idle, ignored=idle.texts | placeholders)
     return Picture(
         is_blank=screen.is_blank,
         changed=changed,
         shows_data=shows_data,
-        is_waiting=is_waiting,
+        is_waiting=bool(placeholders),
         error_text=" ".join(errors[:3]),
         result_is_error=values.result_is_error,
         has_controls=screen.contents.has_controls,
@@ -244,7 +248,7 @@ def _recognisable(payloads: Iterable[Any]) -> set[str]:
 # ---- Pixels
 
 
-def _has_new_ink(screen: Screen, idle: IdleWidget) -> bool | None:
+def _has_new_ink(screen: Screen, idle: IdleWidget, ignored: set[str]) -> bool | None:
     """Whether something is drawn that the idle widget lacks. None if too much moves by itself to tell."""
     before = idle.screens[-1]
     ink = _difference(screen.image, before.image)
@@ -255,9 +259,8 @@ def _has_new_ink(screen: Screen, idle: IdleWidget) -> bool | None:
     spinners = [box for box in screen.contents.spinners if _is_small(box) or before.contents.spinners]
     for left, top, right, bottom in [*moving, *spinners]:
         ink.paste(0, (left - _MARGIN, top - _MARGIN, right + _MARGIN, bottom + _MARGIN))
-    old = idle.texts
     for each in screen.texts:
-        if each.text in old or _WAITING.fullmatch(each.text):  # at most, it has moved
+        if each.text in ignored:
             ink.paste(0, (each.box[0] - 2, each.box[1] - 2, each.box[2] + 2, each.box[3] + 2))
     if ink.histogram()[255] > _FEW_PIXELS:
         return True

@@ -94,7 +94,7 @@ class WidgetRun:
             if self.call and trace.handshake.finished:
                 await self._play_call(self.call, idle)
             else:
-                await self._wait_until(lambda: not self._is_fetching)
+                await self._wait_for_data()
                 await self._look()
             trace.settled = not self.ran_out_of_time
         except StuckError as stuck:
@@ -107,7 +107,7 @@ class WidgetRun:
     async def watch_idle(self) -> IdleWidget | None:
         """Take screens of the widget without a call, until it has shown all that it does by itself."""
         await self.shake_hands()
-        await self._wait_until(lambda: not self._is_fetching)
+        await self._wait_for_data()
         screens = []
         start = time.monotonic()
         while await self._look() and self.screen and self._status:
@@ -137,7 +137,7 @@ class WidgetRun:
 
     async def _wait_for_picture(self, call: ToolCall, idle: IdleSource) -> None:
         baseline, has_baseline = None, False
-        async for _ in self._patience(counts_while_fetching=lambda: self._has_drawn):
+        async for _ in self._patience(is_content=lambda: self._has_what_it_needs(call)):
             if not await self._look() or not self.screen:
                 if self.trace.frame.navigated_away:
                     return
@@ -145,7 +145,7 @@ class WidgetRun:
             values = CallValues(call, self.bridge.results, self.view.html)
             picture = self.trace.picture = read_picture(self.screen, values, baseline)
             is_clear = picture.is_blank or (picture.changed and not picture.is_waiting)
-            if not (is_clear or has_baseline or self._screen_is_early):
+            if not (is_clear or has_baseline):
                 # That takes a while, so the verdict needs a fresh look.
                 baseline, has_baseline = await idle(), True
             elif self._is_final(picture, call.check.expect_text):
@@ -167,6 +167,7 @@ class WidgetRun:
     async def _click(self, text: str) -> bool:
         async for _ in self._patience():
             await self._rest()
+            await self._wait_for_data()
             if await self.tab.click(text):
                 return True
         return False
@@ -176,6 +177,14 @@ class WidgetRun:
     @property
     def _is_fetching(self) -> bool:
         return bool(self._answering or self.recorder.loading)
+
+    @property
+    def _has_begun(self) -> bool:
+        return self._loaded or bool(self.trace.handshake.started)
+
+    @property
+    def _is_held_up(self) -> bool:
+        return self._is_fetching or bool(self._status and self._status.has_timers)
 
     @property
     def _has_drawn(self) -> bool:
@@ -194,33 +203,45 @@ class WidgetRun:
     def _is_collapsed(self) -> bool:
         return self.trace.frame.height == 0
 
+    def _has_what_it_needs(self, call: ToolCall) -> bool:
+        """A change alone may be a skeleton, drawn while the first request is still under way."""
+        picture = self.trace.picture
+        if not (picture and self._has_drawn and all(map(self._displays, call.check.expect_text))):
+            return False
+        got_data = len(self.bridge.results) > 1 or self.recorder.fetched_data
+        return not picture.is_waiting and (picture.shows_data or got_data or not self._is_fetching)
+
     def _displays(self, text: str) -> bool:
         return bool(self.screen and self.screen.displays(text))
 
-    async def _patience(self, counts_while_fetching: Callable[[], bool] = bool) -> AsyncIterator[None]:
+    async def _patience(self, is_content: Callable[[], bool] = lambda: False) -> AsyncIterator[None]:
         """Yield again and again, until the widget has had `WAIT_SECONDS` in which it could have acted.
 
-        Time in which it waits for data, or in which the machine is too slow to run it, does not count.
+        Time does not count while the machine is too slow to run it. Nor does time in which it waits for data
+        or a timer, unless `is_content` says that we need neither: some widgets poll without end.
         """
         limit = self._server.connection.timeout + _GRACE_SECONDS
-        deadline, left = time.monotonic() + limit, WAIT_SECONDS
+        start = time.monotonic()
+        deadline, left = start + limit, WAIT_SECONDS
         yield
         while left > 0:
-            start = time.monotonic()
-            if self._server.open_questions:
-                deadline = start + limit
-            if start > deadline:
-                self.ran_out_of_time = True
-                return
-            could_act = self._loaded and (counts_while_fetching() or not self._is_fetching)
             with anyio.move_on_after(_PAUSE_SECONDS):
                 await self._news.wait()
             self._news.clear()
             yield
-            before = time.monotonic()
+            now = time.monotonic()
+            if now - start < _PAUSE_SECONDS:
+                continue
             self._status = await self.tab.status()
-            if could_act and time.monotonic() - before < _SLOW_SECONDS and not self._server.open_questions:
-                left -= min(time.monotonic() - start, _REST_SECONDS)
+            is_slow = time.monotonic() - now > _SLOW_SECONDS
+            if self._server.open_questions:
+                deadline = now + limit
+            elif not is_slow and self._has_begun and (is_content() or not self._is_held_up):
+                left -= min(now - start, _REST_SECONDS)
+            if left > 0 and now > deadline:
+                self.ran_out_of_time = True
+                return
+            start = now
         yield
 
     async def _wait_until(self, condition: Callable[[], object]) -> None:
@@ -234,6 +255,11 @@ class WidgetRun:
                 and not self._is_fetching
                 and (self._has_failed or self.trace.handshake.accepted is False)
             ):
+                return
+
+    async def _wait_for_data(self) -> None:
+        async for _ in self._patience(is_content=lambda: True):
+            if not self._is_fetching:
                 return
 
     async def _rest(self) -> None:

@@ -24,6 +24,7 @@ STEP_SECONDS = 60.0
 _HOST_PAGE = Path(__file__).with_name("host.html").read_bytes()
 _WATCH = Path(__file__).with_name("watch.js").read_text(encoding="utf-8")
 _CLICK_MILLISECONDS = 10_000
+_DEVTOOLS_WIDTH = 560
 _T = TypeVar("_T")
 
 
@@ -51,12 +52,12 @@ class Tab:
         self.page = page
         self.on_report: Callable[[str, str], None] | None = None
         """Called with the kind and the text of each report from `host.html` and `watch.js`."""
-        self.closed = asyncio.Event()
+        self._closed = asyncio.Event()
         self._session = session
         self._stuck: asyncio.Future[str] = asyncio.get_running_loop().create_future()
         page.on("crash", lambda _: self.give_up("The page crashed"))
         page.on("close", lambda _: self.give_up(""))
-        page.on("close", lambda _: self.closed.set())
+        page.on("close", lambda _: self._closed.set())
 
     @classmethod
     async def open(cls, page: Page) -> "Tab":
@@ -120,6 +121,16 @@ class Tab:
     async def click(self, text: str) -> bool:
         """Click the control with this visible text or label, as a person would. Tell whether that worked."""
         return bool(self._frame and await self._in_time(self._click(self._frame, text)))
+
+    async def leave_to_person(self) -> None:
+        """Make room in the window for DevTools, and wait until the person closes it."""
+        with suppress(Error):
+            window = await self._session.send("Browser.getWindowForTarget")
+            bounds = {"width": window["bounds"]["width"] + _DEVTOOLS_WIDTH}
+            await self._session.send(
+                "Browser.setWindowBounds", {"windowId": window["windowId"], "bounds": bounds}
+            )
+        await self._closed.wait()
 
     async def _click(self, frame: Frame, text: str) -> bool:
         for exact in (True, False):

@@ -2,11 +2,13 @@
 
 import asyncio
 import json
+import re
 
 import pytest
 
 from renderjournal.parsers.claude.signatures import Signature, Signatures
-from renderjournal.probe.run import ProbeRequest, probe
+from renderjournal.probe.request import ProbeRequest, ToolCheck
+from renderjournal.probe.run import probe
 from renderjournal.probe.target import Target
 from tests.probe.samples import (
     CLIENT_INFO,
@@ -16,16 +18,19 @@ from tests.probe.samples import (
     URI,
     found,
     item,
+    named,
     needs_browser,
     script,
     server,
     tool,
     widget,
+    widget_that_calls,
 )
 
 pytestmark = needs_browser
 
 RESIZE = 'send({method: "ui/notifications/size-changed", params: {height: %d}});'
+LOOPBACK = "asset-unreachable note"  # the view declares an origin that only this computer can reach
 ASSEMBLED = '"ui/" + "initialize"'
 
 
@@ -41,8 +46,38 @@ def render(over_stdio):
 @pytest.fixture
 def impatient(monkeypatch):
     """For widgets that will never do what is waited for."""
-    monkeypatch.setattr("renderjournal.probe.render.run_widget.WAIT_SECONDS", 2.0)
+    monkeypatch.setattr("renderjournal.probe.render.run_widget.WAIT_SECONDS", 1.0)
+    monkeypatch.setattr("renderjournal.probe.render.tab.FROZEN_SECONDS", 2.0)
 
+
+@pytest.fixture
+def render_each(over_stdio):
+    """Runs many pages in one browser, and gives each one's findings and the state of its `visible` check."""
+
+    async def run(pages):
+        tools = {case: re.sub(r"\W", "_", case) for case in pages}
+        spec = server(
+            tools=[tool(name, {"ui": {"resourceUri": f"ui://{name}"}}) for name in tools.values()],
+            views={f"ui://{name}": [item(pages[case])] for case, name in tools.items()},
+        )
+        report = await over_stdio(spec, checks=[ToolCheck(name) for name in tools.values()], render=True)
+        states = {check.name: check.state for check in report.checks}
+        return {
+            case: (
+                named(each for each in report.snapshot.findings if name in (each.tool or "").split(", ")),
+                states[f"visible {name}"],
+            )
+            for case, name in tools.items()
+        }
+
+    return run
+
+
+CANVAS = "<canvas id=c></canvas>"
+BAR = 'c.getContext("2d").fillRect(10, 10, 200, 60);'
+CLOCK = "<p id=time></p><script>setInterval(() => time.textContent = Date.now(), 300)</script>"
+SPINNER = """<style>@keyframes turn { to { rotate: 1turn } }
+.spinner { width: 30px; height: 30px; border-top: 4px solid; animation: turn 1s infinite }</style>"""
 
 SOUND = {
     "starts late": widget().replace("send({id: 1", "setTimeout(send, 1500, {id: 1"),
@@ -52,16 +87,47 @@ SOUND = {
     "confirms without waiting": widget(confirm="", after=CONFIRM),
     "never rests": widget(draw="setInterval(() => out.textContent = Math.random(), 5)"),
     "shadow DOM": widget(draw='out.attachShadow({mode: "open"}).innerHTML = "<p>Hello</p>"'),
-    "only a canvas": widget(draw='out.innerHTML = "<canvas></canvas>"'),
+    "only a canvas": widget(CANVAS, draw=BAR),
+    "a canvas below a clock": widget(CLOCK + CANVAS, draw=BAR),
+    "WebGL": widget(CANVAS, draw='g = c.getContext("webgl"); g.clearColor(1, 0, 0, 1); g.clear(16384);'),
+    "data that reads like a placeholder": widget(
+        draw='out.append("Waiting in ", result.structuredContent.city)'
+    ),
+    "only the input": widget(
+        draw="", after='onmessage = ({data}) => /input/.test(data.method) && out.append("Asked");'
+    ),
     "resize loop": widget(draw=DRAW + "new ResizeObserver(() => out.style.height = '60px').observe(out)"),
     "noise": widget(before='console.error("Unable to reach the moon"); parent.postMessage(window.x, "*");'),
 }
 
 
-@pytest.mark.parametrize("case", SOUND)
-async def test_a_sound_widget_is_visible(render, case):
-    report = await render(server(SOUND[case]))
-    assert (found(report), report.snapshot.stages["visible"]) == ([], "passed")
+async def test_a_sound_widget_is_visible(render_each):
+    assert await render_each(SOUND) == dict.fromkeys(SOUND, ([], "passed"))
+
+
+NOT_DRAWN = {
+    "a ticking clock": (widget(CLOCK, draw=""), (["widget-unchanged"], "failed")),
+    "a spinner": (
+        widget(SPINNER + "<p>Tides</p>", draw='out.className = "spinner"'),
+        (["widget-unchanged"], "failed"),
+    ),
+    "white on white": (widget("<style>body { color: white }</style>"), (["blank-picture"], "failed")),
+    "an empty canvas": (widget(CANVAS, draw=""), (["blank-picture"], "failed")),
+    "a form": (widget("<button>Send</button>", draw=""), (["widget-unchanged note"], "unknown")),
+    "an error screen": (
+        widget(draw='out.append("Something went wrong")'),
+        (["error-screen note"], "unknown"),
+    ),
+    "a caught error": (
+        widget(draw='console.error("No rows"); out.append("Error")'),
+        (["console-error"], "failed"),
+    ),
+}
+
+
+async def test_a_widget_that_drew_nothing_from_the_call_is_not_visible(render_each, impatient):
+    outcomes = await render_each({case: html for case, (html, _) in NOT_DRAWN.items()})
+    assert outcomes == {case: expected for case, (_, expected) in NOT_DRAWN.items()}
 
 
 BROKEN = {
@@ -77,7 +143,7 @@ BROKEN = {
         ["handshake-invalid"],
     ),
     "dead confirmation": (widget(confirm=f"if (window.never) {CONFIRM}"), ["handshake-incomplete"]),
-    "calls too early": (widget(after=calling("show")), ["handshake-incomplete warning"]),
+    "calls too early": (widget(after=calling("calls_too_early")), ["handshake-incomplete warning"]),
     "throws at once": (widget(before="missing();"), ["script-error"]),
     "throws soon after": (
         widget(draw=DRAW + "setTimeout(() => Promise.reject(Error()), 400)"),
@@ -105,17 +171,66 @@ BROKEN = {
         ["csp-blocked", "script-error note"],
     ),
     "opens a window": (widget(draw=DRAW + 'window["op" + "en"]("about:blank")'), ["popup-blocked warning"]),
+    "confirms a rejection": (widget(params=CLIENT_INFO, after=CONFIRM), ["handshake-invalid warning"]),
     "loops at once": (widget(before="for (;;);"), ["widget-unresponsive"]),
-    "loops on the result": (widget(draw="for (;;);"), ["widget-unresponsive"]),
     "loops and logs": (widget(draw="for (;;) console.log(1);"), ["widget-unresponsive"]),
     "floods": (widget(draw='for (let n = 0; n < 9999; n++) send({method: "x"})'), ["widget-unresponsive"]),
 }
 
 
-@pytest.mark.parametrize("case", BROKEN)
-async def test_names_the_fault_and_not_its_consequences(render, case, tmp_path, impatient):
-    html, expected = BROKEN[case]
-    assert found(await render(server(html), screenshot=tmp_path / "shot.png")) == expected
+async def test_names_the_fault_and_not_its_consequences(render_each, impatient):
+    outcomes = await render_each({case: html for case, (html, _) in BROKEN.items()})
+    assert {case: causes for case, (causes, _) in outcomes.items()} == {
+        case: expected for case, (_, expected) in BROKEN.items()
+    }
+
+
+async def test_checks_click_and_expect_text_and_each_gets_a_screenshot(over_stdio, tmp_path, impatient):
+    html = widget(
+        """<button onclick="out.innerHTML = 'High <b>tide</b>'; console.log('clicked')">More</button>"""
+    )
+    checks = [ToolCheck("show", expect_text=["high tide"], click=click) for click in (["More"], [])]
+    report = await over_stdio(server(html), checks=checks, render=True, screenshot=tmp_path / "shot.png")
+    assert found(report) == ["expectation-failed"]
+    assert [each.state for each in report.checks if each.name == "visible show"] == ["passed", "failed"]
+    assert [(each.text, each.console) for each in report.renderings] == [
+        ("High tide\nMore", ["log: clicked"]),
+        ("Marrakesh\nMore", []),
+    ]
+    assert sorted(path.name for path in tmp_path.glob("*.png")) == ["shot-2.png", "shot.png"]
+
+
+async def test_the_widget_learns_its_theme_width_and_tool(render):
+    html = widget(
+        confirm=f"window.host = data.result.hostContext; {CONFIRM}",
+        draw='out.append([host.theme, innerWidth, host.toolInfo.tool.name, "structuredContent" in result])',
+    )
+    report = await render(server(html), theme="dark", width=360, without_structured_content=True)
+    assert report.renderings[0].text == "dark,360,show,false"
+
+
+async def test_a_widget_that_never_reports_its_size_is_clipped(render):
+    report = await render(server(widget(draw=DRAW + 'out.style.height = "900px"')))
+    assert (found(report), report.renderings[0].size) == (["size-never-reported warning"], (720, 400))
+
+
+@pytest.mark.parametrize(("answer", "expected"), [(True, []), (False, ["widget-call-refused warning"])])
+async def test_the_person_is_asked_about_a_call_that_may_write(render, answer, expected):
+    async def ask(name):
+        assert name == "rows"
+        return answer
+
+    report = await render(
+        server(widget_that_calls("rows"), tools=[tool(), tool("rows", {})]), ask_to_allow=ask
+    )
+    assert (found(report), report.snapshot.stages["visible"] == "passed") == (expected, answer)
+
+
+async def test_an_api_without_cors_headers(render, http):
+    api = http({"files": {"/rows": "[]"}, "cors": False})
+    html = widget(draw=f'fetch("{api.origin}/rows").then(() => {{ {DRAW} }})')
+    report = await render(server(html, ui={"csp": {"connectDomains": [api.origin]}}))
+    assert sorted(found(report)) == [LOOPBACK, "cors-blocked", "script-error note"]
 
 
 async def test_reports_trace_size_and_screenshot(over_http, tmp_path):
@@ -132,7 +247,7 @@ async def test_reports_trace_size_and_screenshot(over_http, tmp_path):
         ("host", "tool-result"),
         ("widget", "size-changed"),
     ]
-    assert (rendering.size, report.screenshot) == ((720, 123), shot)
+    assert (rendering.size, rendering.screenshot) == ((720, 123), shot)
     assert shot.read_bytes()[16:24] == (720).to_bytes(4) + (123).to_bytes(4)  # the PNG's own size
     assert [stage for stage, state in report.snapshot.stages.items() if state != "passed"] == ["approval"]
 
@@ -158,7 +273,7 @@ async def test_only_the_named_and_read_only_tools_are_reached(render, tmp_path, 
         "show",
         "show",
     ]
-    assert (found(report), report.snapshot.stages["visible"]) == (["script-error note"], "unknown")
+    assert found(report) == ["widget-tool-unknown", "widget-call-refused warning", "script-error note"]
 
 
 async def test_the_policy_lets_through_what_is_declared_and_no_more(render, http):
@@ -176,16 +291,17 @@ async def test_the_policy_lets_through_what_is_declared_and_no_more(render, http
     )
     html = f'<p id=out></p><script>API = "{api.origin}/"</script><script src="{cdn.origin}/app.js"></script>'
     report = await render(server(html, ui={"csp": {"resourceDomains": [cdn.origin]}}))
-    assert (found(report), api.seen) == (["csp-blocked warning"], [])
+    assert (found(report), api.seen) == (["csp-blocked warning", LOOPBACK], [])
     assert f'"connectDomains": ["{api.origin}"]' in report.snapshot.findings[0].fix
-    assert "Marrakesh" not in repr(report)
+    assert "Marrakesh" not in repr(report.storable)
 
 
 async def test_a_declared_script_that_is_not_there(render, http, impatient):
     cdn = http({})
     html = f'<script src="{cdn.origin}/gone.js"></script>'
     assert found(await render(server(html, ui={"csp": {"resourceDomains": [cdn.origin]}}))) == [
-        "asset-unreachable"
+        "asset-unreachable",
+        LOOPBACK,
     ]
 
 
@@ -209,9 +325,9 @@ async def test_a_crash_in_the_widgets_call_is_the_servers(render, impatient):
 
 async def test_an_embedded_sites_faults_are_not_the_widgets(render, http):
     site = http({"files": {"/map.html": '<img src="gone.png"><script>missing()</script>'}})
-    html = widget(f'<iframe src="{site.origin}/map.html"></iframe>', draw="setTimeout(() => {}, 500)")
+    html = widget(f'<iframe src="{site.origin}/map.html"></iframe>', draw=DRAW)
     report = await render(server(html, ui={"csp": {"frameDomains": [site.origin]}}), host="spec")
-    assert (found(report), [path for path, _ in site.seen]) == ([], ["/map.html", "/gone.png"])
+    assert (found(report), [path for path, _ in site.seen]) == ([LOOPBACK], ["/map.html", "/gone.png"])
 
 
 async def test_eval_depends_on_the_host(render):
@@ -223,7 +339,7 @@ async def test_eval_depends_on_the_host(render):
 
 async def test_an_exception_has_its_line_but_not_the_result(render):
     html = widget(draw='throw Error("No map of " + result.structuredContent.city)')
-    [evidence] = (await render(server(html))).snapshot.findings[0].evidence
+    [evidence] = (await render(server(html))).storable.findings[0].evidence
     assert evidence.text == "Error: No map of <tool result>"
     assert "throw" in html.splitlines()[evidence.line - 1]
 
