@@ -2,15 +2,16 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from typing import Any, Literal
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Literal, TypeVar
 
 import pandas as pd
 
 from ..core.errors import RenderJournalError
 from ..core.events import NO_TIME, Evidence
-from ..core.findings import causes
+from ..core.findings import Finding, causes
 from ..core.times import parse_day
+from ..diagnosis.attempts import Attempt
 from ..journal import writing
 from ..journal.capture import EvidenceCopy
 from ..journal.entries import Entry, Link
@@ -20,8 +21,10 @@ from ..journal.vocabulary import RELATIONS, TYPED_KINDS, Kind
 from ..parsers.claude.records import Record, as_event
 from .columns import require
 from .data import Data
-from .log_frames import leading
+from .log_frames import finding_place, leading, place
 from .private import notify
+
+_Item = TypeVar("_Item", bound=Attempt | Finding | Evidence)
 
 
 def add_entry(
@@ -123,7 +126,7 @@ def _copy_rows(data: Data, rows: pd.DataFrame) -> EvidenceCopy:
     diagnosis = data.scanned.diagnosis
     copy = EvidenceCopy(data.scanned.scan.zone)
     if "verdict" in rows:
-        attempts = _selected(data, rows, ((each.events[0], each) for each in diagnosis.attempts))
+        attempts = _selected(rows, diagnosis.attempts, lambda each: place(data, each.events[0]))
         findings = [finding for attempt in attempts for finding in attempt.findings]
         events = _in_order(event for each in attempts for event in (*each.events, *each.unplaced_errors))
         return copy.add(events, attempts, findings, diagnosis.gaps)
@@ -131,7 +134,7 @@ def _copy_rows(data: Data, rows: pd.DataFrame) -> EvidenceCopy:
         # One record can be the first evidence of several causes.
         named = set(rows["cause"] if "cause" in rows else causes())
         wanted = [each for each in diagnosis.findings if each.cause in named]
-        findings = _selected(data, rows, ((each.evidence[0], each) for each in wanted))
+        findings = _selected(rows, wanted, lambda each: finding_place(data, each))
         events = _in_order(item for finding in findings for item in finding.evidence)
         return copy.add(events, findings=findings, gaps=diagnosis.gaps)
     return copy.add(_selected_lines(data, rows), gaps=diagnosis.gaps)
@@ -143,33 +146,35 @@ def _selected_lines(data: Data, rows: pd.DataFrame) -> list[Evidence]:
     places = {(event.file, event.line) for event in events}
     records = [each for each in data.records_shown.values() if (each.file, each.line) not in places]
     signatures = data.own_journal.signatures()
-    chosen = _in_order(_selected(data, rows, ((item, item) for item in (*events, *records))))
+    chosen = _in_order(_selected(rows, [*events, *records], lambda each: place(data, each)))
     return [as_event(item, signatures) if isinstance(item, Record) else item for item in chosen]
 
 
-def _selected(data: Data, rows: pd.DataFrame, candidates: Iterable[tuple[Evidence, Any]]) -> list[Any]:
-    """Return the candidates whose first record stands at a row's place, in their own order."""
-    listed = list(candidates)
+def _selected(
+    rows: pd.DataFrame, items: Sequence[_Item], place_of: Callable[[_Item], dict[str, Any]]
+) -> list[_Item]:
+    """Return the items that stand at the rows' places, in their own order."""
     at: defaultdict[tuple[str, int], list[int]] = defaultdict(list)
-    for number, (first, _) in enumerate(listed):
-        at[data.file_names[first.file], first.line].append(number)
+    for number, item in enumerate(items):
+        where = place_of(item)
+        at[where["file"], where["line"]].append(number)
     chosen: set[int] = set()
     for row in rows.to_dict("records"):
         # After a rotation, or in other logs, the same place holds another record. Its time gives it away.
-        matches = {n for n in at[row["file"], row["line"]] if _is_at(listed[n][0], row.get("time"))}
+        matches = {n for n in at[row["file"], row["line"]] if _is_same_time(items[n].time, row.get("time"))}
         if not matches:
             raise RenderJournalError(
                 f"The row from {row['file']}:{row['line']} is not of this data",
                 "Select rows from a frame that was made from it. Nothing was written.",
             )
         chosen |= matches
-    return [listed[number][1] for number in sorted(chosen)]
+    return [items[number] for number in sorted(chosen)]
 
 
-def _is_at(item: Evidence, time: Any) -> bool:
-    if item.time is None or not isinstance(time, pd.Timestamp):
+def _is_same_time(time: dt.datetime | None, in_row: Any) -> bool:
+    if time is None or not isinstance(in_row, pd.Timestamp):
         return True
-    return abs(item.time.timestamp() - time.timestamp()) < 0.001
+    return abs(time.timestamp() - in_row.timestamp()) < 0.001
 
 
 def _in_order(items: Iterable[Any]) -> list[Any]:

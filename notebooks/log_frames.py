@@ -9,7 +9,7 @@ from pandas.api.extensions import ExtensionArray
 
 from ..core.events import EVENT_KINDS, NO_TIME, NOISE, Event, Evidence
 from ..core.findings import SEVERITIES, Finding
-from ..core.sharing import full_text, shared_fields, shared_name
+from ..core.sharing import full_text, shared_fields, shared_file, shared_name
 from ..core.stages import STAGES
 from ..core.text import printable
 from ..diagnosis.attempts import STUCK_MEANINGS, Attempt
@@ -176,11 +176,24 @@ def attempt_frame(data: Data, found: Sequence[Attempt], *, raw: bool) -> pd.Data
             "widget_tool": (attempt.server, attempt.tool) in widget_tools,
             "built_in": attempt.built_in,
             **ladder_cells(shared["ladders"]),
-            **_place(data, attempt.events[0]),
+            **place(data, attempt.events[0]),
             **({"server": attempt.server, "tool": attempt.tool} if raw else {}),
         }
 
     return _frame(data, _ATTEMPTS, list(map(row, found)))
+
+
+def finding_place(data: Data, finding: Finding) -> dict[str, Any]:
+    """Return the place of a finding's first record. The tap also cites views, which are not in any file."""
+    for item in finding.evidence:
+        if item.file in data.file_names:
+            return place(data, item)
+    return {"file": shared_file(finding.evidence[0]), "line": finding.evidence[0].line}
+
+
+def place(data: Data, item: Evidence) -> dict[str, Any]:
+    """Return the values of `PLACE` for one record."""
+    return {"file": data.file_names[item.file], "line": item.line}
 
 
 def places(data: Data, items: Sequence[Evidence]) -> dict[str, Any]:
@@ -221,7 +234,7 @@ def _finding_frame(data: Data, found: Sequence[Finding], *, raw: bool) -> pd.Dat
 
 def _finding_row(data: Data, finding: Finding, *, raw: bool) -> dict[str, Any]:
     moments = {"time": finding.time, "not_seen_since": finding.not_seen_since}
-    return flat(finding_json(finding, raw=raw)) | moments | _place(data, finding.evidence[0])
+    return flat(finding_json(finding, raw=raw)) | moments | finding_place(data, finding)
 
 
 def _cause_row(data: Data, group: CauseGroup, *, raw: bool) -> dict[str, Any]:
@@ -235,10 +248,6 @@ def _cause_row(data: Data, group: CauseGroup, *, raw: bool) -> dict[str, Any]:
         "last_seen": max(seen, default=None),
         "servers": row["server"] or "",
     }
-
-
-def _place(data: Data, item: Evidence) -> dict[str, Any]:
-    return {"file": data.file_names[item.file], "line": item.line}
 
 
 def _frame(

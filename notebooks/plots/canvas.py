@@ -28,6 +28,7 @@ WIDTH: Final = 4.6
 LETTERS_ACROSS: Final = 64
 """How much text of size 9 fits in `WIDTH`."""
 _DOTS_PER_INCH = 112
+_WIDEST_FIT = 1.25 * WIDTH
 _DAYS_NAMED = 9
 _INCHES_PER_POINT = 1.35 / 72  # of a line of text, with its spacing
 _MARGIN_INCHES = 0.06
@@ -43,8 +44,11 @@ class Plot(Figure):
             warnings.filterwarnings("ignore", "Glyph .* missing from")
             self.savefig(image, format="png", dpi=2 * _DOTS_PER_INCH, facecolor="white")
         width = self.get_figwidth()
-        # Jupyter scrolls an unconfined picture instead of shrinking it.
-        return image.getvalue(), {"width": round(width * _DOTS_PER_INCH), "unconfined": bool(width > WIDTH)}
+        # Shrinking a very wide plot would make it unreadable, and Jupyter scrolls an unconfined one.
+        return image.getvalue(), {
+            "width": round(width * _DOTS_PER_INCH),
+            "unconfined": bool(width > _WIDEST_FIT),
+        }
 
 
 def new_plot(

@@ -3,18 +3,19 @@
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
+from ...core.text import one_line
 from ...journal.entries import Entry, RenderTest
 from ...journal.ledger import Ledger
 from ...journal.predictions import offered_links
 from ..data import JournalSource, of_journal
 from ..journal_frames import unretracted
 from ..views import colour
-from .canvas import INK, WIDTH, Plot, add_legend, caption_rows, empty_plot, label, latest_of, new_plot, tint
+from .canvas import INK, WIDTH, Plot, add_legend, caption_rows, empty_plot, latest_of, new_plot, tint
 from .hypotheses import NO_HYPOTHESIS, claim_caption
 
 _TITLE = "Tests against hypotheses"
 _CLAIMS, _TESTS = 20, 20
-_COLUMN_INCHES, _LETTERS_PER_INCH = 0.64, 13
+_COLUMN_INCHES = 0.57
 _MARKS = {"held": "✓", "failed": "✗", "not-tested": "·"}
 _TINT = 0.22
 _UNTESTED = "#F6F7F8"
@@ -40,18 +41,17 @@ def plot_matrix(source: JournalSource = None) -> Plot:
     cut = latest_of(len(tests), len(all_tests), "tests") + latest_of(
         len(claims), len(all_claims), "hypotheses"
     )
-    plot, (axes,) = new_plot(_TITLE + cut, 1.9 + 0.82 * len(claims), data.journal_caveats)
+    key = [_describe_test(ledger.label(entry), entry, test) for entry, test in tests]
+    plot, (axes,) = new_plot(_TITLE + cut, 1.1 + 0.82 * len(claims), data.journal_caveats, facts=key)
     plot.set_figwidth(max(WIDTH, _COLUMN_INCHES * len(tests)))
-    letters = int(plot.get_figwidth() / len(tests) * _LETTERS_PER_INCH)
     for column, (entry, test) in enumerate(tests):
         for row, claim in enumerate(claims):
             _draw_cell(axes, column, row, ledger, entry, test, claim)
-        _draw_sight(axes, column, len(claims) - 0.68, test, letters)
+        _draw_sight(axes, column, len(claims) - 0.68, test)
     caption_rows(axes, [claim_caption(claim, ledger) for claim in claims], above=0.27, below=0.28)
-    titles = [f"{label(entry.headline, letters, 4)}\n{ledger.label(entry)}" for entry, _ in tests]
-    axes.set_xticks(range(len(tests)), titles)
+    axes.set_xticks(range(len(tests)), [ledger.label(entry) for entry, _ in tests], weight="bold")
     axes.set_xlim(-0.5, len(tests) - 0.5)
-    axes.tick_params("x", labeltop=True, labelbottom=False, labelsize=8)
+    axes.tick_params("x", labeltop=True, labelbottom=False)
     axes.spines["bottom"].set_visible(False)
     add_legend(plot, {words: _fill(link) for link, words in _LEGEND.items()}, columns=2)
     return plot
@@ -72,12 +72,17 @@ def _draw_cell(
         axes.text(column, row + apart, relations[-1], ha="center", va="center", size=8, weight="bold")
 
 
-def _draw_sight(axes: Axes, column: int, top: float, test: RenderTest, letters: int) -> None:
-    """Say what the person saw and where, and never without the experiment that it was seen under."""
-    seen = f"experiment:\n{test.saw}" if test.experiments else test.saw
-    words = f"{seen}\n{label(test.host_name, letters, 2)}"
-    shade = colour(test.saw, bool(test.experiments))
-    axes.text(column, top, words, ha="center", va="top", size=8, color=shade)
+def _describe_test(name: str, entry: Entry, test: RenderTest) -> str:
+    where = f"{test.host_name}, as an experiment" if test.experiments else test.host_name
+    return f"{name} {one_line(entry.headline, 80)} ({where})"
+
+
+def _draw_sight(axes: Axes, column: int, top: float, test: RenderTest) -> None:
+    """Say what the person saw, and never without saying that it was an experiment."""
+    seen = f"{test.saw}\n(experiment)" if test.experiments else test.saw
+    axes.text(
+        column, top, seen, ha="center", va="top", size=8, color=colour(test.saw, bool(test.experiments))
+    )
 
 
 def _fill(link: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from ...core.errors import RenderJournalError
-from ...core.events import Role, kind_of
+from ...core.events import TAP_NOTE, Role, kind_of
 from ...core.stages import STAGES, Stage
 from ...core.witnesses import WITNESSES
 from ...journal.entries import Entry, Excerpt
@@ -47,7 +47,8 @@ def plot_test(source: JournalSource = None, test: str | None = None) -> Plot:
     if entry.test is None:
         raise RenderJournalError(f"{ledger.describe(entry)} is not a render test")
     view = entry_view(ledger, entry)
-    events = entry.capture.events if entry.capture else []
+    captured = entry.capture.events if entry.capture else []
+    events = [event for event in captured if event.kind != TAP_NOTE]
     places, unit = _places(events)
     marks = _marks(entry, events, places)
     rows = [*STAGES, *([_OTHER] if _OTHER in marks else [])]

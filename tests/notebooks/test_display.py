@@ -46,7 +46,7 @@ def test_the_record_is_markdown_that_mathjax_leaves_alone(active):
 
 def test_views_show_what_a_reader_needs(demo):
     assert "The hash must be of the URL" in html(rj.show(rj.entries(demo).query("label == 'O1'")))
-    assert ".claudemcpcontent.com" in html(rj.show(rj.findings(demo).tail(1)))
+    assert ".claudemcpcontent.com" in html(rj.show(rj.findings(demo).query("stage == 'domain'").tail(1)))
     attempts = rj.attempts(demo)
     assert html(rj.show(attempts.query("verdict == 'failed'").tail(1))).count('title="failed"') == 1
     assert f"The first 30 of {len(attempts)} rows" in html(rj.show(attempts))
@@ -59,7 +59,7 @@ def test_views_show_what_a_reader_needs(demo):
     [
         ("plot_days", ("charts", "1.101.0", "1.102.0")),
         ("plot_reach", ("tides-dev: 24 attempts in the logs", "✗ 12")),
-        ("plot_test", ("T6, 2026-09-18", "runtime_activation", "probe")),
+        ("plot_test", ("T8, 2026-09-18", "runtime_activation", "probe")),
         ("plot_hypotheses", ("O1 narrows", "O3 supersedes", "H4 (confirmed)")),
         ("plot_matrix", ("✓ ✗", "refutes", "text-only")),
     ],

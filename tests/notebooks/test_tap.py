@@ -81,7 +81,7 @@ def test_a_test_under_an_experiment_is_not_a_render(tapped, journal):
     assert (test.saw, test.renders, test.experiments) == ("rendered", False, "handshake")
     for shown in (html(rj.show(rj.tests(tapped))), words(rj.plot_test(tapped))):
         assert "does not count as a render" in shown
-    assert "experiment: rendered" in words(rj.plot_matrix(tapped))
+    assert "rendered (experiment)" in words(rj.plot_matrix(tapped))
 
 
 def test_the_persons_own_tap_is_their_data_and_never_the_demos():
@@ -89,3 +89,12 @@ def test_the_persons_own_tap_is_their_data_and_never_the_demos():
     (tap_folder() / "tap-t1.jsonl").write_text(shown_call(1))
     assert list(rj.attempts(rj.load()).server) == ["gauges"]
     assert "gauges" not in set(rj.attempts(rj.load(demo=True)).server)
+
+
+def test_a_finding_that_cites_a_view_is_shown_and_kept():
+    data = rj.load(demo=True)
+    rows = rj.findings(data).query("witness == 'tap' and cause == 'handshake-invalid'")
+    assert "handshake-invalid" in html(rj.show(rows))
+    entry_id = rj.add_entry(data, "observation", "The tap names it", evidence=rows)
+    (finding,) = data.journal.read().find(entry_id).findings
+    assert (finding.cause, finding.witness) == ("handshake-invalid", "tap")
