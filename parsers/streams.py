@@ -27,7 +27,9 @@ _TAIL_HEADER = re.compile(_BOM + rb"==> (?P<file>.{1,400}) <==\s*$")
 _DATE_OR_TIME = rb"\d{4}-\d\d-\d\d[T ]\d\d:|\d\d:\d\d:\d\d"
 _FILE = rb"(?![\[{ ])(?P<file>(?:[A-Za-z]:)?[^:\n]{0,300}?(?:\.log(?:\.\d+)?|\.txt|\.jsonl))"
 # `file:12:`, `file:`, `12:`, the same with dashes for lines of context, and `cat -n`.
-_GREP_LEAD = re.compile(rb"%b(?!%b)(?:%b(?::\d+:|-\d+-|:|-)|\d+[:-]| *\d+\t)" % (_BOM, _DATE_OR_TIME, _FILE))
+_GREP_LEAD = re.compile(
+    rb"%b(?!%b)(?:%b(?::(?P<number>\d+):|-\d+-|:|-)|\d+[:-]| *\d+\t)" % (_BOM, _DATE_OR_TIME, _FILE)
+)
 _UNINDENTED_LINE = re.compile(rb"\n(?![ \t])")
 _TELLING_WORDS = frozenset(
     {"Error", "Exception", "Failed", "Refused", "locked", "net::", "GET ", "POST ", "[error]"}
@@ -136,7 +138,7 @@ class MixedStream:
             lead = _GREP_LEAD.match(line.text)
             if header:
                 self._current = header["file"].decode(errors="replace")
-            elif lead and (self._is_from_grep or PREFIX.match(line.text, lead.end())):
+            elif lead and (self._is_from_grep or lead["number"] or PREFIX.match(line.text, lead.end())):
                 name = lead["file"].decode(errors="replace") if lead["file"] else self._current
                 yield name, line._replace(text=line.text[lead.end() :])
             elif line.text != b"--":

@@ -164,7 +164,7 @@ class McpRecords:
         """Give the blank `event` a kind if a line of stderr, below the record `above`, is an event."""
         text = without_colours(line[:TEXT_KEPT].decode(errors="replace")).rstrip()
         event.server = _server_name(above["server"]) or None
-        found = self._signatures.find(text, "stderr")
+        found = self._signatures.find(text.lstrip(" >"), "stderr")
         # Once a server answers, a command that is not found is one that it ran itself.
         if found and found[0].cause == "server-start-failed" and event.server in self._answering:
             found = None

@@ -25,7 +25,8 @@ _STAMP = rb"(?P<stamp>\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d
 _PLAIN = rb"[^\[\]\n]{0,200}"
 _NAME = rb"%b|(?:%b\[%b\]){1,4}%b" % (_PLAIN, _PLAIN, _PLAIN, _PLAIN)  # may hold brackets
 _SERVER_FORM = (
-    rb"\[(?!(?:info|warn|error)\] )(?P<server>%b)\] \[(?P<server_level>info|warn|error|debug)\] " % _NAME
+    rb"\[(?!(?:info|warn|error)\] )(?P<server>%b)\] \[(?P<server_level>info|warn|error|debug)\](?: |$)"
+    % _NAME
 )
 _LEVEL_FORM = (
     rb"\[(?P<level>info|warn|warning|error|debug|verbose|log|console)\] ?(?:\[(?P<tag>%b)\] )?" % _NAME

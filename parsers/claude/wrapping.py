@@ -7,20 +7,20 @@ that is more whole when the lines are joined.
 import re
 from itertools import pairwise, takewhile
 
+from ...core.events import Event
 from .app_records import ConsoleLine
 from .pastes import UNTIMED_PREFIX
 from .prefix import PREFIX, SERVER_PREFIX, text_start
-from .signatures import Signatures
+from .signatures import Signatures, fill_from_signature
 
 _MOST_LINES = 8
 _MOST_TRAFFIC_LINES = 200
 _LONGEST_MESSAGE = 4000
 _TERMINAL_WIDTHS = range(40, 300)
 _ALWAYS_OPENS = re.compile(rb"[ \t>]{0,40}(?:```|~~~|#|Message from (?:client|server): |$)")
-_OPEN_URL = re.compile(rb"""["']\w{2,5}://[^\s"']*$""")
+_OPEN_WORD = re.compile(rb"""["']\w{2,5}://[^\s"']*$|\w-$""")  # a quoted URL, or a word up to its hyphen
 _METADATA_END = re.compile(rb"metadata: (?:undefined|\{.*\}) \}$")
 _WHOLE_SUMMARY = re.compile(rb"Message from \w+: [^{]*(?: params| result|result\(.*\)|error\(.*\))$")
-_WHOLE_VALUE = re.compile(r"""["']https?://[^\s"']+["']|^[^{]*\{.*\}$""")
 
 
 def unwrapped(lines: list[bytes], signatures: Signatures) -> dict[int, bytes]:
@@ -92,9 +92,12 @@ def _mcp_record(lines: list[bytes]) -> tuple[int, bytes] | None:
     widest = max(map(len, own))
     text, whole_traffic = b"", None
     for count, (above, line) in enumerate(pairwise([b"", *own]), 1):
-        is_in_long_word = len(above) == widest and len(above.rpartition(b" ")[2]) > widest // 2
         opens_metadata = line.split()[:1] == [b"{"]
-        text = _join(text, line.rstrip(), in_word=not text or (is_in_long_word and not opens_metadata))
+        text = _join(
+            text,
+            line.rstrip(),
+            in_word=not text or (_ends_in_long_word(above, widest) and not opens_metadata),
+        )
         if _METADATA_END.search(text, max(0, len(text) - 400)):
             return count, text
         is_whole_json = text.endswith(b"}") and text.count(b"{") <= text.count(b"}")
@@ -134,12 +137,25 @@ def _join_all(lines: list[bytes], *, in_words: bool) -> bytes:
     widest = max(map(len, lines))
     text = lines[0]
     for above, line in pairwise(lines):
-        text = _join(text, line, in_word=in_words and len(above) == widest)
+        is_in_word = (in_words and len(above) == widest) or _ends_in_json(above, widest)
+        text = _join(text, line, in_word=is_in_word)
     return text
 
 
+def _ends_in_long_word(line: bytes, widest: int) -> bool:
+    return _ends_in_json(line, widest) or (
+        len(line) == widest and len(line.rpartition(b" ")[2]) > widest // 2
+    )
+
+
+def _ends_in_json(line: bytes, widest: int) -> bool:
+    """Compact JSON is one long word, which even a wrap at words has to break."""
+    last_word = line.rpartition(b" ")[2]
+    return len(line) == widest and (b'":' in last_word or last_word.startswith(b"{"))
+
+
 def _join(text: bytes, line: bytes, *, in_word: bool) -> bytes:
-    if in_word or _OPEN_URL.search(text[-_LONGEST_MESSAGE:]):
+    if in_word or _OPEN_WORD.search(text[-_LONGEST_MESSAGE:]):
         return text + line
     return text.rstrip() + b" " + line.lstrip(b" \t>")
 
@@ -153,6 +169,7 @@ def _score(line: bytes, signatures: Signatures) -> tuple[int, int]:
     found = signatures.find(text, "web") or signatures.find(text, "main") or signatures.find(mcp_text, "mcp")
     if not found:
         return 0, 0
-    signature, fields = found
-    known = sum(len(phrase) for phrase in signature.phrases if phrase in text)
-    return known, len(fields) + len(_WHOLE_VALUE.findall(text))
+    event = Event(kind="", text="", file="")
+    fill_from_signature(event, *found, text)
+    known = sum(len(phrase) for phrase in event.phrases if phrase in text)
+    return known, len(event.fields) + bool(event.server) + bool(event.tool)

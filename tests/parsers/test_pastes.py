@@ -65,6 +65,10 @@ def wrapped(width):
     return each_file(lambda text: "".join(f"{wrap(line)}\n" for line in text.splitlines()))
 
 
+def filled(text):
+    return "".join(f"{textwrap.fill(line, 80)}\n" for line in text.splitlines())
+
+
 def folded(text):
     return "".join(f"{line[at : at + 80]}\n" for line in text.splitlines() for at in range(0, len(line), 80))
 
@@ -82,6 +86,8 @@ LOSSLESS = {
     ),
     "wrapped at 72": wrapped(72),
     "wrapped at 100 and renamed": renamed(wrapped(100)),
+    "wrapped inside words too": each_file(filled),
+    "quoted": each_line(lambda name, number, line: f"> {line}"),
     "cut by a terminal": each_file(folded),
 }
 WITHOUT_TIMES = {
