@@ -22,7 +22,7 @@ _SHORT_KINDS = {
     kinds.TOOL_CALL: "call",
     kinds.TOOL_RESULT: "result",
     kinds.RESOURCE_READ: "read",
-    kinds.RESOURCE_RESULT: "read result",
+    kinds.RESOURCE_RESULT: "view",
     kinds.SERVER_FAILURE: "server fault",
     kinds.SERVER_READY: "ready",
     kinds.SERVER_LAUNCH: "launch",
@@ -40,8 +40,8 @@ def event_cells(event: Event, view: LiveView, zone: tzinfo) -> Cells:
     """Return an event's row. A mount or a reply names no tool, so it shows its attempt's, muted."""
     name, name_style = ":".join(filter(None, (event.server, event.tool))), "strong"
     owner = view.owner_of(event)
-    if owner and owner.tool and not (event.server and event.tool):
-        name, name_style = owner.name, "muted"
+    if owner and owner.tool:
+        name, name_style = owner.name, "strong" if event.server and event.tool else "muted"
     kind = _SHORT_KINDS.get(event.kind, event.kind.replace("_", " "))
     if event.witness == "tap" and not kind.startswith("tap"):
         kind = f"tap {kind}"

@@ -2,12 +2,14 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import ClassVar
 
 from textual import events
 from textual.binding import Binding, BindingType
 
 from ..core.times import find_zone
+from ..demo.log_writer import Ending, TapRun
 from ..demo.sample import SERVER_COMMAND, Sample
 from ..parsers.watched import checkpoint_ends
 from . import prose
@@ -18,7 +20,9 @@ from .probe import ProbePage
 from .record import RecordPage
 from .session import Session
 
-STEP_SECONDS = 10
+STEP_SECONDS = 8
+Step = tuple[str, Callable[[], Awaitable[None]]]
+"""What the guide says, and what happens."""
 
 
 class TourApp(RenderJournalApp):
@@ -30,60 +34,52 @@ class TourApp(RenderJournalApp):
     ]
 
     def __init__(self, sample: Sample) -> None:
-        paths, journal = [str(sample.logs)], sample.journal
+        paths, journal, zone = [str(sample.logs)], sample.journal, find_zone(sample.ZONE)
         super().__init__(
-            Session(
-                journal,
-                paths,
-                checkpoint_ends(paths),
-                find_zone(sample.ZONE),
-                journal.signatures(),
-                tz=sample.ZONE,
-            )
+            Session(journal, paths, checkpoint_ends(paths), zone, journal.signatures(), tz=sample.ZONE)
         )
         self.sample = sample
         self.step = 0
         self._unattended = True
         self._answered_test = ""
-        self._steps: list[tuple[str, Callable[[], Awaitable[None]]]] = [
+        self._steps = self._story()
+
+    def _story(self) -> list[Step]:
+        return [
             (
-                (
-                    "A prompt was just sent, and no widget came. The logs show "
-                    "why: ui.domain is wrong. f copies the fix."
-                ),
-                self._first_try,
+                "A prompt was just sent, and no widget came. The logs show why: ui.domain is wrong. "
+                "f copies the fix.",
+                partial(self._send_prompt, "domain-rejected"),
             ),
             (
-                (
-                    "The domain is gone. Now the frame mounts and nothing is "
-                    "logged, yet it stays blank. Here people guess."
-                ),
-                self._second_try,
+                "The domain is gone. Now the logs end at a mount, yet the frame is blank. Here people guess.",
+                partial(self._send_prompt, "mounted"),
             ),
             (
-                (
-                    "So ask the server. This is a real probe of a small "
-                    "bundled one, whose handshake has two bugs."
-                ),
+                "The same prompt with the tap in front of the server. It sees inside the frame: "
+                "the handshake failed.",
+                partial(self._send_prompt, "mounted", "broken"),
+            ),
+            (
+                "Is that the only fault? With --try handshake the tap finishes it, and the widget is shown.",
+                partial(self._send_prompt, "mounted", "handshake"),
+            ),
+            (
+                "The probe finds the same fault without Claude. This is a real run on a bundled server.",
                 self._probe,
             ),
             (
-                "The same server with both fixes pasted in. It passes these checks: time for a render test.",
-                self._probe_mended,
+                "With the fix pasted in, all eight stages pass. t would record this as a render test.",
+                partial(self._send_prompt, "mounted", "mended"),
             ),
             (
-                (
-                    "The journal kept every hunch. Wrong ones stay, marked by "
-                    "what overturned them. t records a test."
-                ),
-                self._journal,
+                "The journal kept every hunch. Wrong ones stay, marked by what overturned them.",
+                self._show_journal,
             ),
             (
-                (
-                    "The record writes itself; b shows it whole. Look around, "
-                    "then run renderjournal on your own logs."
-                ),
-                self._record,
+                "The record writes itself; b shows it whole. Look around, then run renderjournal "
+                "on your own logs.",
+                self._show_record,
             ),
         ]
 
@@ -92,15 +88,16 @@ class TourApp(RenderJournalApp):
         self._pace = self.set_interval(STEP_SECONDS, self._move_on)
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.MouseDown) or (
-            isinstance(event, events.Key) and event.key != "full_stop"
-        ):
+        is_own_key = isinstance(event, events.Key) and event.key != "full_stop"
+        if is_own_key or isinstance(event, events.MouseDown):
             self._unattended = False
         await super().on_event(event)
 
     async def reread_journal(self) -> None:
+        """Also play Claude's part in a test that the person has just started."""
         await super().reread_journal()
-        if (test := self.feed.open_test) and test.id != self._answered_test:  # play Claude's part in it
+        test = self.feed.open_test
+        if test and test.id != self._answered_test:
             self._answered_test = test.id
             await asyncio.to_thread(self.sample.replay, "mounted")
 
@@ -109,38 +106,32 @@ class TourApp(RenderJournalApp):
             self.call_later(self.action_next_step)
 
     async def action_next_step(self) -> None:
-        if self.step < len(self._steps) and isinstance(self.screen, Page):
-            text, act = self._steps[self.step]
-            self.step += 1
-            self._pace.reset()
-            onward = "  Press . for the next step." if self.step < len(self._steps) else ""
-            self.guide = prose.words(f"Tour {self.step}/{len(self._steps)}  ", "strong") + prose.words(
-                text + onward
-            )
-            await act()
-            self.announce("all")
+        if self.step == len(self._steps) or not isinstance(self.screen, Page):
+            return
+        text, act = self._steps[self.step]
+        self.step += 1
+        self._pace.reset()
+        if self.step < len(self._steps):
+            text += "  Press . to go on."
+        self.guide = prose.words(f"Tour {self.step}/{len(self._steps)}  ", "strong") + prose.words(text)
+        await act()
+        self.announce("all")
 
-    async def _first_try(self) -> None:
-        await asyncio.to_thread(self.sample.replay, "domain-rejected")
-
-    async def _second_try(self) -> None:
+    async def _send_prompt(self, ending: Ending, tap: TapRun | None = None) -> None:
         await self.switch_mode("live")
-        await asyncio.to_thread(self.sample.replay, "mounted")
+        await asyncio.to_thread(self.sample.replay, ending, tap=tap)
 
-    async def _probe(self, *options: str) -> None:
+    async def _probe(self) -> None:
         await self.switch_mode("probe")
-        if isinstance(page := self.screen, ProbePage):
-            await page.run_command([*SERVER_COMMAND, *options], "show_tides")
+        if isinstance(self.screen, ProbePage):
+            await self.screen.run_command(SERVER_COMMAND, "show_tides")
 
-    async def _probe_mended(self) -> None:
-        await self._probe("--mended")
-
-    async def _journal(self) -> None:
+    async def _show_journal(self) -> None:
         await self.switch_mode("journal")
-        if isinstance(page := self.screen, JournalPage):
-            page.select_entry(next(entry for entry in self.feed.ledger.entries if entry.kind == "hypothesis"))
+        if isinstance(self.screen, JournalPage):
+            self.screen.select_entry(self.feed.ledger.find("H1"))
 
-    async def _record(self) -> None:
+    async def _show_record(self) -> None:
         await self.switch_mode("record")
-        if isinstance(page := self.screen, RecordPage):
-            page.brief = True
+        if isinstance(self.screen, RecordPage):
+            self.screen.brief = True

@@ -80,8 +80,8 @@ class JournalPage(Page):
     def on_rows_changed(self) -> None:
         self.detail.show(self._entry_text(self.detail.outer_size.width or self.app.size.width))
 
-    def on_resize(self) -> None:
-        self.call_after_refresh(self.on_rows_changed)
+    def on_detail_resized(self) -> None:
+        self.on_rows_changed()
 
     def on_rows_opened(self) -> None:
         self.app.push_screen(TextDialog("Entry", self._entry_text(self.size.width)))

@@ -25,13 +25,16 @@ class JournalFeed:
         self._read_at: tuple[list[int], int] = ([], 0)
 
     def reread(self) -> None:
-        """Read the entries and the open test. If that fails, the old entries stay, with the problem."""
+        """Read the entries and the open test. If that fails, the entries stay, with the problem."""
         with self._lock:
             self._read_at = self._folder_times(), self._latest_edit()
             try:
-                self.ledger, self.open_test = self.journal.read(), current_test(self.journal)
+                self.ledger = self.journal.read()
+                self.open_test = current_test(self.journal)
             except RenderJournalError as error:
-                self.ledger = Ledger(self.ledger.by_id.values(), [str(error)])
+                self.ledger = Ledger(
+                    self.ledger.by_id.values(), dict.fromkeys([*self.ledger.problems, str(error)])
+                )
 
     def follow(self, changed: Callable[[], object], closing: threading.Event) -> None:
         """Reread after each change, until `closing` is set."""

@@ -7,7 +7,6 @@ from textual.content import Content
 
 from ..core.events import Evidence
 from ..core.findings import Finding
-from ..core.sharing import full_text
 from ..core.stages import HOW_TO_FIND_OUT
 from ..core.text import counted, one_line
 from ..diagnosis.attempts import Attempt
@@ -61,8 +60,8 @@ def _alarms(view: LiveView) -> Iterator[Content]:
     yield from map(prose.finding_title, view.findings)
     if view.overview.tone != "unknown":
         yield _headline(view.overview)
-    if item := view.unexplained:
-        yield prose.quotation(item.place, one_line(full_text(item), 200))
+    for place, text in view.quotations:
+        yield prose.quotation(place, one_line(text))
 
 
 def _what_to_do(view: LiveView) -> Content:

@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.content import Content
+from textual.message import Message
 from textual.screen import ModalScreen, Screen
 from textual.widget import Widget
 from textual.widgets import Footer, Static
@@ -42,6 +43,9 @@ class Text(Static):
 class Detail(VerticalScroll):
     """A pane of text that scrolls."""
 
+    class Resized(Message):
+        """Text that was wrapped for the old width must be made again."""
+
     def __init__(self, title: str, name: str = "detail") -> None:
         self.text = Text(f"{name}-text")
         super().__init__(self.text, id=name, classes="pane")
@@ -52,6 +56,9 @@ class Detail(VerticalScroll):
         if from_top and self.scroll_y and not content.is_same(self.text.shown):
             self.scroll_home(animate=False)
         self.text.show(content)
+
+    def on_resize(self) -> None:
+        self.post_message(self.Resized())
 
 
 class TextDialog(ModalScreen[None]):
@@ -140,13 +147,16 @@ def _status_parts(app: Shell) -> Iterator[Content]:
         yield words(f"History {'█' * filled}{'░' * (10 - filled)} {app.history_share:.0%}", "info")
     if app.notice:
         yield words(one_line(app.notice), "warn")
+    written = session.last_written
+    last_line = f"last line {clock(datetime.fromtimestamp(written, session.zone), session.zone)}"
+    is_stale = written and time.time() - written > _STALE_SECONDS
+    if is_stale:
+        yield words(f"stale? {last_line}, {ago(time.time() - written)}", "warn")
     if app.taps:
         yield words(f"Tap {one_line(app.taps)}", "info")
     if session.server:
         yield words(f"only {one_line(session.server, 30)}", "muted")
     yield words(counted(len(session.files), "file"), "muted")
-    if written := session.last_written:
-        age = time.time() - written
-        last = f"last line {clock(datetime.fromtimestamp(written, session.zone), session.zone)}"
-        yield words(f"stale? {last}, {ago(age)}", "warn") if age > _STALE_SECONDS else words(last, "muted")
+    if written and not is_stale:
+        yield words(last_line, "muted")
     yield words(str(session.zone), "muted")

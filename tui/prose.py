@@ -7,7 +7,7 @@ from textual.content import Content
 
 from ..core.events import Evidence
 from ..core.findings import Finding
-from ..core.sharing import full_text
+from ..core.sharing import full_text, telling_evidence
 from ..core.stages import STAGES, Stage, State
 from ..core.text import printable, shorten
 from ..workflows.views import LadderView, Rung, rungs, tone
@@ -96,11 +96,11 @@ def finding_title(finding: Finding) -> Content:
 
 def finding_text(finding: Finding, *, with_evidence: bool = False) -> Content:
     """Return a finding in full, for the person's own screen."""
-    evidence = evidence_list(finding.evidence[:3]) if with_evidence and finding.evidence else None
+    evidence = list(telling_evidence(finding))[:3] if with_evidence else []
     return lines(
         finding_title(finding),
         words(" ".join(filter(None, (finding.explanation, finding.detail, finding.private)))),
-        evidence,
+        evidence_list(evidence) if evidence else None,
         advice("Fix", finding.fix),
     )
 

@@ -58,7 +58,7 @@ class Rows(ScrollView, Generic[T], can_focus=True):
         self.empty = empty
         self._cells_of, self._key_of = cells, key
         self._visible_cells: list[Cells] = []
-        self._column_widths = [0] * columns  # they only grow, so that scrolling does not shake them
+        self._column_widths = [0] * columns
 
     @property
     def current(self) -> T | None:
@@ -133,9 +133,11 @@ class Rows(ScrollView, Generic[T], can_focus=True):
         top = self.scroll_offset.y
         self._visible_cells = [self._cells_of(item) for item in self.items[top : top + self.size.height]]
         widest = self.size.width // 4 + 2  # one long name must not push out every row's text
+        # Columns only grow, so that scrolling does not shake them. Only the time gives back a day's room.
+        least = [0, *self._column_widths[1:]]
         self._column_widths = [
             min(widest, max([width, *(cell_len(cells[at][0]) for cells in self._visible_cells)]))
-            for at, width in enumerate(self._column_widths)
+            for at, width in enumerate(least)
         ]
         return super().render_lines(crop)
 

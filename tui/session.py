@@ -88,8 +88,9 @@ class Session:
         """The events to list: those of the chosen server, without the tap's notes."""
 
     @property
-    def last_written(self) -> float | None:
-        return max((status.st_mtime for status in self.files.values() if status.st_size), default=None)
+    def last_written(self) -> float:
+        """When any file last changed. Zero if all are empty."""
+        return max((status.st_mtime for status in self.files.values() if status.st_size), default=0)
 
     def follow(self, changed: Callable[[], object], notify: Notify) -> None:
         """Take in each new event, until the session closes."""

@@ -7,8 +7,9 @@ from datetime import datetime
 from msgspec import Struct
 
 from ..core.errors import RenderJournalError
-from ..core.events import GATE, TOOL_CALL, Event, Evidence, by_time
+from ..core.events import GATE, TOOL_CALL, Event, by_time
 from ..core.findings import Finding
+from ..core.sharing import stderr_of
 from ..core.witnesses import WITNESSES, Gap
 from ..diagnosis.attempts import APPROVAL_SECONDS, CALL_LIMIT_SECONDS, NEAR_SECONDS, Attempt
 from ..diagnosis.diagnose import Diagnosis, diagnose
@@ -59,13 +60,15 @@ class LiveView(Struct, kw_only=True):
         return [each for each in own if each is not named][:_FINDINGS_NAMED]
 
     @property
-    def unexplained(self) -> Evidence | None:
-        """The latest line that matters and that no cause explains, so that only its own words can."""
-        overview = self.overview
-        if overview.leading and overview.leading.is_vague and overview.leading.evidence:
-            return overview.leading.evidence[-1]
-        lines = overview.unplaced or overview.unknown_messages
-        return lines[-1] if lines else None
+    def quotations(self) -> list[tuple[str, str]]:
+        """The place and text of what says more than any cause: a crash's last words, an unknown error."""
+        overview, leading = self.overview, self.overview.leading
+        evidence = leading.evidence if leading else ()
+        quoted = [(item.place, _last_line(stderr_of(item))) for item in evidence if stderr_of(item)][-1:]
+        unexplained = (
+            evidence if leading and leading.is_vague else overview.unplaced or overview.unknown_messages
+        )
+        return quoted + [(item.place, item.text) for item in unexplained[-1:]]
 
     def owner_of(self, event: Event | None) -> Attempt | None:
         """The attempt that an event belongs to."""
@@ -143,6 +146,10 @@ def _next_step(journal: Journal, attempt: Attempt | None, overview: Overview, no
 def _is_under_way(attempt: Attempt, now: float) -> bool:
     is_open = attempt.verdict == "no-mount-seen" and not (attempt.answered or attempt.stuck)
     return is_open and 0 <= now - attempt.events[-1].seconds < NEAR_SECONDS
+
+
+def _last_line(text: str) -> str:
+    return text.rstrip().rpartition("\n")[2]
 
 
 def _called_servers(events: Sequence[Event]) -> list[str]:

@@ -100,10 +100,12 @@ async def test_the_tour_tells_the_whole_story(tui, tmp_path):
         for parts in (
             ("Sample data", "FAILED"),
             ("MOUNTED",),
+            ("FAILED", "tap  ✓ server", "✗ handshake"),
+            ("SHOWN", "experiment: handshake"),
             ("The server fails",),
-            ("passes these",),
+            ("SHOWN", "Tour 6/8", "The tap saw the widget paint"),
             ("⊘ superseded",),
-            ("Claims that hold",),
+            ("Where this stands", "Cause"),
         ):
             await ui.sees(*parts)
             await ui.press("full_stop")

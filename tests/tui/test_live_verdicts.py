@@ -120,8 +120,9 @@ async def test_a_call_becomes_stuck_with_no_further_line(tui, logs):
 async def test_a_server_that_died_after_the_attempt_leads(tui, logs):
     append(logs / WEB, gate(0), web(1, MOUNT))
     async with tui() as ui:
-        append(logs / SERVER, server(100, CRASH))
+        append(logs / SERVER, server(99, "Initializing server..."), "KeyError: PORT\n", server(100, CRASH))
         await ui.sees("MOUNTED", "charts: The server process exited", "Fix for server-crashed")
+        assert "KeyError: PORT" in row_of(ui, SERVER)
 
 
 async def test_a_chatty_server_does_not_push_out_the_failure(tui, logs):
