@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from typing import TYPE_CHECKING
 
 import anyio
 from playwright.async_api import Browser, Error, Playwright, async_playwright
@@ -14,7 +15,9 @@ from ...core.text import one_line
 from ..request import ProbeRequest
 from .locate import BROWSER_VARIABLE, find_browser
 from .rendering import DEFAULT_WIDTH
-from .tab import Tab
+
+if TYPE_CHECKING:
+    from .tab import Tab
 
 NO_SANDBOX_VARIABLE = "RENDERJOURNAL_NO_SANDBOX"
 _START_SECONDS = 60
@@ -33,7 +36,7 @@ class Launch:
         self._task = asyncio.create_task(self._start(executable))
 
     @asynccontextmanager
-    async def tab(self) -> AsyncIterator[Tab]:
+    async def tab(self) -> AsyncIterator["Tab"]:
         """Lend a tab. A new one costs a process, so tabs that still respond are used again."""
         browser = await asyncio.shield(self._task)
         tab = self._free.pop() if self._free else await self._new_tab(browser)
@@ -78,15 +81,17 @@ class Launch:
             ) from None
         return browser
 
-    async def _new_tab(self, browser: Browser) -> Tab:
+    async def _new_tab(self, browser: Browser) -> "Tab":
         """In a context of its own, so that a frozen view takes no other with it."""
+        from .tab import Tab  # only now: the browser's start must not wait for Pillow and the parsers
+
         page = await browser.new_page(
-            viewport={"width": self._request.width or DEFAULT_WIDTH, "height": 600},
+            no_viewport=True,
             color_scheme=self._request.theme,
             accept_downloads=False,
             service_workers="block",
         )
-        return await Tab.open(page)
+        return await Tab.open(page, self._request.width or DEFAULT_WIDTH)
 
 
 @asynccontextmanager

@@ -24,7 +24,8 @@ STEP_SECONDS = 60.0
 _HOST_PAGE = Path(__file__).with_name("host.html").read_bytes()
 _WATCH = Path(__file__).with_name("watch.js").read_text(encoding="utf-8")
 _CLICK_MILLISECONDS = 10_000
-_DEVTOOLS_WIDTH = 560
+_VIEWPORT_HEIGHT = 600
+_DEVTOOLS_WIDTH = 580
 _T = TypeVar("_T")
 
 
@@ -48,23 +49,25 @@ class Status(Struct):
 class Tab:
     """One tab, which shows one widget at a time."""
 
-    def __init__(self, page: Page, session: CDPSession) -> None:
+    def __init__(self, page: Page, session: CDPSession, width: int) -> None:
         self.page = page
         self.on_report: Callable[[str, str], None] | None = None
         """Called with the kind and the text of each report from `host.html` and `watch.js`."""
         self._closed = asyncio.Event()
         self._session = session
+        self._width, self._height = width, 0
         self._stuck: asyncio.Future[str] = asyncio.get_running_loop().create_future()
         page.on("crash", lambda _: self.give_up("The page crashed"))
         page.on("close", lambda _: self.give_up(""))
         page.on("close", lambda _: self._closed.set())
 
     @classmethod
-    async def open(cls, page: Page) -> "Tab":
+    async def open(cls, page: Page, width: int) -> "Tab":
         """Prepare a new page for widgets."""
-        tab = cls(page, await page.context.new_cdp_session(page))
+        tab = cls(page, await page.context.new_cdp_session(page), width)
         await asyncio.gather(
             tab._session.send("Performance.enable"),
+            tab._set_viewport(_VIEWPORT_HEIGHT),
             page.expose_function("__probeReport", tab._report),
             page.add_init_script(_WATCH),
         )
@@ -106,14 +109,14 @@ class Tab:
 
     async def screen(self, status: Status) -> Screen | None:
         """Take the frame's screenshot, and read its text."""
-        viewport = self.page.viewport_size
-        assert viewport
-        if status.height > viewport["height"]:  # what is out of view is not drawn
-            await self._in_time(self.page.set_viewport_size({**viewport, "height": status.height}))
+        if status.height > self._height:  # what is out of view is not drawn
+            await self._in_time(self._set_viewport(status.height))
             await self.status()
-        clip = {"x": 0, "y": 0, "width": viewport["width"], "height": max(status.height, 1), "scale": 1}
+        clip = {"x": 0, "y": 0, "width": self._width, "height": max(status.height, 1), "scale": 1}
+        # The text first: what appears in between is then missed, and not taken for invisible.
         contents = await self._ask_widget("describe", Contents)
-        shot = await self._in_time(self._session.send("Page.captureScreenshot", {"clip": clip}))
+        options = {"clip": clip, "optimizeForSpeed": True}
+        shot = await self._in_time(self._session.send("Page.captureScreenshot", options))
         if not (contents and shot):
             return None
         return Screen(base64.b64decode(shot["data"]), contents, has_loops=status.has_loops)
@@ -126,7 +129,7 @@ class Tab:
         """Make room in the window for DevTools, and wait until the person closes it."""
         with suppress(Error):
             window = await self._session.send("Browser.getWindowForTarget")
-            bounds = {"width": window["bounds"]["width"] + _DEVTOOLS_WIDTH}
+            bounds = {"width": self._width + _DEVTOOLS_WIDTH}
             await self._session.send(
                 "Browser.setWindowBounds", {"windowId": window["windowId"], "bounds": bounds}
             )
@@ -154,6 +157,12 @@ class Tab:
     @property
     def _frame(self) -> Frame | None:
         return next(iter(self.page.main_frame.child_frames), None)
+
+    async def _set_viewport(self, height: int) -> None:
+        """In our own session, since a screenshot that it takes would undo Playwright's viewport."""
+        self._height = height
+        metrics = {"width": self._width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        await self._session.send("Emulation.setDeviceMetricsOverride", metrics)
 
     def _report(self, kind: str, text: str) -> None:
         if self.on_report:

@@ -200,13 +200,15 @@ async def test_checks_click_and_expect_text_and_each_gets_a_screenshot(over_stdi
     assert sorted(path.name for path in tmp_path.glob("*.png")) == ["shot-2.png", "shot.png"]
 
 
-async def test_the_widget_learns_its_theme_width_and_tool(render):
+async def test_the_widget_learns_its_theme_width_and_tool(over_stdio):
     html = widget(
         confirm=f"window.host = data.result.hostContext; {CONFIRM}",
         draw='out.append([host.theme, innerWidth, host.toolInfo.tool.name, "structuredContent" in result])',
     )
-    report = await render(server(html), theme="dark", width=360, without_structured_content=True)
-    assert report.renderings[0].text == "dark,360,show,false"
+    checks = [ToolCheck("show")] * 3  # so that a tab is used again
+    options = {"theme": "dark", "width": 360, "without_structured_content": True}
+    report = await over_stdio(server(html), checks=checks, render=True, **options)
+    assert [each.text for each in report.renderings] == ["dark,360,show,false"] * 3
 
 
 async def test_a_widget_that_never_reports_its_size_is_clipped(render):
