@@ -20,17 +20,21 @@ if sys.platform == "win32":
     import win32api
     import win32job
 
+    def _end_children_with_this_process() -> None:
+        """The tap joins the job itself, so that no child is ever outside it."""
+        job = win32job.CreateJobObject(None, "")
+        limits = win32job.QueryInformationJobObject(job, win32job.JobObjectExtendedLimitInformation)
+        limits["BasicLimitInformation"]["LimitFlags"] |= win32job.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+        win32job.SetInformationJobObject(job, win32job.JobObjectExtendedLimitInformation, limits)
+        win32job.AssignProcessToJobObject(job, win32api.GetCurrentProcess())
+        job.Detach()  # closing the handle before the exit would end the tap too
+
     class ServerProcess:
         """The server, in a job object that Windows ends when the tap exits."""
 
         def __init__(self, command: Sequence[str]) -> None:
             self.was_signalled = False
-            self._job = win32job.CreateJobObject(None, "")
-            limits = win32job.QueryInformationJobObject(self._job, win32job.JobObjectExtendedLimitInformation)
-            limits["BasicLimitInformation"]["LimitFlags"] |= win32job.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
-            win32job.SetInformationJobObject(self._job, win32job.JobObjectExtendedLimitInformation, limits)
-            # The tap joins the job itself, so that no child is ever outside it.
-            win32job.AssignProcessToJobObject(self._job, win32api.GetCurrentProcess())
+            _end_children_with_this_process()
             program = shutil.which(command[0]) or command[0]  # finds npx.cmd for npx
             self.popen = subprocess.Popen(
                 windows_command_line([program, *command[1:]]), stdin=PIPE, stdout=PIPE
