@@ -68,14 +68,13 @@ def tap(
         raise click.UsageError("The host starts a configured server. Add --print-config to get its entry.")
     if port is not None and not is_url:
         raise click.UsageError("--port is for a URL.")
+    port = DEFAULT_PORT if port is None else port
     if print_config and is_url:
-        raise click.UsageError(
-            "A URL has no entry in Claude's config. Leave out --print-config to get the steps."
-        )
-    if print_config:
+        _print_remote_steps(target[0], port)
+    elif print_config:
         _print_config(server, target, settings)
     elif is_url:
-        _tap_url(target[0], DEFAULT_PORT if port is None else port, settings)
+        _tap_url(target[0], port, settings)
     else:
         _tap_command(target, settings)
 
@@ -112,6 +111,15 @@ def _tap_url(url: str, port: int, settings: Settings) -> None:
         echo_err(tunnel_steps(own_url))
 
     serve(url, port, settings, announce)
+
+
+def _print_remote_steps(url: str, port: int) -> None:
+    from ..tap.upstream import Upstream
+    from ..workflows.tap_setup import tunnel_steps
+
+    own_url = Upstream(url).url_of_tap(port)
+    echo(f"A URL has no entry in Claude's config. Without --print-config, the tap listens at {own_url}")
+    echo(tunnel_steps(own_url))
 
 
 def _print_config(server: str | None, command: tuple[str, ...], settings: Settings) -> None:

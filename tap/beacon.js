@@ -364,4 +364,6 @@ function beacon(page, experiment) {
   safely(surviveRewrites)();
   safely(measure)();
   poll();
+  // A hidden frame's timers run once a second, which would make the polled reports late.
+  for (const due of [FIRST_REPORT_MS, SETTLED_MS]) later(check, due + 20);
 }

@@ -61,7 +61,7 @@ def serve(url: str, port: int, settings: Settings, announce: Callable[[str], Non
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     tap.recorder.write(Start(transport="http"))
     try:
-        announce(f"http://127.0.0.1:{listener.getsockname()[1]}{upstream.url.raw_path.decode()}")
+        announce(upstream.url_of_tap(listener.getsockname()[1]))
         uvicorn.Server(config).run([listener])
     finally:
         tap.recorder.write(Stop())

@@ -45,6 +45,10 @@ class Upstream:
         """Return the URL without its path and query, which may hold a secret."""
         return f"{self.url.scheme}://{self.url.netloc.decode()}"
 
+    def url_of_tap(self, port: int) -> str:
+        """Return the URL that stands for the server's, on a tap that listens at `port`."""
+        return f"http://127.0.0.1:{port}{self.url.raw_path.decode()}"
+
     def is_endpoint(self, path: str) -> bool:
         """Tell whether a decoded path is the MCP endpoint's."""
         return path.rstrip("/") == self.url.path.rstrip("/")

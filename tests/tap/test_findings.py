@@ -241,6 +241,12 @@ def test_a_wrong_command_line_says_what_is_wrong(cli, words, said):
     assert said in cli("tap", *words, status=2).stderr
 
 
+def test_print_config_for_a_url_gives_the_steps_with_a_tunnel(cli):
+    steps = cli("tap", "https://example.com/v1/mcp", "--port", 9000, "--print-config").stdout
+    assert "--url http://127.0.0.1:9000\n" in steps
+    assert "renderjournal domain https://TUNNEL/v1/mcp" in steps
+
+
 def test_the_status_follows_a_tap_until_it_is_killed(tmp_path, home):
     assert tap_summary() == ""
     with Host(tmp_path, server(), "--name", "charts", "--try", "mime") as host:
