@@ -23,6 +23,8 @@ _SHOWN_CHARACTERS = 12_000
 
 
 class BrowsingPage(Page):
+    """A page with a list of log records, and the selected one beside it."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "follow", "Pause or follow", show=False),
         Binding("y", "copy_shared", "Copy", tooltip="Copy what may be shared of the record"),

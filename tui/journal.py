@@ -32,6 +32,8 @@ _PANE_MARGINS = 5
 
 
 class JournalPage(Page):
+    """A search, above the entries and the selected one in full."""
+
     HELP_TEXT = (
         f"Entries are never changed: a new one marks an old one.\n{_LEGEND}, ✎ narrowed or corrected.\n"
         "H hypothesis, O observation, T test, P probe, D decision, L lesson, N next step, C conclusion."

@@ -17,6 +17,8 @@ _POLLS_PER_FULL_CHECK = 12  # an edit in place changes no folder, so now and the
 
 
 class JournalFeed:
+    """The entries and the open test. Both are replaced whole, so the UI thread needs no lock."""
+
     def __init__(self, journal: Journal) -> None:
         self.journal = journal
         self.ledger = Ledger(())

@@ -24,6 +24,8 @@ from .shell import app_of
 
 
 class LivePage(BrowsingPage):
+    """The latest attempt, above the lists of attempts and events."""
+
     HELP_TEXT = (
         f"The logs and the tap each have a ladder for the latest attempt: {LADDER_LEGEND}. "
         "Unknown is not a failure, and a mount is not a render. Keys act on the selected row, "

@@ -18,6 +18,8 @@ from .shell import app_of
 
 
 class LogsPage(BrowsingPage):
+    """A filter and a search, above the records of all files."""
+
     HELP_TEXT = (
         f"The latest {RECORDS_KEPT:,} records of all files, merged by time. A filter is made of words "
         'that must be there, -words that must not, "phrases", and server:, file: and level:, '

@@ -18,8 +18,7 @@ from ..core.text import ago, counted, one_line
 from ..journal.vocabulary import host_name
 from .prose import clock, words
 from .session import Session
-from .shell import Shell
-from .shell import app_of as app_of
+from .shell import Shell, app_of
 
 PAGES = ("live", "logs", "journal", "probe", "record")
 _STALE_SECONDS = 15 * 60

@@ -40,6 +40,8 @@ class Preview(ScrollView, can_focus=True):
 
 
 class RecordPage(Page):
+    """The whole record or its brief form, as it would be written now."""
+
     HELP_TEXT = (
         "The record is generated from the journal. On GitHub its evidence is folded and its graph is drawn."
     )

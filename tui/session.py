@@ -147,8 +147,7 @@ class Session:
 
     def _set_events(self, finished: list[Event]) -> None:
         self._finished = finished
-        unfinished = self._tailed.unfinished
-        self.events = _merged(finished, unfinished) if unfinished else finished
+        self.events = _with_unfinished(finished, self._tailed.unfinished)
         if not self.server:
             self.listed = self._listed()
         self._stale.set()
@@ -191,6 +190,14 @@ class Session:
         starts = [*self._checkpoints, *earlier]
         tail = EventTail(fresh, starts, self.zone, self.signatures, lambda notice: None, numbered=False)
         return self._before_the_tail(tail.poll())
+
+
+def _with_unfinished(finished: list[Event], unfinished: list[Event]) -> list[Event]:
+    if not unfinished:
+        return finished
+    # The offsets of UTF-16 are those of its decoded text, so its history may hold the same line.
+    places = {(event.file, event.offset) for event in unfinished}
+    return _merged([event for event in finished if (event.file, event.offset) not in places], unfinished)
 
 
 def _merged(earlier: list[Event], new: list[Event]) -> list[Event]:

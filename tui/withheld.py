@@ -16,6 +16,8 @@ _WARNING = "Only this computer has this text. p publishes it: it goes into the r
 
 
 class WithheldDialog(TextDialog):
+    """Only the piece on the screen can be published, and only once its end has been shown."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("p", "publish", "Publish this piece"),
         Binding("n,right", "step(1)", "Next"),

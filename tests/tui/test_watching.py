@@ -168,3 +168,12 @@ async def test_the_logs_page_searches_whole_records_and_a_last_line_without_newl
         await ui.sees("3 of 3", "the end goes on")
         await ui.type("/needle", "enter", *"fneedle", "enter")
         await ui.sees("1 of 3", "x needle")
+
+
+@pytest.mark.parametrize("ending", ["", "\n"])
+async def test_utf_16_gives_each_line_once(tui, logs, ending):
+    (logs / "web.log").write_bytes((gate(0) + web(1, REJECTED).rstrip() + ending).encode("utf-16"))
+    async with tui() as ui:
+        append(logs / "claude.ai-web.log", web(2, MOUNT))
+        await ui.sees("✓ mount")
+        assert [event.line for event in ui.app.session.events] == [1, 2, 1]
