@@ -94,6 +94,11 @@ class LineReader(ABC, Generic[T]):
     def is_recognised(self) -> bool:
         """Whether any line so far had a known prefix or message."""
 
+    @property
+    def has_page_text(self) -> bool:
+        """Whether this is a web log, or has held lines of one or of a console."""
+        return False
+
     def prepare_to_skip(self, opening: bytes) -> bool:
         """Learn what a file's first bytes say. Returns False if it can only be read from its start."""
         return not opening.startswith(_UTF16_MARKS)

@@ -48,7 +48,6 @@ class EventReader(LineReader[Event]):
 
     @property
     def has_page_text(self) -> bool:
-        """Whether it is a web log, or has held lines of one or of a console."""
         return self._parser.has_page_text or bool(self._stream and self._stream.has_page_text)
 
     def prepare_to_skip(self, opening: bytes) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime, tzinfo
+from functools import partial
 from typing import Literal, TypeVar
 
 from msgspec import Struct
@@ -50,6 +51,8 @@ class Scan(Struct, kw_only=True):
     """One message for each named path that could not be read."""
     notices: list[str] = []
     has_known_lines: bool = False
+    has_page_text: bool = False
+    """Whether any of the files is a web log, or holds lines of one or of a console."""
 
     def describe_zone(self) -> str:
         """Say which zone local times were read in, and why."""
@@ -84,22 +87,21 @@ def scan(
     `ends` stops each file where a tail takes over.
     """
     result = Scan(zone=zone or find_zone(), zone_from="given" if zone else "machine")
-    known, answered = signatures or Signatures(), AnsweredRequests()
+    known = signatures or Signatures()
     since = None if STDIN in paths else since  # standard input could not be read a second time, below
-    readers: list[EventReader] = []
-
-    def make_reader(file: str) -> EventReader:
-        readers.append(EventReader(file, result.zone, result.notices.append, known, answered=answered))
-        return readers[-1]
-
+    make_reader = partial(
+        EventReader,
+        zone=result.zone,
+        notify=result.notices.append,
+        signatures=known,
+        answered=AnsweredRequests(),
+    )
     with open_sources(paths, result.note_unreadable) as sources:
         parts = parts_since(sources, since, result.zone, known) if since else _up_to(ends or {})
         events = _gather(_read_sources(sources, parts, make_reader, result, progress))
-    if since:  # what seeking passed over is no gap: the times of its records were recognised
-        result.files |= {source.name: source.size for source in sources if source.name in parts}
-        result.has_known_lines = result.has_known_lines or [] in parts.values()
-    has_web_log = any(Layout.for_name(name).named == "web" for name in result.files)
-    if result.files and not has_web_log and not any(reader.has_page_text for reader in readers):
+    if since:
+        _count_as_read(result, [source for source in sources if source.name in parts])
+    if result.files and not result.has_page_text:
         result.gaps.append(Gap("no-web-log"))
     if result.describe_unrecognised():
         result.notices.append(f"{result.describe_unrecognised()}. Expected a Claude log or console text.")
@@ -112,6 +114,15 @@ def scan(
     if since:
         number_lines(result.events, since)
     return result
+
+
+def _count_as_read(result: Scan, sought: list[Source]) -> None:
+    """What seeking passed over is not a gap. A file is skipped only by the times of its records."""
+    for source in sought:
+        if source.name not in result.files and Gap("unreadable", source.name) not in result.gaps:
+            result.has_known_lines = True
+        result.files[source.name] = source.size
+        result.has_page_text |= Layout.for_name(source.name).named == "web"
 
 
 def _gather(batches: Iterable[list[Event]]) -> list[Event]:
@@ -184,7 +195,8 @@ def _read_part(
         if not reader.is_recognised and (size or not _may_be_empty(source)):
             result.gaps.append(Gap("unrecognised", source.name))
     result.files[source.name] = start + size
-    result.has_known_lines = result.has_known_lines or reader.is_recognised
+    result.has_known_lines |= reader.is_recognised
+    result.has_page_text |= reader.has_page_text
     if reader.has_cut_record:
         result.gaps.append(Gap("cut", source.name))
 

@@ -80,28 +80,42 @@ def parts_since(
             by_family[family_of(source.name)].append(source)
     first_second = (since - _lead(since, zone)).timestamp()
     families = [_Family(each, zone, first_second) for each in by_family.values()]
-    named = defaultdict(list)
-    for family in families:
-        named[family.named].append(family)
 
-    launches = signatures.words_of_kind(SERVER_LAUNCH, "main")
-    starts = signatures.words_of_kind(SERVER_START, "mcp")
-    has_launch = False
-    for main in named["main"]:
-        main.look_back(signatures.words_of_kind(APP_START, "main"), _APP_STARTS_WANTED)
-        has_launch = main.span_has(launches) or main.look_back(launches) or has_launch
-    for server in named["server"] or named["mcp"]:
-        server.look_back(starts | _LIFE_WORDS | {*TRACKED_METHODS})
-        if server.named == "mcp":  # it holds all servers, and each one's state counts
-            server.look_back(starts | _LIFE_WORDS, math.inf)
-        elif has_launch:
-            server.look_back(starts)
-    # An origin that was ever blocked with no widget near is the page's own.
-    violations = signatures.words_of_kind(CSP_VIOLATION, "web")
-    if any(web.span_has(violations) for web in named["web"]):
-        for web in named["web"]:
-            web.look_back(violations, math.inf, math.inf)
+    def named(name: LogName) -> list[_Family]:
+        return [family for family in families if family.named == name]
+
+    has_launch = _look_back_for_app(named("main"), signatures)
+    _look_back_for_servers(named("server") or named("mcp"), signatures, has_launch=has_launch)
+    _look_back_for_csp(named("web"), signatures)
     return {name: parts for family in families for name, parts in family.parts().items()}
+
+
+def _look_back_for_app(main_logs: list[_Family], signatures: Signatures) -> bool:
+    """For the app's version, and a server launch by which to check the zone. Returns whether there is one."""
+    launches, has_launch = signatures.words_of_kind(SERVER_LAUNCH, "main"), False
+    for log in main_logs:
+        log.look_back(signatures.words_of_kind(APP_START, "main"), _APP_STARTS_WANTED)
+        has_launch |= log.span_has(launches) or log.look_back(launches)
+    return has_launch
+
+
+def _look_back_for_servers(mcp_logs: list[_Family], signatures: Signatures, *, has_launch: bool) -> None:
+    """For whether each server is up, and the start that belongs to its last launch."""
+    starts = signatures.words_of_kind(SERVER_START, "mcp")
+    for log in mcp_logs:
+        log.look_back(starts | _LIFE_WORDS | {*TRACKED_METHODS})
+        if log.named == "mcp":  # it holds all servers
+            log.look_back(starts | _LIFE_WORDS, math.inf)
+        elif has_launch:
+            log.look_back(starts)
+
+
+def _look_back_for_csp(web_logs: list[_Family], signatures: Signatures) -> None:
+    """An origin that was ever blocked with no widget near is the page's own."""
+    violations = signatures.words_of_kind(CSP_VIOLATION, "web")
+    if any(log.span_has(violations) for log in web_logs):
+        for log in web_logs:
+            log.look_back(violations, math.inf, math.inf)
 
 
 def number_lines(events: Sequence[Event], since: datetime) -> None:
@@ -131,18 +145,20 @@ def _start_of_span(source: Source, zone: tzinfo, first_second: float, step: int)
     """The last sampled offset before any sample is in the span. Times go back, so we do not bisect."""
     if source.size <= _SMALLEST_STEP:
         return 0
-    layout, earlier, latest = Layout.for_name(source.name), [0, 0], -math.inf
+    last_sample = source.size - _SAMPLE_BYTES
+    before_span, seconds = [0, 0], None
     with suppress(OSError), open_log(source.name) as file:
-        for offset in (*range(0, source.size - _SAMPLE_BYTES, step), source.size - _SAMPLE_BYTES):
+        layout = Layout.for_name(source.name)
+        for offset in (*range(0, last_sample, step), last_sample):
             seconds = _time_at(file, offset, layout, zone)
-            if seconds is not None and seconds >= first_second:
-                return earlier[-1]
-            if seconds is not None:
-                earlier, latest = [earlier[-1], offset], seconds
-        if earlier[-1] == source.size - _SAMPLE_BYTES and latest < first_second - _DAY:
-            return earlier[-1] if source.name == family_of(source.name) else source.size
-        return earlier[0]
-    return 0
+            if seconds is None:
+                continue
+            if seconds >= first_second:
+                return before_span[-1]
+            before_span.append(offset)
+    if seconds is not None and seconds < first_second - _DAY:
+        return source.size
+    return before_span[-2]  # its last lines may have gone back in time
 
 
 def _time_at(file: BinaryIO, offset: int, layout: Layout, zone: tzinfo) -> float | None:

@@ -55,9 +55,8 @@ class EventTail:
     @property
     def has_web_log(self) -> bool:
         """Whether a watched file has the web log's name, or has grown by lines of one or of a console."""
-        grown = (each for each in self.tailer.readers if isinstance(each, EventReader))
         named = (Layout.for_name(name).named == "web" for name in self.tailer.files)
-        return any(named) or any(reader.has_page_text for reader in grown)
+        return any(named) or any(reader.has_page_text for reader in self.tailer.readers)
 
     def unfinished(self) -> list[Event]:
         """Return the events of last lines that have no newline yet. A later poll gives them again."""

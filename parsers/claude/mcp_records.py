@@ -108,7 +108,7 @@ class McpRecords:
         self._keys: dict[tuple[str | None, str | None], int] = {}
         """For `answered`, of the requests that wait."""
         self._starting: set[str | None] = set()
-        """Servers that have not answered their handshake, and that nobody has asked to close."""
+        """Spawned servers that have not answered their handshake, and that nobody has asked to close."""
         self._answering: set[str | None] = set()
         self._stopped: dict[str | None, float] = {}
         self._last_bytes = b""
@@ -262,7 +262,9 @@ class McpRecords:
         """Ids begin again with a new process, and its first reply shows that it is up."""
         for key in [key for key in self.waiting if key[0] == event.server]:
             del self.waiting[key]
-        self._await_handshake(event)
+        self.waiting[event.server, None] = event
+        self._starting.discard(event.server)  # until it is spawned, a transport that closes is another's
+        self._answering.discard(event.server)
 
     def _await_handshake(self, event: Event) -> None:
         event.request_id = None

@@ -145,6 +145,8 @@ class PasteRepairer:
 
     def _with_stamp(self, untimed: re.Match[bytes]) -> bytes | None:
         record = untimed.string[untimed.start("brackets") :]
+        if self._layout.named in ("main", "web"):
+            return b"%b %b" % (NO_STAMP, record) if untimed["server"] is None else None
         text = _text_of(untimed.string[untimed.end() :])
         is_mcp = self._is_mcp_message(text) or (untimed["time"] or b"").endswith(b"Z")
         if untimed["server"] is not None:
@@ -166,6 +168,8 @@ class PasteRepairer:
         server, message = lead["server"] or self._server, line[lead.end() :]
         if message.startswith((FROM_CLIENT, FROM_SERVER)):
             return self._mcp_record(server, b"info", message)
+        if b"Uncaught" in message:  # only a browser says that
+            return None
         for text in self._ways_to_read(message[:_LONGEST_LINE_READ]):
             notification = _NOTIFICATION.match(text)
             if notification and self._is_notification(notification):
@@ -203,11 +207,13 @@ class PasteRepairer:
         found = self._signatures.find(text, "mcp")
         if not found or not _opens(found, text):
             return False
-        # Stderr and consoles have JSON errors and failed spawns too, behind the name of an exception.
-        is_common = found[0].cause in ("stdout-not-json", "server-start-failed")
-        if is_common and self._context == "server":
-            return not re.search(r"Error: ", text)
-        return not is_common or (self._context != "console" and not ConsoleLine(text).is_marked)
+        # Stderr, consoles and the app have JSON errors and failed spawns of their own.
+        if found[0].cause not in ("stdout-not-json", "server-start-failed"):
+            return True
+        if self._context == "server":
+            return "Error: " not in text
+        is_apps = self._context == "console" or (self._context == "app" and not self._is_set_apart)
+        return not is_apps and not ConsoleLine(text).is_marked
 
     def _as_app_record(self, line: bytes) -> bytes | None:
         if self._layout.named in ("server", "mcp"):

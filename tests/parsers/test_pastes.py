@@ -178,6 +178,17 @@ def test_a_console_pasted_at_the_end_of_a_long_web_log(logs):
     assert [fact[1] for fact in facts(logs, *lines, name="claude.ai-web.log")] == [None, "script-error"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        web(0, "The update failed:\nError: spawn git ENOENT", "info"),
+        "Uncaught SyntaxError: Unexpected token '<', \"<html>\" is not valid JSON\n",
+    ],
+)
+def test_the_apps_own_errors_are_not_a_servers(logs, text):
+    assert [fact for fact in facts(logs, text) if fact[0] == "server_failure"] == []
+
+
 def test_two_consoles_are_two_runs(logs):
     console = [gate(0).partition("[warn] ")[2], f"{MOUNT}\n"]
     assert len(events_in(logs, {"before.txt": console, "after.txt": console})) == 4

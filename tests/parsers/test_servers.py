@@ -7,6 +7,7 @@ from tests.lines import CRASH, answer, events_in, server, shared, web
 
 OWN = "mcp-server-charts.log"
 START, CLOSED = "Initializing server...", "Server transport closed"
+SPAWNED = "Server started and connected successfully"
 LAUNCH = """\
 2026-09-03T10:00:00.100Z [charts] [info] Using MCP server command: C:\\My Tools\\npx.cmd with args and path: {
   metadata: {
@@ -28,14 +29,21 @@ def causes(logs, *lines):
 @pytest.mark.parametrize(
     ("lines", "has_crashed"),
     [
-        ([server(0, START)], True),
-        ([server(0, "Server started and connected successfully")], True),
-        ([server(0, START), answer(0.1, 0)], False),
-        ([server(0, START), server(0.1, "Client transport closed")], False),
-        ([server(-99, START), server(0, "Shutting down server..."), server(0.1, START)], False),
-        ([], False),
+        ([server(0, START), server(0.1, SPAWNED)], True),
+        ([server(0, 'Message from client: method="initialize" id=0 params')], True),
+        ([server(0, SPAWNED), answer(0.1, 0)], False),
+        ([server(0, SPAWNED), server(0.1, "Client transport closed")], False),
+        ([server(0, "Shutting down server..."), server(0.1, START), server(0.2, SPAWNED)], False),
+        ([server(0, START)], False),
     ],
-    ids=["starting", "spawned", "answered", "asked to close", "the old process", "unknown"],
+    ids=[
+        "spawned",
+        "asked to initialize",
+        "answered",
+        "asked to close",
+        "the old process",
+        "not yet spawned",
+    ],
 )
 def test_a_close_is_a_crash_only_unasked_and_before_the_handshake(logs, lines, has_crashed):
     assert causes(logs, *lines, server(0.3, CLOSED)) == [("server-crashed", None)] * has_crashed
