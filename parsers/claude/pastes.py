@@ -237,7 +237,8 @@ class PasteRepairer:
             return not _STACK_LINE.match(text)
         found = self._signatures.find(line.text, "web")
         if not found:
-            return line.is_error and (self._context == "console" or line.has_level) and text[:1] != " "
+            is_browsers = self._context == "console" or line.has_level or text.startswith("Uncaught ")
+            return line.is_error and is_browsers and text[:1] != " "
         if not (line.source or _opens(found, line.text)):
             return False
         return not self._adds_to_above(found, text)
