@@ -10,9 +10,8 @@ from ..journal.compare import Difference, describe_commit
 from ..journal.entries import Entry
 from ..journal.folder import Journal
 from ..journal.ledger import Ledger
-from ..journal.status import Answer, standing
+from ..journal.status import Answer, standing, standing_next_step
 from ..workflows import views
-from ..workflows.next_step import link_offers, next_step_after_test, standing_next_step
 from ..workflows.views import EntryView, EvidenceView, LinkView
 from .output import echo, styled
 from .views import COLOURS, rungs_line, show_advice, show_finding, when, wrapped
@@ -91,6 +90,8 @@ def _show_evidence(item: EvidenceView, label: str) -> None:
 
 def show_test_result(entry: Entry, journal: Journal) -> None:
     """What a test showed, on stderr, since stdout is for the id alone."""
+    from ..workflows.next_step import link_offers, next_step_after_test
+
     ledger = journal.read()
     with redirect_stdout(sys.stderr):
         events = counted(len(entry.capture.events) if entry.capture else 0, "event")

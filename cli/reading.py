@@ -95,7 +95,6 @@ def show(entry_id: str, as_json: bool, raw: bool, journal_path: str | None) -> N
     \b
     renderjournal show trailing-slash
     """
-    from ..workflows.journal_data import entry_json
     from ..workflows.views import entry_view
     from .entry_view import show_entry
 
@@ -103,6 +102,8 @@ def show(entry_id: str, as_json: bool, raw: bool, journal_path: str | None) -> N
     ledger = journal.read()
     entry = ledger.find(entry_id)
     if as_json:
+        from ..workflows.journal_data import entry_json
+
         emit_json(entry_json(ledger, entry) | ({"pieces": journal.pieces(entry)} if raw else {}))
     else:
         show_entry(entry_view(ledger, entry, journal.pieces(entry)))
@@ -118,7 +119,6 @@ def status(as_json: bool, journal_path: str | None) -> None:
     \b
     renderjournal status
     """
-    from ..workflows.journal_data import status_json
     from ..workflows.open_test import current_test
     from .entry_view import show_standing
 
@@ -126,6 +126,8 @@ def status(as_json: bool, journal_path: str | None) -> None:
     ledger = journal.read()
     test = current_test(journal)
     if as_json:
+        from ..workflows.journal_data import status_json
+
         emit_json(status_json(ledger, test))
     else:
         if test:

@@ -1,6 +1,5 @@
 """Findings and ladders as terminal text, for every command that shows them."""
 
-import shutil
 import textwrap
 from collections.abc import Mapping, Sequence
 from datetime import datetime, tzinfo
@@ -23,6 +22,8 @@ def when(time: datetime | None, zone: tzinfo | None = None) -> str:
 
 
 def wrapped(text: str, indent: str = "  ") -> str:
+    import shutil  # it brings the compression libraries, and a list of entries needs no width
+
     width = min(shutil.get_terminal_size().columns, 110)
     return textwrap.fill(
         printable(text),

@@ -8,7 +8,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from . import yamlfile
 from .events import Evidence
 from .stages import STAGES, Stage
 from .witnesses import Witness
@@ -59,6 +58,8 @@ class Cause(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 @cache
 def causes() -> dict[str, Cause]:
     """Return the catalogue, by id."""
+    from . import yamlfile  # `domain` needs this module, but not YAML
+
     return {cause.id: cause for cause in yamlfile.load(Path(__file__).with_name("causes.yaml"), list[Cause])}
 
 

@@ -11,13 +11,13 @@ Patterns cannot find every secret in free text, so sharing works from a list of 
 
 import builtins
 import errno
-import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from pathlib import Path, PureWindowsPath
 from typing import Any, Final
 
+import msgspec
 from msgspec.structs import replace
 
 from . import events as kinds
@@ -215,7 +215,7 @@ def _declared_part(item: Evidence) -> str:
 
 
 def _gate_text(event: Event) -> str:
-    fields = json.dumps(shared_fields(event), ensure_ascii=False, separators=(",", ":"))
+    fields = msgspec.json.encode(shared_fields(event)).decode()
     return f"tool_approval_gate {fields}"
 
 

@@ -1,6 +1,5 @@
 """Claude's rule for `_meta.ui.domain`, and the near misses that break it."""
 
-import hashlib
 import re
 from collections.abc import Iterator
 from itertools import product
@@ -62,6 +61,8 @@ def is_hashable(url: str) -> bool:
 
 def expected_domain(url: str) -> str:
     """Return the domain for a URL exactly as Claude quotes it. Nothing is normalised."""
+    import hashlib  # it loads OpenSSL, which most scans never need
+
     return hashlib.sha256(url.encode(errors="replace")).hexdigest()[:32] + SUFFIX
 
 

@@ -61,7 +61,7 @@ async def screenshot() -> str:
 
     with TemporaryDirectory() as folder:
         app = TourApp(make_sample(Path(folder)))
-        async with app.run_test(size=(140, 37)) as pilot:
+        async with app.run_test(size=(148, 37)) as pilot:
             for key in ("z", "full_stop", "full_stop"):  # stop the clock, and go to the step with the tap
                 await pilot.pause(1.5)
                 await pilot.press(key)

@@ -4,11 +4,9 @@ Each piece is split by the sharing rule: its shared form goes into the entry, an
 that git ignores.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, tzinfo
 from typing import Self
-
-from msgspec.structs import asdict
 
 from ..core.events import Event, Evidence
 from ..core.findings import Finding, first_broken_first
@@ -151,25 +149,3 @@ def _latest_of_each(findings: Sequence[Finding]) -> list[Finding]:
         for each in findings
     }
     return first_broken_first(reversed(distinct.values()))[:MAX_FINDINGS]
-
-
-def live_finding(stored: StoredFinding, pieces: Mapping[int, str] | None = None) -> Finding:
-    """A stored finding, to show or to store again. With `pieces`, its evidence has its free text back."""
-    texts = pieces or {}
-    evidence = [
-        Evidence(
-            text=texts.get(each.piece or 0, each.text),
-            shared=each.text,
-            file=each.file,
-            line=each.line,
-            time=each.time,
-        )
-        for each in stored.evidence
-    ]
-    return Finding(**{**asdict(stored), "evidence": evidence})
-
-
-def live_probe(stored: StoredProbe, pieces: Mapping[int, str]) -> Snapshot:
-    """A saved probe, to store again with a test."""
-    findings = [live_finding(each, pieces) for each in stored.findings]
-    return Snapshot(**{**asdict(stored), "findings": findings})

@@ -1,10 +1,10 @@
 """`config.yaml`: the title, the defaults and the checks. The person writes it, and we only read it."""
 
-import json
 import re
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import yaml
 from msgspec import Struct, field
 
@@ -82,4 +82,4 @@ def _as_json(node: yaml.Node | None) -> Any:
         return node.value
     if node.value in ("", "~"):
         return None
-    return json.loads(node.value) if _JSON_SCALAR.fullmatch(node.value) else node.value
+    return msgspec.json.decode(node.value) if _JSON_SCALAR.fullmatch(node.value) else node.value

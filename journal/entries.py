@@ -5,11 +5,15 @@ They hold only what may be shared: see `capture.py`.
 """
 
 import datetime as dt
+from collections.abc import Mapping
 from typing import Annotated, Final
 
 from msgspec import Meta, Struct, field
+from msgspec.structs import asdict
 
-from ..core.findings import Severity
+from ..core.events import Evidence
+from ..core.findings import Finding, Severity
+from ..core.snapshot import Snapshot
 from ..core.stages import STAGES, Ladder, Stage, ladder
 from ..core.witnesses import Witness
 from .vocabulary import Kind, Outcome, Relation, Saw, host_name
@@ -248,3 +252,25 @@ def combined(ladders: dict[Witness, Ladder]) -> Ladder:
         [stage for stage, state in states if state == "passed"],
         [stage for stage, state in states if state == "failed"],
     )
+
+
+def live_finding(stored: StoredFinding, pieces: Mapping[int, str] | None = None) -> Finding:
+    """A stored finding, to show or to store again. With `pieces`, its evidence has its free text back."""
+    texts = pieces or {}
+    evidence = [
+        Evidence(
+            text=texts.get(each.piece or 0, each.text),
+            shared=each.text,
+            file=each.file,
+            line=each.line,
+            time=each.time,
+        )
+        for each in stored.evidence
+    ]
+    return Finding(**{**asdict(stored), "evidence": evidence})
+
+
+def live_probe(stored: StoredProbe, pieces: Mapping[int, str]) -> Snapshot:
+    """A saved probe, to store again with a test."""
+    findings = [live_finding(each, pieces) for each in stored.findings]
+    return Snapshot(**{**asdict(stored), "findings": findings})

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from ..core.errors import RenderJournalError
 from ..core.findings import Finding
 from ..diagnosis.summary import group_by_cause
-from .capture import EvidenceCopy, live_finding
-from .entries import Entry
+from .capture import EvidenceCopy
+from .entries import Entry, live_finding
 from .folder import Journal
 from .writing import add_entry
 

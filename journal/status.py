@@ -75,6 +75,27 @@ def standing(ledger: Ledger) -> Standing:
     )
 
 
+def standing_next_step(ledger: Ledger, now: Standing) -> str:
+    """A step that follows from the journal alone, so it is the same everywhere. It holds no user text."""
+    failing = [host for host in now.hosts if host.test.saw != "rendered" and not host.test.experiments]
+    if now.answers and all(host.entry.order < now.answers[-1].proof.order for host in failing):
+        return ""
+    if questions := now.sections.get("Open questions"):
+        label = ledger.label(questions[-1])
+        return (
+            f"Test {label}: make its change, then run `renderjournal test start TITLE --hypothesis {label}`."
+        )
+    if not now.hosts:
+        return "Record a render test: `renderjournal test start TITLE`."
+    if not failing and any(host.test.shows_a_render for host in now.hosts):
+        return "Say what the cause was: `renderjournal conclude HYPOTHESIS --fix TEXT --verified-by TEST`."
+    if holding := [each for each in now.sections.get("Claims that hold", ()) if each.kind == "hypothesis"]:
+        return f"Fix what {ledger.label(holding[-1])} describes, and test again."
+    return (
+        "Find a new lead with `renderjournal probe --render`, or repeat the test through `renderjournal tap`."
+    )
+
+
 def _of_kind(ledger: Ledger, kind: Kind) -> list[Entry]:
     return [each for each in ledger.entries if each.kind == kind and each.id not in ledger.retractions]
 

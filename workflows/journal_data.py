@@ -7,8 +7,8 @@ import msgspec
 from ..journal.entries import Entry
 from ..journal.folder import Journal
 from ..journal.ledger import Ledger
-from ..journal.status import SECTIONS, Answer, HostResult, standing
-from .next_step import link_offers, next_step_after_test, standing_next_step
+from ..journal.status import SECTIONS, Answer, HostResult, standing, standing_next_step
+from .next_step import link_offers, next_step_after_test
 from .open_test import OpenTest
 
 Json = dict[str, Any]

@@ -9,12 +9,10 @@ from msgspec import Struct
 
 from ..core.findings import Finding, first_broken_first
 from ..diagnosis.attempts import Attempt
-from ..journal.capture import live_finding
-from ..journal.entries import Entry, RenderTest, StoredAttempt
+from ..journal.entries import Entry, RenderTest, StoredAttempt, live_finding
 from ..journal.folder import Journal
 from ..journal.ledger import Ledger
 from ..journal.predictions import offered_links
-from ..journal.status import Standing
 from ..journal.vocabulary import DESKTOP, Relation
 from .probe_commands import probe_command, tap_command
 from .tap_experiments import suggested_experiment, what_it_proves
@@ -145,27 +143,6 @@ def link_offers(ledger: Ledger, entry: Entry) -> list[LinkOffer]:
             command = f"renderjournal link {ledger.label(entry)} {relation} {ledger.label(hypothesis)}"
             offers.append(LinkOffer(relation, hypothesis_id, words, command))
     return offers
-
-
-def standing_next_step(ledger: Ledger, now: Standing) -> str:
-    """A step that follows from the journal alone, so it is the same everywhere. It holds no user text."""
-    failing = [host for host in now.hosts if host.test.saw != "rendered" and not host.test.experiments]
-    if now.answers and all(host.entry.order < now.answers[-1].proof.order for host in failing):
-        return ""
-    if questions := now.sections.get("Open questions"):
-        label = ledger.label(questions[-1])
-        return (
-            f"Test {label}: make its change, then run `renderjournal test start TITLE --hypothesis {label}`."
-        )
-    if not now.hosts:
-        return "Record a render test: `renderjournal test start TITLE`."
-    if not failing and any(host.test.shows_a_render for host in now.hosts):
-        return "Say what the cause was: `renderjournal conclude HYPOTHESIS --fix TEXT --verified-by TEST`."
-    if holding := [each for each in now.sections.get("Claims that hold", ()) if each.kind == "hypothesis"]:
-        return f"Fix what {ledger.label(holding[-1])} describes, and test again."
-    return (
-        "Find a new lead with `renderjournal probe --render`, or repeat the test through `renderjournal tap`."
-    )
 
 
 def _conclude_step(ledger: Ledger, entry: Entry) -> str:

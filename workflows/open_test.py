@@ -2,6 +2,7 @@
 
 import datetime as dt
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,7 +19,7 @@ from ..journal.writing import own_words
 from ..parsers.checkpoints import Checkpoint
 from ..parsers.files import open_log
 from ..parsers.listing import ARCHIVES
-from ..parsers.watched import checkpoint_ends
+from ..parsers.watched import checkpoint_ends, watched_files
 
 T = TypeVar("T")
 
@@ -43,6 +44,8 @@ class OpenTest(Struct, kw_only=True):
     started: dt.datetime
     paths: list[str]
     checkpoints: list[Checkpoint] = field(name="marks")
+    stamps: dict[str, tuple[int, int]] = {}
+    """Each file's size and time of change at the start."""
     revision: Revision | None = None
 
 
@@ -101,11 +104,17 @@ def start_test(journal: Journal, plan: Plan) -> OpenTest:
         started=started,
         paths=paths,
         checkpoints=checkpoint_ends(paths),
+        stamps=file_stamps(paths),
         revision=journal.revision(),
     )
     journal.local_folder(journal.state_path.name)
     write_whole(_open_path(journal), msgspec.json.encode(test))
     return test
+
+
+def file_stamps(paths: Sequence[str]) -> dict[str, tuple[int, int]]:
+    """The size and the time of change of each file that the paths stand for."""
+    return {name: (status.st_size, status.st_mtime_ns) for name, status in watched_files(paths).items()}
 
 
 def current_test(journal: Journal, expected_id: str | None = None) -> OpenTest | None:

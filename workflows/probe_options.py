@@ -1,6 +1,5 @@
 """A probe's options, and where those that are not given come from: the last saved probe, or `config.yaml`."""
 
-import hashlib
 import os
 from pathlib import Path
 from typing import Literal
@@ -160,4 +159,6 @@ def _config_hash(journal: Journal) -> str:
 
 
 def _short_hash(data: bytes) -> str:
+    import hashlib  # it loads OpenSSL, and most projects have no saved probe
+
     return hashlib.sha256(data).hexdigest()[:16]

@@ -14,8 +14,8 @@ from ..core.times import find_zone
 from ..core.witnesses import Gap
 from ..diagnosis.diagnose import Diagnosis, diagnose
 from ..diagnosis.launches import app_version
-from ..journal.capture import EvidenceCopy, live_probe
-from ..journal.entries import Entry, RenderTest
+from ..journal.capture import EvidenceCopy
+from ..journal.entries import Entry, RenderTest, live_probe
 from ..journal.folder import Journal
 from ..journal.revisions import Revision
 from ..journal.vocabulary import DESKTOP, Saw
@@ -25,7 +25,16 @@ from ..parsers.merge import Merger
 from ..parsers.scan import scan
 from ..parsers.tail import EventTail
 from ..parsers.watched import watched_files
-from .open_test import OpenTest, Plan, checked_plan, close_test, current_test, no_open_test, paths_for
+from .open_test import (
+    OpenTest,
+    Plan,
+    checked_plan,
+    close_test,
+    current_test,
+    file_stamps,
+    no_open_test,
+    paths_for,
+)
 from .predictions import Observed, judge_predictions
 from .scanning import scan_logs
 
@@ -78,6 +87,9 @@ def _since_start(journal: Journal, running: OpenTest, more_logs: Sequence[str]) 
     plan, zone = running.plan, find_zone(running.plan.tz)
     tail = EventTail(running.paths, running.checkpoints, zone, journal.signatures(), journal.notify)
     events, gaps = tail.drain(), list(tail.gaps)
+    # A last line without a newline is read at the stop. In a file that has not changed, it is an old one.
+    unchanged = dict(running.stamps.items() & file_stamps(running.paths).items())
+    events = [event for event in events if event.file not in unchanged]
     if more_logs:
         more = scan_logs(journal, more_logs, tz=plan.tz).require_whole(journal).scan
         events = Merger().merge([*events, *more.events])

@@ -14,7 +14,7 @@ from ..core.stages import MARKS, STAGES, Stage, State
 from ..core.text import counted, one_line
 from ..core.witnesses import WITNESSES
 from ..journal.compare import describe_commit
-from ..journal.entries import Entry, Excerpt, RenderTest, StoredAttempt
+from ..journal.entries import Entry, Excerpt, RenderTest, StoredAttempt, live_finding
 from ..journal.ledger import PASSIVE, STATUS_MARKS, Edge, Ledger
 from ..journal.status import Answer, HostResult, describe_sight
 from .tap_experiments import what_it_proves
@@ -203,8 +203,6 @@ def host_tone(result: HostResult) -> Tone:
 
 def entry_view(ledger: Ledger, entry: Entry, pieces: Mapping[int, str] | None = None) -> EntryView:
     """An entry in full. Give `pieces`, from `Journal.pieces`, only for the person's own screen."""
-    from ..journal.capture import live_finding
-
     published = ledger.published.get(entry.id, {})
     status = shown_status(ledger, entry)
     return EntryView(

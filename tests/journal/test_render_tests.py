@@ -71,6 +71,11 @@ def test_a_test_takes_what_was_written_since_its_start_and_outlives_the_logs(cli
     )
 
 
+def test_an_old_last_line_without_a_newline_is_not_the_tests(journal, logs):
+    append(logs / "console.txt", REJECTED)
+    assert run_test(journal, logs, MOUNTS).findings == []
+
+
 def test_start_cancel_and_again(cli, logs):
     cli("add", "hypothesis", "A claim", "--predicts", "runtime_activation")
     assert "No test is open" in cli("test", "stop", "--saw", "blank", status=2).stderr

@@ -45,7 +45,7 @@ def run_line(command, tmp_path):
 
 
 def test_the_commands_pass(run_line):
-    for line in commands("probe.md"):
+    for line in commands("probe.md") + commands("render.md"):
         run_line(line)
 
 

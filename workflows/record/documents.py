@@ -8,8 +8,7 @@ from ...core.text import counted, one_line
 from ...journal.compare import describe_commit
 from ...journal.entries import Entry
 from ...journal.ledger import Ledger
-from ...journal.status import Answer, HostResult, Standing, standing
-from ..next_step import standing_next_step
+from ...journal.status import Answer, HostResult, Standing, standing, standing_next_step
 from ..views import LADDER_LEGEND, LinkView, answer_caveats, caveats, describe_proof, entry_view
 from . import markdown as md
 from .files import sealed
