@@ -71,15 +71,21 @@ def records(
         days = [] if around is None else _days_named(first, last)
         found = sorted(_read(data, days, is_wanted), key=by_time)
     data.records_shown |= {(record.file, record.line, record.offset): record for record in found}
-    signatures = data.own_journal.signatures()
     columns = {
         "time": times([record.seconds for record in found], zone),
         "level": [record.level or None for record in found],
         "server": names([record.server for record in found], raw),
-        "text": [record.text if raw else shared_text(as_event(record, signatures)) for record in found],
+        "text": [record.text for record in found] if raw else _shared_texts(data, found),
         **places(data, found),
     }
     return with_caveats(from_columns(_RECORDS, columns, zone), data.log_caveats)
+
+
+def _shared_texts(data: Data, found: Sequence[Record]) -> list[str]:
+    """A line of the tap's is told in the words of its event, since no signature knows it."""
+    signatures = data.own_journal.signatures()
+    tapped = {(event.file, event.line): event for event in data.scanned.scan.events if event.witness == "tap"}
+    return [shared_text(tapped.get((each.file, each.line)) or as_event(each, signatures)) for each in found]
 
 
 def _bounds(data: Data, around: pd.DataFrame | None, seconds: float) -> tuple[float, float]:

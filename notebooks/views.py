@@ -41,6 +41,12 @@ _VIEWS = {
     "lines": {"text", "file", "line"},
 }
 _CAUSES_SHOWN, _LINES_SHOWN = 20, 5
+# A ladder is wider than a small window. Without this, it would scroll the whole record sideways.
+_RECORD_STYLE = """<style>
+.rj-record table { display: block; overflow-x: auto; font-size: 85% }
+.rj-record table :is(td, th) { padding: 3px }
+</style>
+"""
 
 
 class HtmlView:
@@ -108,8 +114,8 @@ def record(source: JournalSource = None, *, brief: bool = False) -> HtmlView:
     journal = of_journal(source).journal
     text = (documents.brief if brief else documents.full_record)(journal.read(), journal.config().title)
     # Jupyter runs MathJax after Markdown, when an escaped dollar sign is a plain one again.
-    markdown = f'<div class="tex2jax_ignore mathjax_ignore">\n\n{text}\n</div>\n'
-    return HtmlView({"text/markdown": markdown, "text/plain": text})
+    markdown = f'<div class="tex2jax_ignore mathjax_ignore"><div class="rj-record">\n\n{text}\n</div></div>\n'
+    return HtmlView({"text/markdown": f"{markdown}\n{_RECORD_STYLE}", "text/plain": text})
 
 
 def _part(rows: pd.DataFrame, most: int) -> dict[str, Any]:

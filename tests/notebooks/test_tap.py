@@ -60,6 +60,7 @@ def test_each_witness_has_its_own_ladder(tapped):
     assert (first.verdict, first.logs_visible, first.tap_visible) == ("shown", "unknown", "passed")
     assert (second.experiments, second.tap_visible) == ("handshake", "passed")
     assert set(rj.events(tapped).witness) == {"logs", "tap"}
+    assert "tools/call draw" in set(rj.records(tapped).text)
     shown = html(rj.show(rj.attempts(tapped)))
     assert (shown.count(">logs<"), shown.count(">tap<")) == (1, 2)
 
