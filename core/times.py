@@ -18,7 +18,7 @@ fixed_zone = cache(timezone)
 
 
 def find_zone(name: str | None = None) -> tzinfo:
-    """An IANA zone or an offset such as `+05:30`. With no name, this machine's zone."""
+    """Look up an IANA zone or an offset such as `+05:30`. With no name, return this machine's zone."""
     from zoneinfo import ZoneInfo
 
     try:
@@ -28,9 +28,10 @@ def find_zone(name: str | None = None) -> tzinfo:
             return get_localzone()
         if name.upper() in {"UTC", "Z"}:
             return UTC
-        if offset := re.fullmatch(r"(?:UTC)?([+-])(\d\d?):?([0-5]\d)?", name):
-            size = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
-            return fixed_zone(size if offset[1] == "+" else -size)
+        offset = re.fullmatch(r"(?:UTC)?(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>[0-5]\d)?", name)
+        if offset:
+            size = timedelta(hours=int(offset["hours"]), minutes=int(offset["minutes"] or 0))
+            return fixed_zone(size if offset["sign"] == "+" else -size)
         return ZoneInfo(name)
     except (KeyError, ValueError, OSError):
         raise RenderJournalError(
@@ -40,13 +41,14 @@ def find_zone(name: str | None = None) -> tzinfo:
 
 
 class Span(Struct, frozen=True):
-    """Both ends count, and either may be open."""
+    """A span of time that includes both its ends. Either may be open."""
 
     since: datetime | None = None
     until: datetime | None = None
 
     @classmethod
     def parse(cls, since: str | None, until: str | None, zone: tzinfo) -> "Span":
+        """Read the values of --since and --until."""
         span = cls(
             parse_time(since, zone) if since else None, parse_time(until, zone, end=True) if until else None
         )
@@ -58,18 +60,19 @@ class Span(Struct, frozen=True):
         return bool(self.since or self.until)
 
     def holds(self, event: Event) -> bool:
-        """An event without a time is kept: nothing says that it is outside."""
+        """Tell whether an event is in the span. One without a time is: nothing says that it is outside."""
         if event.time is None:
             return True
         return (not self.since or event.time >= self.since) and (not self.until or event.time <= self.until)
 
 
 def parse_time(text: str, zone: tzinfo, *, end: bool = False) -> datetime:
-    """With `end`, a day or a whole second stands for its last instant."""
+    """Read a time as people type it. With `end`, a day or a whole second stands for its last instant."""
     now = datetime.now(zone)
     words = text.strip().lower()
     try:
-        if ago := _AGO.fullmatch(words):
+        ago = _AGO.fullmatch(words)
+        if ago:
             return now.astimezone(UTC) - timedelta(seconds=int(ago[1]) * _UNIT_SECONDS[ago[2]])
         if words == "now":
             return now.astimezone(UTC)
@@ -88,6 +91,7 @@ def parse_time(text: str, zone: tzinfo, *, end: bool = False) -> datetime:
 
 
 def parse_day(text: str, today: date) -> date:
+    """Read a day such as `2026-08-16` or `yesterday`."""
     words = text.strip().lower()
     try:
         return today - timedelta(days=_DAYS_BACK[words]) if words in _DAYS_BACK else date.fromisoformat(words)

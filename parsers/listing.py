@@ -29,7 +29,7 @@ def is_log_name(name: str) -> bool:
 
 
 def logs_in(folder: str, depth: int = MAX_FOLDER_DEPTH) -> Iterator[str]:
-    """The logs and archives below `folder`. Links to folders are not followed, so no loop can form."""
+    """Yield the logs and archives below `folder`. Links to folders are not followed, so no loop can form."""
     with os.scandir(folder) as listing:
         entries = sorted(listing, key=lambda entry: entry.name)
     for entry in entries:
@@ -43,7 +43,7 @@ def logs_in(folder: str, depth: int = MAX_FOLDER_DEPTH) -> Iterator[str]:
 
 @lru_cache(maxsize=4096)
 def rotation_order(file: str) -> tuple[str, int]:
-    """Sorts `main2.log`, `main1.log`, `main.log`. The first item names that family.
+    """Return the key that sorts `main2.log`, `main1.log`, `main.log`. Its first item names that family.
 
     A server's name may end in a digit too, so a family can hold the logs of several servers.
     """

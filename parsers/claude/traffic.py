@@ -32,7 +32,7 @@ class Message(Struct, gc=False):
     error: dict[str, Any] | None = None
 
     def failure(self) -> dict[str, Any] | None:
-        """The fields of a reply that is an error."""
+        """Return the fields of a reply that is an error, or None."""
         if self.error is not None:
             said = self.error.get("message")
             return {"code": self.error.get("code"), **({"error": str(said)[:300]} if said else {})}
@@ -48,7 +48,7 @@ _OPENING = r'^\{(?:(?:"jsonrpc": ?"2\.0"|"id": ?[^,]{1,80}|"method": ?"[^"]*"), 
 
 
 def payload_of(body: bytes) -> bytes:
-    """A message without the `{ metadata: ... }` that Node appends in per-server logs."""
+    """Return a message without the `{ metadata: ... }` that Node appends in per-server logs."""
     if body.endswith(_USUAL_METADATA):
         return body[: -len(_USUAL_METADATA)]
     body = body.rstrip()
@@ -58,6 +58,7 @@ def payload_of(body: bytes) -> bytes:
 
 
 def parse(payload: bytes) -> Message:
+    """Read a payload that is whole JSON, JSON cut in the middle, or only a summary."""
     if not payload.startswith(b"{"):
         return _from_summary(payload)
     try:
