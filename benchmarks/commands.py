@@ -25,7 +25,9 @@ for path in pathlib.Path(sys.argv[1]).glob("entries/*.yaml"):
 def make_journal(folder: Path, size: int, *, evidence: bool) -> Path:
     """The demo's entries over and over, half of them with a link. Without `evidence`, only its short ones."""
     entries = make_sample(folder / "demo").journal.read().entries
-    models = [entry for entry in entries if evidence or not (entry.capture or entry.probe)]
+    models = [
+        each for each in entries if not each.conclusion and (evidence or not (each.capture or each.probe))
+    ]
     chance = random.Random(size)
     (folder / "entries").mkdir()
     for number in range(size):
@@ -53,9 +55,11 @@ def start_up(work: Path) -> None:
         "test start": ["test", "start", "Timed", *journal],
         "test stop": ["test", "stop", "--saw", "blank", *journal],
         "supersede": ["supersede", claim, "A few words", *journal],
+        "conclude": ["conclude", "H4", "--fix", "A few words", "--verified-by", "T8", *journal],
+        "tap --print-config": ["tap", "--print-config", "--", sys.executable],
         "show": ["show", claim, *journal],
         "compare": ["compare", first, second, *journal],
-        **{name: [name, *journal] for name in ("status", "check", "doctor")},
+        **{name: [name, *journal] for name in ("status", "record", "check", "doctor")},
         "demo": ["demo"],
     }
     bare: Command = [sys.executable, "-c", BARE_TYPER, "x"]
@@ -72,7 +76,7 @@ def journals(work: Path) -> None:
     for size, evidence in ((200, True), (2000, True), (20_000, True), (2000, False)):
         folder = make_journal(work / f"{size}-{evidence}", size, evidence=evidence)
         commands: dict[str, Command] = {
-            name: [PROGRAM, name, "--journal", folder] for name in ("list", "record")
+            name: [PROGRAM, name, "--journal", folder] for name in ("list", "status", "record")
         }
         times = side_by_side(
             commands | {"bare": [sys.executable, "-c", BARE_READ, folder]}, 3 if size > 2000 else 7
@@ -81,7 +85,7 @@ def journals(work: Path) -> None:
             f"{each.seconds:.2f} s ({each.seconds / times['bare'].seconds:.2f})" for each in times.values()
         )
         rows.append([f"{size:,}{'' if evidence else ', none with evidence'}", *cells])
-    print_table(["Entries", "`list`", "`record`", "Bare C-loader read"], rows)
+    print_table(["Entries", "`list`", "`status`", "`record`", "Bare C-loader read"], rows)
 
 
 def main() -> None:

@@ -11,8 +11,20 @@ from ..journal.entries import Entry
 from ..journal.folder import Journal
 from ..journal.ledger import Ledger
 from ..journal.status import Answer, standing, standing_next_step
-from ..workflows import views
-from ..workflows.views import EntryView, EvidenceView, LinkView
+from ..workflows.entry_view import (
+    EntryView,
+    EvidenceView,
+    LinkView,
+    answer_caveats,
+    caveats,
+    describe_proof,
+    entry_view,
+    headline,
+    host_tone,
+    link_in,
+    shown_status,
+    status_mark,
+)
 from .output import echo, styled
 from .views import COLOURS, rungs_line, show_advice, show_finding, when, wrapped
 
@@ -21,14 +33,12 @@ _EVIDENCE_LINE = 2000
 
 def entry_lines(ledger: Ledger, entry: Entry) -> Iterator[str]:
     """An entry in a list."""
-    status = views.shown_status(ledger, entry)
-    shown = (
-        "  " + styled(f"{views.status_mark(ledger, entry)} {status}", COLOURS.get(status)) if status else ""
-    )
+    status = shown_status(ledger, entry)
+    shown = "  " + styled(f"{status_mark(ledger, entry)} {status}", COLOURS.get(status)) if status else ""
     yield f"{ledger.label(entry):<4}{entry.id}  {entry.kind_name}{shown}"
-    yield f"    {one_line(views.headline(entry), 300)}"
+    yield f"    {one_line(headline(entry), 300)}"
     for edge in ledger.amendments(entry):
-        yield f"    {_link_line(views.link_in(ledger, edge))}"
+        yield f"    {_link_line(link_in(ledger, edge))}"
 
 
 def _link_line(link: LinkView) -> str:
@@ -97,7 +107,7 @@ def show_test_result(entry: Entry, journal: Journal) -> None:
         events = counted(len(entry.capture.events) if entry.capture else 0, "event")
         host = entry.test.host_name if entry.test else ""
         echo(printable(f"Stored the test in {host} as {ledger.label(entry)}, with {events}."))
-        _show_outcome(views.entry_view(ledger, entry, journal.pieces(entry)))
+        _show_outcome(entry_view(ledger, entry, journal.pieces(entry)))
         for offer in link_offers(ledger, entry):
             show_advice("If you agree", f"{offer.words}\n{offer.command}")
         if step := next_step_after_test(journal, ledger, entry):
@@ -112,7 +122,7 @@ def show_standing(ledger: Ledger) -> None:
     if not now.hosts:
         echo("No render test has been recorded, so no render has been seen.")
     for host in now.hosts:
-        words = styled(one_line(host.words), COLOURS.get(views.host_tone(host)))
+        words = styled(one_line(host.words), COLOURS.get(host_tone(host)))
         source = styled(f"{ledger.label(host.entry)}, {host.entry.date}", dim=True)
         echo(f"{styled(one_line(host.test.host_name) + ':', bold=True)} {words}  {source}")
     if now.next_step:
@@ -132,16 +142,16 @@ def _show_answer(ledger: Ledger, answer: Answer) -> None:
         f"{one_line(answer.conclusion.headline, 400)}  {styled(ledger.label(answer.hypothesis), dim=True)}"
     )
     echo(f"{styled('Cause:', 'green', bold=True)} {cause}")
-    for link in views.answer_caveats(ledger, answer):
+    for link in answer_caveats(ledger, answer):
         echo(f"  {_link_line(link)}")
     echo(f"{styled('Fix:', 'green', bold=True)}   {printable(answer.fix)}")
-    proof = f"{one_line(views.describe_proof(answer))}  {styled(source, dim=True)}"
+    proof = f"{one_line(describe_proof(answer))}  {styled(source, dim=True)}"
     echo(f"{styled('Proof:', 'green', bold=True)} {proof}\n")
 
 
 def _summary(ledger: Ledger, entry: Entry) -> str:
     line = f"{one_line(entry.headline, 300)}  {styled(ledger.label(entry), dim=True)}"
-    return "\n    ".join([line, *map(_link_line, views.caveats(ledger, entry))])
+    return "\n    ".join([line, *map(_link_line, caveats(ledger, entry))])
 
 
 def show_differences(left: str, right: str, differences: Sequence[Difference]) -> None:

@@ -95,7 +95,7 @@ def show(entry_id: str, as_json: bool, raw: bool, journal_path: str | None) -> N
     \b
     renderjournal show trailing-slash
     """
-    from ..workflows.views import entry_view
+    from ..workflows.entry_view import entry_view
     from .entry_view import show_entry
 
     journal = open_journal(journal_path)

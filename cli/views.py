@@ -8,7 +8,7 @@ from ..core.events import Evidence
 from ..core.findings import Finding
 from ..core.stages import Stage, State
 from ..core.text import one_line, printable
-from ..workflows.views import TONES, Rung, rungs
+from ..workflows.ladder_view import TONES, Rung, rungs
 from .output import echo, styled
 
 _TONE_COLOURS = {"good": "green", "bad": "red", "warn": "yellow", "info": "cyan", "past": "magenta"}

@@ -12,7 +12,7 @@ from ..journal import compare as comparing
 from ..journal.entries import Entry, RenderTest
 from ..journal.ledger import STATUSES, Edge, Ledger
 from ..journal.vocabulary import LISTED_KINDS, RELATIONS, SIGHTS, Outcome
-from ..workflows import views
+from ..workflows.entry_view import EntryView, entry_view, link_in
 from ..workflows.export import flat
 from .columns import (
     LADDER,
@@ -89,7 +89,7 @@ def entries(source: JournalSource = None) -> pd.DataFrame:
     """Return a row for each entry, oldest first, with the status that its links give it."""
     data = of_journal(source)
     ledger = data.ledger()
-    rows = (_entry_row(ledger, views.entry_view(ledger, entry)) for entry in ledger.entries)
+    rows = (_entry_row(ledger, entry_view(ledger, entry)) for entry in ledger.entries)
     return _frame(data, _ENTRIES, rows)
 
 
@@ -168,7 +168,7 @@ def _frame(data: Data, schema: Schema, rows: Iterable[Mapping[str, Any]]) -> pd.
     return with_caveats(from_rows(schema, rows, data.journal_zone), data.journal_caveats)
 
 
-def _entry_row(ledger: Ledger, view: views.EntryView) -> dict[str, Any]:
+def _entry_row(ledger: Ledger, view: EntryView) -> dict[str, Any]:
     entry, conclusion = view.entry, view.entry.conclusion
     fall = ledger.overturned_by(entry)
     return ledger.as_row(entry) | {
@@ -183,13 +183,13 @@ def _entry_row(ledger: Ledger, view: views.EntryView) -> dict[str, Any]:
         "notes": entry.notes,
         "mark": view.mark.strip(),
         "facts": "\n".join(f"{name}: {value}" for name, value in view.facts.items()),
-        "amendments": "\n".join(views.link_in(ledger, edge).line for edge in ledger.amendments(entry)),
-        "overturned": views.link_in(ledger, fall).line if fall else "",
+        "amendments": "\n".join(link_in(ledger, edge).line for edge in ledger.amendments(entry)),
+        "overturned": link_in(ledger, fall).line if fall else "",
     }
 
 
 def _test_row(ledger: Ledger, entry: Entry, test: RenderTest) -> dict[str, Any]:
-    view, attempt = views.entry_view(ledger, entry), entry.attempt
+    view, attempt = entry_view(ledger, entry), entry.attempt
     remarks = [*(remark for each in view.attempts for remark in each.remarks), *view.remarks]
     return {
         **_entry_row(ledger, view),

@@ -14,10 +14,11 @@ from ..core.sharing import WITHHELD
 from ..core.stages import STAGES
 from ..core.text import printable
 from ..core.witnesses import WITNESSES
+from ..workflows.entry_view import LadderView
+from ..workflows.ladder_view import LADDER_LEGEND, Tone, result_tone, rungs
 from ..workflows.next_step import next_step_after
 from ..workflows.record import documents
 from ..workflows.record.notes import safe_markdown
-from ..workflows.views import LADDER_LEGEND, LadderView, Tone, result_tone, rungs
 from .columns import LADDER, ladder_prefixes, plain_rows, require
 from .data import SAMPLE_LOGS, JournalSource, Logs, Options, of_journal, of_logs
 from .log_frames import attempt_frame, causes, event_frame

@@ -9,9 +9,10 @@ from ..diagnosis.attempts import Attempt
 from ..journal.entries import Entry
 from ..journal.ledger import Ledger
 from ..parsers.claude.records import Record
+from ..workflows.entry_view import headline, shown_status, status_mark
 from ..workflows.export import screen_summary
+from ..workflows.ladder_view import rungs, tone
 from ..workflows.live import LiveView, verdict_of
-from ..workflows.views import headline, rungs, shown_status, status_mark, tone
 from .prose import clock
 from .rows import Cells
 

@@ -17,7 +17,7 @@ from ..core.text import one_line
 from ..journal.compare import Difference, compare, is_comparable
 from ..journal.entries import Entry
 from ..journal.ledger import Ledger
-from ..workflows.views import TONES
+from ..workflows.ladder_view import TONES
 from .entry_forms import entry_options
 from .form import Choice
 from .prose import words

@@ -14,7 +14,7 @@ from ..journal.capture import EvidenceCopy
 from ..journal.entries import Entry, Link
 from ..journal.ledger import Ledger
 from ..journal.vocabulary import RELATIONS, TYPED_KINDS, Kind, Relation
-from ..workflows.views import headline
+from ..workflows.entry_view import headline
 from .form import Field, Form, Options, Values
 from .shell import Shell
 

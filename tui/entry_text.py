@@ -11,8 +11,9 @@ from rich.theme import Theme
 from textual.content import Content
 
 from ..core.text import one_line, printable
+from ..workflows.entry_view import AttemptView, EntryView, EvidenceView, LinkView, PredictionView
+from ..workflows.ladder_view import tone
 from ..workflows.record.notes import safe_markdown
-from ..workflows.views import AttemptView, EntryView, EvidenceView, LinkView, PredictionView, tone
 from . import prose
 from .prose import fact, lines, sections, words
 

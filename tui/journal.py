@@ -13,7 +13,7 @@ from ..core.text import counted
 from ..journal.entries import Entry
 from ..journal.ledger import STATUS_MARKS, select
 from ..journal.vocabulary import Relation
-from ..workflows.views import entry_view
+from ..workflows.entry_view import entry_view
 from . import prose
 from .cells import entry_cells
 from .entry_forms import conclude_form, entry_form, link_form, retract_form

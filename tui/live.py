@@ -12,8 +12,8 @@ from ..core.events import Event
 from ..core.findings import Finding
 from ..core.sharing import shared_finding
 from ..diagnosis.attempts import Attempt
+from ..workflows.ladder_view import LADDER_LEGEND
 from ..workflows.live import telling_event
-from ..workflows.views import LADDER_LEGEND
 from . import live_text, prose
 from .browsing import BrowsingPage
 from .cells import attempt_cells, event_cells

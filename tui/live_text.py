@@ -11,9 +11,9 @@ from ..core.stages import HOW_TO_FIND_OUT
 from ..core.text import counted, one_line
 from ..diagnosis.attempts import Attempt
 from ..diagnosis.summary import CauseGroup
+from ..workflows.ladder_view import tone
 from ..workflows.live import LiveView, ladders_of, verdict_of
 from ..workflows.overview import Overview
-from ..workflows.views import tone
 from . import prose
 from .prose import clock, lines, sections, words
 

@@ -10,7 +10,8 @@ from ..core.findings import Finding
 from ..core.sharing import full_text, telling_evidence
 from ..core.stages import STAGES, Stage, State
 from ..core.text import printable, shorten
-from ..workflows.views import LadderView, Rung, rungs, tone
+from ..workflows.entry_view import LadderView
+from ..workflows.ladder_view import Rung, rungs, tone
 
 STYLES = {
     "good": "$text-success",

@@ -15,11 +15,11 @@ from ..core.text import one_line
 from ..journal.entries import Entry
 from ..journal.vocabulary import HOST_NAMES, Relation, Saw, host_id, host_name
 from ..journal.writing import link_entries
+from ..workflows.entry_view import EntryView, entry_view
 from ..workflows.live import logs_for_test
 from ..workflows.next_step import link_offers, next_step_after_test
 from ..workflows.open_test import OpenTest, Plan, close_test, current_test, start_test
 from ..workflows.render_tests import Result, stop_test
-from ..workflows.views import EntryView, entry_view
 from . import prose
 from .entry_forms import NOTES, conclude_form, entry_options, standing_hypotheses
 from .entry_text import entry_text, prediction_text

@@ -17,9 +17,10 @@ from ..journal.folder import Journal
 from ..journal.vocabulary import DESKTOP
 from ..parsers.claude.locations import Machine
 from ..parsers.watched import watched_files
+from .entry_view import LadderView
+from .ladder_view import Tone, rungs, tone
 from .next_step import finding_to_fix, next_step_after
 from .overview import Overview, overview_of
-from .views import LadderView, Tone, rungs, tone
 
 _LEAST_DIAGNOSED = 3000
 _FINDINGS_NAMED = 2

@@ -14,9 +14,9 @@ from ..journal.folder import Journal
 from ..journal.ledger import Ledger
 from ..journal.predictions import offered_links
 from ..journal.vocabulary import DESKTOP, Relation
+from .entry_view import experiment_result
 from .probe_commands import probe_command, tap_command
 from .tap_experiments import suggested_experiment, what_it_proves
-from .views import experiment_result
 
 NO_ATTEMPT = (
     "No tool call was logged. Name the connector in your prompt: tools with a view may need an opt-in. "

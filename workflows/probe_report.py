@@ -15,9 +15,9 @@ from ..diagnosis.hosts import host_named
 from ..probe.render.rendering import Rendering
 from ..probe.report import CheckResult, Report
 from .export import finding_json
+from .ladder_view import Tone, tone
 from .probe_commands import shell_word
 from .probe_options import FailOn
-from .views import Tone, tone
 
 _LINES_SHOWN: Final = 20
 _TEXT_SHOWN: Final = 600

@@ -1,4 +1,4 @@
-"""View models: an entry, a ladder, a link and a colour's meaning, each described once.
+"""The view models of an entry and its links.
 
 The commands, the TUI, the notebooks and the record only paint these.
 """
@@ -10,57 +10,21 @@ from typing import Final, Literal
 from msgspec import Struct
 
 from ..core.findings import Finding
-from ..core.stages import MARKS, STAGES, Stage, State
 from ..core.text import counted, one_line
 from ..core.witnesses import WITNESSES
 from ..journal.compare import describe_commit
 from ..journal.entries import Entry, Excerpt, RenderTest, StoredAttempt, live_finding
 from ..journal.ledger import PASSIVE, STATUS_MARKS, Edge, Ledger
 from ..journal.status import Answer, HostResult, describe_sight
+from .ladder_view import Rung, Tone, result_tone, rungs, tone
 from .tap_experiments import what_it_proves
 
 ATTEMPTS_SHOWN: Final = 5
-LADDER_LEGEND: Final = "✓ passed, ✗ failed, … waiting, · unknown"
-
-Tone = Literal["good", "bad", "warn", "info", "past", "muted"]
-_WORDS_BY_TONE: Final[dict[Tone, tuple[str, ...]]] = {
-    "good": ("passed", "shown", "rendered", "held", "confirmed", "confirms"),
-    "bad": ("failed", "error", "blank", "text-only", "refuted", "refutes"),
-    "warn": ("warning", "warn", "stderr", "waiting", "no-mount-seen", "partly-superseded", "narrows"),
-    "info": ("mounted", "note", "open"),
-    "past": ("superseded", "supersedes"),
-}
-TONES: Final[dict[str, Tone]] = {word: name for name, words in _WORDS_BY_TONE.items() for word in words}
 _REFRESHED: Final = {
     True: "refreshed",
     False: "not refreshed, so the host may have used a cached one",
     None: "",
 }
-
-
-def tone(word: str) -> Tone:
-    """What the colour of a state, verdict, severity or status means. Unknown never looks like a failure."""
-    return TONES.get(word, "muted")
-
-
-def result_tone(word: str, *, in_experiment: bool) -> Tone:
-    """The tone of a verdict or of what a person saw. An experiment is never a render, so never green."""
-    return "warn" if in_experiment and tone(word) == "good" else tone(word)
-
-
-class Rung(Struct, frozen=True):
-    stage: Stage
-    state: str
-    mark: str
-    tone: Tone
-
-
-def rungs(stages: Mapping[Stage, State], *, waiting: bool = False) -> list[Rung]:
-    """A ladder with all its stages. With `waiting`, an approval prompt is still open."""
-    states: dict[Stage, str] = {stage: stages.get(stage, "unknown") for stage in STAGES}
-    if waiting:
-        states["approval"] = "waiting"
-    return [Rung(stage, state, MARKS[state], tone(state)) for stage, state in states.items()]
 
 
 class LadderView(Struct):
