@@ -3,7 +3,9 @@
 import queue
 import sys
 import threading
+import time
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from typing import IO
 
@@ -12,6 +14,7 @@ from ..parsers.tap_format import CALL, Failure, Json, Start, Stop
 from . import messages
 from .process import ServerProcess
 from .questions import ASK_SECONDS, Route
+from .recorder import Recorder
 from .session import Session
 from .state import Peer, Tap
 
@@ -21,6 +24,8 @@ _REPORT_TOOL = BEACON_TOOL.encode()
 _REPORT_URI = BEACON_URI.encode()
 _BUFFER_BYTES = 2**16
 _DRAIN_SECONDS = 1
+_NOTE_AFTER_SECONDS = 0.005
+_LONGEST_BACKLOG = 100
 
 
 class _Outlet:
@@ -40,6 +45,38 @@ class _Outlet:
             self._stream.close()
 
 
+class _Backlog:
+    """Lines that the tap never changes. They are forwarded at once, and noted in order a moment later."""
+
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder = recorder
+        self._lines: deque[tuple[bytes, Callable[[bytes], object]]] = deque()
+        self._noting = threading.Lock()
+        self._has_lines = threading.Event()
+        threading.Thread(target=self._keep_up, daemon=True).start()
+
+    def forward(self, line: bytes, outlet: _Outlet, note: Callable[[bytes], object]) -> None:
+        self._lines.append((line, note))  # first, so that it comes before whatever answers it
+        outlet.write(line)
+        if len(self._lines) > _LONGEST_BACKLOG or len(line) > _BUFFER_BYTES:
+            self.catch_up()
+        elif not self._has_lines.is_set():
+            self._has_lines.set()
+
+    def catch_up(self) -> None:
+        with self._noting:
+            while self._lines:
+                line, note = self._lines.popleft()
+                note(line)
+        self._recorder.flush()
+
+    def _keep_up(self) -> None:
+        while self._has_lines.wait():
+            time.sleep(_NOTE_AFTER_SECONDS)
+            self._has_lines.clear()
+            self.catch_up()
+
+
 class StdioProxy:
     """Stands between this process's own stdin and stdout, and a server's."""
 
@@ -54,8 +91,7 @@ class StdioProxy:
         self._to_host = _Outlet(open(sys.stdout.fileno(), "wb"))  # noqa: SIM115 - closed when the server's is
         self._own_requests: dict[str, queue.SimpleQueue[Json]] = {}
         self._route = Route(self._ask)
-        self._unnoted_calls: deque[bytes] = deque()
-        self._noting = threading.Lock()
+        self._backlog = _Backlog(tap.recorder)
         self._host_hung_up = False
 
     def run(self) -> int:
@@ -70,6 +106,7 @@ class StdioProxy:
         replies.join(_DRAIN_SECONDS)
         while replies.is_alive() and self._to_host.busy.locked() and not self._server.was_signalled:
             replies.join(_DRAIN_SECONDS)
+        self._backlog.catch_up()
         if not was_asked:
             self._recorder.add(Failure(cause="server-crashed", exit_code=code))
         self._recorder.write(Stop(exit_code=code))
@@ -79,44 +116,36 @@ class StdioProxy:
         host = open(sys.stdin.fileno(), "rb", _BUFFER_BYTES, closefd=False)  # noqa: SIM115 - it stays open
         with suppress(OSError, ValueError):
             for line in host:
-                self._pass_request(line)
-                self._recorder.flush()
+                if _CALL in line and _REPORT_TOOL not in line and _REPORT_URI not in line:
+                    self._backlog.forward(line, self._to_server, self._note_call)
+                else:
+                    self._inspect_request(line)
             self._host_hung_up = True
         self._to_server.close()
 
-    def _pass_request(self, line: bytes) -> None:
-        if _CALL in line and _REPORT_TOOL not in line and _REPORT_URI not in line:
-            # The tap changes neither a call nor its result, so the server need not wait for the parsing.
-            self._unnoted_calls.append(line)
-            self._to_server.write(line)
-            self._note_calls()
-            return
+    def _note_call(self, line: bytes) -> None:
+        self._session.from_host(line, self._route)
+
+    def _inspect_request(self, line: bytes) -> None:
+        self._backlog.catch_up()
         reply = self._session.from_host(line, self._route)
         if reply is None:
             self._to_server.write(line)
         elif reply:
             self._to_host.write(reply + b"\n")
-
-    def _note_calls(self) -> None:
-        """Both threads run this, so that a call is always noted before its reply."""
-        with self._noting:
-            while self._unnoted_calls:
-                self._session.from_host(self._unnoted_calls.popleft(), self._route)
+        self._recorder.flush()
 
     def _copy_replies(self) -> None:
-        session = self._session
         with suppress(OSError), self._from_server:
             for line in self._from_server:
                 if _OWN_ID in line and self._take_own_reply(line):
                     continue
-                may_change = session.may_change_reply
-                if not may_change:
-                    self._to_host.write(line)
-                self._note_calls()
-                inspected = session.from_server(line)
-                if may_change:
-                    self._to_host.write(inspected)
-                self._recorder.flush()
+                if self._session.may_change_reply:
+                    self._backlog.catch_up()
+                    self._to_host.write(self._session.from_server(line))
+                    self._recorder.flush()
+                else:
+                    self._backlog.forward(line, self._to_host, self._session.from_server)
         self._to_host.close()
 
     def _ask(self, request: Json) -> Json:
