@@ -102,7 +102,7 @@ def probe(
     asked.screenshot = asked.screenshot and os.path.abspath(asked.screenshot)
     options = complete_options(journal, asked)
     if options.command and not asked.command:  # a journal may come from someone else, so say what it runs
-        echo_err(f"Starting the saved command: {redact(shlex.join(options.command))}")
+        echo_err(f"Starting: {redact(shlex.join(options.command))}")
     request = build_request(journal, options, headers, token)
     request.login = login
     report = TerminalProbe(request, quiet=as_json, raw=raw).run()

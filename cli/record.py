@@ -48,7 +48,7 @@ def record(
         stale = [path for path in paths if not files.is_current(path, document)]
         for path in stale:
             state = "out of date" if path.exists() else "missing"
-            echo_err(f"{path} is {state}. Write it with `renderjournal record -o`.")
+            echo_err(f"{path} is {state}. Write it with `renderjournal record -o {path}`.")
         if stale:
             sys.exit(1)
         echo_err(f"{', '.join(map(str, paths))} is up to date.")

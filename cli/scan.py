@@ -48,7 +48,7 @@ def scan(
 ) -> None:
     """Read logs, and explain each failure.
 
-    A PATH is a file, a folder, a .gz, a .zip, or - for standard input.
+    A PATH is a file, a folder, a .gz, a .zip, a .tar.gz, or - for standard input.
 
     \b
     renderjournal scan --since 10m

@@ -257,7 +257,7 @@ def suspect(
         result = scan_logs(journal, logs, tz=tz, since=since, server=server).require_whole(journal)
         finding = hypotheses.pick_finding(result.diagnosis.findings, cause, "the logs")
     hypothesis = hypotheses.suspect(journal, finding, text)
-    echo_err(f"{hypothesis.text} Predicts {' and '.join(hypothesis.predicts)}.")
+    echo_err(f"{hypothesis.text}\nIt predicts {' and '.join(hypothesis.predicts)}.")
     echo(hypothesis.id)
 
 

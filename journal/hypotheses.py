@@ -29,7 +29,7 @@ def pick_finding(findings: Sequence[Finding], cause: str | None, where: str) -> 
 
 def claim_for(finding: Finding) -> str:
     """The words of the hypothesis, unless the person gives their own."""
-    return f"{finding.title}, and that is why the widget fails."
+    return f"{finding.title} ({finding.cause})."
 
 
 def predictions_for(finding: Finding) -> list[str]:

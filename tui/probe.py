@@ -14,7 +14,7 @@ from ..core.secrets import redact
 from ..core.sharing import shared_finding
 from ..core.text import one_line
 from ..parsers.claude.config import configured_servers
-from ..workflows.probe_options import ProbeOptions, complete_options
+from ..workflows.probe_options import ProbeOptions, complete_options, configured_options
 from ..workflows.probe_report import CheckView, RenderingView, ReportView, check_view, report_view
 from ..workflows.probing import save_probe
 from . import prose
@@ -96,8 +96,12 @@ class ProbePage(Page):
             self.output.show(prose.words(str(error), "bad"))
 
     def action_run_all(self) -> None:
-        self.settings.choose_all_checks()
-        self.action_run()
+        try:
+            self.settings.choose_all_checks(configured_options(self.session.journal))
+        except RenderJournalError as error:
+            self.output.show(prose.words(str(error), "bad"))
+        else:
+            self.action_run()
 
     def _start_job(self, options: ProbeOptions) -> None:
         self._cancel_job()

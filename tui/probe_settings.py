@@ -1,6 +1,7 @@
 """The fields above the Probe page: which server, and how far to probe it."""
 
 import shlex
+import subprocess
 import sys
 from collections.abc import Sequence
 
@@ -31,6 +32,7 @@ class ProbeSettings(Vertical):
         self._host = Choice([(name, name) for name in hosts()], name="host")
         self._depth = Choice(_DEPTHS, name="depth")
         self._filled = ProbeOptions()
+        self._servers: Sequence[str] = ()
         hints = ("https://example.com/mcp, or a command", "Optional; it is called", "{}", "Its URL in Claude")
         self._inputs = {
             name: Line(id=name, placeholder=hint, compact=True)
@@ -50,6 +52,7 @@ class ProbeSettings(Vertical):
 
     def offer(self, servers: Sequence[str], preferred: str | None) -> None:
         """List the servers of Claude's config, and select the preferred one."""
+        self._servers = servers
         self._server.set_options([_TYPED_TARGET, *((Text(one_line(name)), name) for name in servers)])
         self._server.value = preferred if preferred and preferred in servers else ""
 
@@ -66,15 +69,28 @@ class ProbeSettings(Vertical):
         if options.all_checks:
             self._depth.value = "all"
 
-    def choose_all_checks(self) -> None:
-        """Select the checks of `config.yaml` in place of the tool in the fields."""
+    def choose_all_checks(self, configured: ProbeOptions) -> None:
+        """Select the checks of `config.yaml`, and its server too unless the person has chosen another."""
+        is_untouched = self.shows_filled_target and not self._server.value
+        if configured.names_server and (is_untouched or self._server.value == self._filled.server):
+            self.fill(configured)
+            if configured.server in self._servers:
+                self._server.value = configured.server
         self._depth.value = "all"
+
+    @property
+    def shows_filled_target(self) -> bool:
+        """Whether the target is the one that was filled in. Its words then need no parsing."""
+        target = self._inputs["target"].value.strip()
+        return bool(target) and target == _texts(self._filled)["target"]
 
     def chosen(self) -> ProbeOptions:
         """Return the options that the fields now stand for."""
         typed = {name: field.value.strip() for name, field in self._inputs.items()}
         filled, depth = self._filled, self._depth.value
-        server = _server_options(str(self._server.value), typed["target"])
+        server = filled
+        if self._server.value or not self.shows_filled_target:
+            server = _server_options(str(self._server.value), typed["target"])
         options = replace(filled, server=server.server, url=server.url, command=server.command)
         is_same_call = all(typed[name] == _texts(filled)[name] for name in ("tool", "arguments"))
         if depth == "all":
@@ -98,7 +114,7 @@ class ProbeSettings(Vertical):
 
 
 def _texts(options: ProbeOptions) -> dict[str, str]:
-    command = " ".join(f'"{word}"' if " " in word else word for word in options.command)
+    command = (subprocess.list2cmdline if sys.platform == "win32" else shlex.join)(options.command)
     return {
         "target": options.url or command,
         "tool": ", ".join(options.tools),

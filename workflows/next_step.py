@@ -24,7 +24,7 @@ NO_ATTEMPT = (
     "Remote connectors log almost nothing, and some host messages reach only DevTools. "
     "To see every stage from inside Claude, put the tap in front of the server:"
 )
-_CACHE = "Claude caches the tool list, and each view by its URI, so quit Claude or change the URI first."
+_CACHE = "The host caches the tool list, and each view by its URI, so restart it or change the URI first."
 _NOT_REFRESHED = "The host may not have seen your change, since it caches the tool list."
 _SHOWN = "The tap saw the widget paint. Look at it, and record what you saw with `renderjournal test`."
 _STUCK = {
@@ -47,6 +47,8 @@ _SITUATIONS = {
         "shows no apps: put it in claude_desktop_config.json."
     ),
     "no-web-log": "Mounts are only in claude.ai-web.log or the DevTools console, so scan that too.",
+    "tapped": "The tap saw the handshake finish, but not the whole widget. Start with any warning.",
+    "shown": "The tap saw the widget paint, but it cannot tell a loading screen from your data.",
     "blank": f"A blank frame means that the tool was called and its view was mounted. {_SILENT_CAUSES}",
     "error": "Copy the error that you saw, or the DevTools console, and give it to `renderjournal scan -`.",
     "text-only": (
@@ -57,7 +59,7 @@ _SITUATIONS = {
 _PROBE_OR_TAP = (
     "Ask the server with the probe (then add --render), or watch from inside the host with the tap:"
 )
-_PROBE = "Ask the server with the probe, then add --render:"
+_PROBE = "Or run the widget with the probe:"
 _CONTROL = (
     "To learn whether it is your page or the host, repeat the test with the tap's option --try control."
 )
@@ -95,6 +97,8 @@ def next_step_after(journal: Journal, attempt: Attempt | None, leading: Finding 
     if attempt.verdict == "shown":
         return _SHOWN
     situation: str = attempt.stuck or attempt.verdict
+    if situation == "mounted" and attempt.stages["handshake"] == "passed":
+        situation = "tapped"
     if situation == "no-mount-seen" and attempt.web_log_missing and not is_tapped:
         situation = "no-web-log"
     return _find_out(journal, situation, attempt.server, attempt.tool, is_tapped=is_tapped)
@@ -114,8 +118,6 @@ def next_step_after_test(journal: Journal, ledger: Ledger, entry: Entry) -> str:
         return _fix_step(finding, is_tapped=is_tapped)
     if attempt is None and test.saw == "text-only" and test.host == DESKTOP and test.started:
         return f"{NO_ATTEMPT}\n{tap_command(test.server)}"
-    if attempt and attempt.verdict == "shown":
-        return f"The tap saw the widget paint, but you did not see it. {_CONTROL}"
     server, _, tool = attempt.name.rpartition(":") if attempt else ("", "", "")
     step = _find_out(
         journal,
@@ -129,6 +131,8 @@ def next_step_after_test(journal: Journal, ledger: Ledger, entry: Entry) -> str:
 
 def _situation(test: RenderTest, attempt: StoredAttempt | None) -> str:
     """A frame or an error that the person saw outweighs logs that show no mount."""
+    if attempt and attempt.verdict == "mounted" and attempt.stages["handshake"] == "passed":
+        return "tapped"
     if attempt and (test.saw == "text-only" or attempt.verdict != "no-mount-seen"):
         return attempt.stuck or attempt.verdict
     return test.saw
@@ -175,5 +179,5 @@ def _find_out(
         return _STUCK[situation]
     prose, probe = _SITUATIONS.get(situation, _SITUATIONS["failed"]), probe_command(journal, server, tool)
     if is_tapped:
-        return f"{prose} {_CONTROL} {_PROBE}\n{probe}"
+        return f"{prose} {_CONTROL} {_PROBE}\n{probe} --render"
     return f"{prose} {_PROBE_OR_TAP}\n{probe}\n{tap_command(server)}"

@@ -44,3 +44,16 @@ async def test_it_runs_the_checks_and_asks_before_a_call_that_may_write(tui, jou
             await ui.sees("wants to call rows")
             await ui.press(key)
             await ui.sees(outcome)
+
+
+async def test_a_remembered_command_keeps_its_words_and_all_checks_run_the_configs_server(tui, journal, cli):
+    journal.create()
+    journal.config_path.write_text("probe: {command: [the-configs-server]}\nchecks: [{tool: show}]\n")
+    command = [sys.executable, "-c", "raise SystemExit(\"one\" + 'off')"]
+    cli("probe", "--save", "--", *command, status=1)
+    async with tui() as ui:
+        await ui.press("4")
+        await ui.app.screen.ready.wait()
+        assert ui.app.screen.settings.chosen().command == command
+        await ui.press("a")
+        assert ui.app.screen.job.options.command == ["the-configs-server"]
