@@ -37,6 +37,8 @@ from .trace import (
 
 _DELIVERY_SECONDS = 3
 """How long a host may take to hand a result to a widget."""
+_SOME_SANDBOX = "https://sandbox.invalid"
+"""Stands for the origin of a page that has none."""
 _LOAD_KINDS: dict[str, LoadKind] = {"script": "script", "link": "style", "img": "image"}
 _SEEN_FROM_A_PAGE: frozenset[Stage] = frozenset({"view", "domain", "mount"})
 
@@ -100,9 +102,10 @@ def _add_page(testimony: Testimony, page: Page, call: Call | None, *, has_read: 
 
 def _trace_of(report: Report, call: Call | None) -> WidgetTrace:
     was_rejected = report.answer == "rejected"
+    origin = report.origin or _SOME_SANDBOX
     return WidgetTrace(
         uri=report.uri,
-        origin=report.origin,
+        origin=origin,
         settled=report.settled,
         handshake=Handshake(
             started=report.asked or report.confirmed,
@@ -117,7 +120,7 @@ def _trace_of(report: Report, call: Call | None) -> WidgetTrace:
         exceptions=[ScriptError(text, line, after_refusal=was_rejected) for text, line in report.errors],
         violations=[Violation(directive, url) for directive, url in report.violations],
         failed_loads=[
-            FailedLoad(_LOAD_KINDS.get(tag, "media"), url, "network")
+            FailedLoad(_LOAD_KINDS.get(tag, "media"), _absolute(url, origin), "network")
             for tag, url in report.failed_loads
             if not _was_blocked(url, report)
         ],
@@ -128,6 +131,13 @@ def _trace_of(report: Report, call: Call | None) -> WidgetTrace:
         ],
         frame=_frame_of(report),
     )
+
+
+def _absolute(url: str, origin: str) -> str:
+    """The judge knows a relative URL by its having the sandbox's origin."""
+    if ":" in url.partition("/")[0] or url.startswith("//"):
+        return url
+    return f"{origin}/{url.lstrip('./')}"
 
 
 def _was_blocked(url: str, report: Report) -> bool:

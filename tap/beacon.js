@@ -177,8 +177,8 @@ function beacon(page, experiment) {
   const onError = safely((event) => {
     const element = event.target;
     if (element !== window) {
-      const address = element.rel === "stylesheet" ? element.href : element.getAttribute("src") && element.src;
-      if (address) note(seen.failedLoads, 5, [clip(element.localName, 20), withoutQuery(address)]);
+      const address = element.getAttribute(element.rel === "stylesheet" ? "href" : "src");
+      if (address) note(seen.failedLoads, 5, [clip(element.localName, 20), withoutQuery(resolved(address))]);
     } else if (!/^ResizeObserver loop/.test(event.message) && !/^[\w-]+-extension:/.test(event.filename)) {
       noteUnhandled(event, String(event.message).replace(/^Uncaught /, ""), event.lineno);
     }
@@ -196,10 +196,21 @@ function beacon(page, experiment) {
 
   const onViolation = safely((event) => {
     const origin = originOf(event.blockedURI) ?? event.blockedURI;
-    if (event.disposition === "enforce") note(seen.violations, 8, [clip(event.effectiveDirective, 30), clip(origin, 100)]);
+    // Libraries try eval and fall back. One that does not fall back throws, which is reported.
+    const isHarmless = event.disposition !== "enforce" || /^(wasm-)?eval$/.test(origin);
+    if (!isHarmless) note(seen.violations, 8, [clip(event.effectiveDirective, 30), clip(origin, 100)]);
   });
 
   const originOf = (address) => /\w+:\/\/[^/]*/.exec(address)?.[0];
+  // In a blob: or about: page a relative URL does not resolve, and stays as it is.
+  function resolved(address) {
+    try {
+      return new URL(address, document.baseURI).href;
+    } catch {
+      return address;
+    }
+  }
+
   const withoutQuery = (address) => clip(address.replace(/[?#].*|(?<=^data:).*/s, ""), 120);
 
   function listen() {

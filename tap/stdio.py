@@ -96,7 +96,7 @@ class StdioProxy:
 
     def run(self) -> int:
         """Pass traffic until the server exits, and return its exit code."""
-        self._recorder.add(Start(transport="stdio"))
+        self._recorder.write(Start(transport="stdio"))
         threading.Thread(target=self._copy_requests, daemon=True).start()
         replies = threading.Thread(target=self._copy_replies, daemon=True)
         replies.start()

@@ -43,8 +43,8 @@ class TapStatus(Struct, kw_only=True):
 
 
 def tap_statuses(paths: Sequence[str | Path] = ()) -> list[TapStatus]:
-    """Return the status of each server with a file in the tap's folder or in `paths`, running ones first."""
-    folders = [tap_folder(), *map(Path, paths)]
+    """Return each tapped server's status, running ones first. `paths` replaces the tap's own folder."""
+    folders = [Path(path) for path in paths] or [tap_folder()]
     files = {file.absolute() for folder in folders for file in folder.glob(lines.FILE_PATTERN)}
     statuses: dict[str, TapStatus] = {}
     counted_taps = set()

@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from renderjournal.core.events import BEACON_TOOL
+from renderjournal.core.findings import causes
 from renderjournal.parsers.claude.locations import Machine
 from renderjournal.tap.messages import result_hash
 from renderjournal.workflows.tap_experiments import what_it_proves
@@ -165,6 +166,15 @@ def test_a_report_claims_no_more_than_it_shows(tmp_path, fields, outcome):
     assert outcomes(host) == [outcome]
 
 
+@pytest.mark.parametrize("origin", ["", "https://sandbox.example"])
+def test_a_relative_url_that_did_not_load_gets_the_fix_for_that(tmp_path, origin):
+    with Host(tmp_path, server()) as host:
+        host.read()
+        report(host, origin=origin, failedLoads=[["img", "./logo.png"]])
+    (finding,) = diagnosis_of(host.folder).findings
+    assert finding.fix == causes()["asset-unreachable"].fix
+
+
 def test_a_widgets_polling_makes_no_attempts_and_its_failed_call_is_a_warning(tmp_path):
     spec = server(tools=[tool(), PLAIN | {"name": "poll"}, tool("helper", visibility=["app"])])
     with Host(tmp_path, spec) as host:
@@ -250,6 +260,7 @@ def test_print_config_for_a_url_gives_the_steps_with_a_tunnel(cli):
 def test_the_status_follows_a_tap_until_it_is_killed(tmp_path, home):
     assert tap_summary() == ""
     with Host(tmp_path, server(), "--name", "charts", "--try", "mime") as host:
+        assert wait_for(lambda: tap_summary([host.folder])).endswith("has not heard the host")
         host.connect()
         wait_for(lambda: recorded(host.folder, "request"))
         assert tap_summary([host.folder]) == "charts: running with --try mime, last heard the host just now"

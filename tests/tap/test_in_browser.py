@@ -270,6 +270,10 @@ def test_a_host_that_refuses_the_beacon_is_asked_once_and_leaves_the_stages_unkn
     assert runs[run].bodies["refuses_both"][0].startswith("Fez")
 
 
+def test_the_sdks_harmless_try_of_eval_is_not_reported(runs):
+    assert not [event for event in attempt_of(runs["opaque"], "official_sdk").events if "CSP" in event.text]
+
+
 def test_the_experiments_change_what_is_drawn(runs):
     assert runs["opaque, try handshake"].bodies["both_faults"][0].startswith("Fez")
     assert "result arrived" in runs["try control"].bodies["throws"][0]
