@@ -74,7 +74,7 @@ class ProbeSettings(Vertical):
         is_untouched = self.shows_filled_target and not self._server.value
         if configured.names_server and (is_untouched or self._server.value == self._filled.server):
             self.fill(configured)
-            if configured.server in self._servers:
+            if configured.server and configured.server in self._servers:
                 self._server.value = configured.server
         self._depth.value = "all"
 

@@ -43,5 +43,3 @@ def rungs(stages: Mapping[Stage, State], *, waiting: bool = False) -> list[Rung]
     if waiting:
         states["approval"] = "waiting"
     return [Rung(stage, state, MARKS[state], tone(state)) for stage, state in states.items()]
-
-

@@ -81,7 +81,7 @@ class SavedProbe(Struct):
 
 def complete_options(journal: Journal, given: ProbeOptions) -> ProbeOptions:
     """Fill in what is not given from the last saved probe, or else from `config.yaml`."""
-    configured = _configured_options(journal)
+    configured = configured_options(journal)
     # The checks in config.yaml were written for the server that it names.
     if given.all_checks and configured.names_server:
         return _with_saved(given, configured)
@@ -90,7 +90,7 @@ def complete_options(journal: Journal, given: ProbeOptions) -> ProbeOptions:
 
 def saved_probe(journal: Journal) -> SavedProbe:
     """Return the last saved probe, or else the one under `probe` in `config.yaml`."""
-    return _recall(journal) or SavedProbe(_configured_options(journal))
+    return _recall(journal) or SavedProbe(configured_options(journal))
 
 
 def remember(journal: Journal, options: ProbeOptions, server_name: str) -> None:
@@ -110,7 +110,7 @@ def remember(journal: Journal, options: ProbeOptions, server_name: str) -> None:
     write_whole(_state_path(journal), msgspec.json.encode(last))
 
 
-def _configured_options(journal: Journal) -> ProbeOptions:
+def configured_options(journal: Journal) -> ProbeOptions:
     """Return the options under `probe` in `config.yaml`."""
     fields = asdict(journal.config().probe)
     tool, arguments = fields.pop("tool"), fields.pop("arguments")
