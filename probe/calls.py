@@ -104,6 +104,8 @@ class ToolCaller:
         if said:
             is_one_of_many = len(self.builder.request.checks) > 1
             self.builder.tool_errors.append(f"{self.check.tool}: {said}" if is_one_of_many else said)
+        if finding.cause == "call-failed":  # the catalogue's fix is to run the probe
+            finding.fix = "Fix the error that the tool gave, or call it with other arguments."
         problems = misfits(arguments, section(self.definition, "inputSchema"))
         if problems and finding.cause == "call-failed":
             advice = "\n".join(["Correct --args:", *problems])
@@ -120,4 +122,5 @@ class ToolCaller:
 
     @property
     def _name(self) -> str:
-        return f"call {self.check.tool}" if len(self.builder.request.checks) > 1 else "call"
+        request = self.builder.request
+        return f"call {request.label_of(self.check)}" if len(request.checks) > 1 else "call"

@@ -66,6 +66,13 @@ class ProbeRequest(Struct):
         """Whether Claude Desktop would start this command itself, rather than reach it as a connector."""
         return host_named(self.host).desktop_launch and not (self.target.url or self.connector_url)
 
+    def label_of(self, check: ToolCheck) -> str:
+        """Return a check's tool, with the check's place in the list if that tool has several."""
+        if sum(each.tool == check.tool for each in self.checks) < 2:
+            return check.tool
+        number = next(number for number, each in enumerate(self.checks, 1) if each is check)
+        return f"{check.tool} #{number}"
+
     def validate(self) -> None:
         """Raise an error for a request that cannot be run."""
         self.target.validate()
