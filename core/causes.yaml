@@ -557,7 +557,10 @@
   seldom_logged: true
   title: The widget throws an uncaught exception
   explanation: The code after it does not run, which often leaves the frame empty or on its loading text.
-  fix: Fix the line that the evidence names. Expect the result to arrive late, and its fields to be absent.
+  fix: >-
+    Fix the exception in the evidence. For a SyntaxError, check how the build inlines the script: a
+    </script> in it, or a $& in the replacement of String.replace, breaks it. For a value that is undefined,
+    compare the keys that the widget reads with those of the result.
   sources: [the probe's browser]
 
 - id: zero-height
@@ -565,7 +568,7 @@
   title: The widget shows nothing after the result
   explanation: Its frame has no height, or nothing in it can be seen.
   fix: |-
-    Draw when ui/notifications/tool-result arrives, give the content a height of its own, then report it:
+    Draw when the result arrives, and give the content a height of its own: height: 100%, 100vh and position: absolute give it none. The SDK's App reports the height by itself. Without it, send:
     window.parent.postMessage({jsonrpc: "2.0", method: "ui/notifications/size-changed", params: {height: document.documentElement.scrollHeight}}, "*");
   sources: [Claude's documentation]
 
@@ -665,7 +668,8 @@
     change.
   fix: >-
     Draw when ui/notifications/tool-result arrives, and check that the widget reads the keys that the result
-    has. Set the handler before you connect.
+    has. Set the handler before you connect. The SDK silently catches what a handler throws; to see it, set
+    app.onerror = console.error.
   sources: [MCP Apps specification]
 
 - id: blank-picture
@@ -692,14 +696,25 @@
 - id: size-never-reported
   stage: visible
   severity: warning
-  title: The widget is taller than its frame, and never reports a size
+  title: The widget is taller than its frame, and does not report that height
   explanation: >-
     Claude is reported to clip a widget that does not send ui/notifications/size-changed. One report
     disagrees.
   fix: |-
-    Report the height after each change:
+    Leave autoResize on in the SDK's App. Without the SDK, send this after each change:
     window.parent.postMessage({jsonrpc: "2.0", method: "ui/notifications/size-changed", params: {height: document.documentElement.scrollHeight}}, "*");
   sources: [public reports, 'anthropics/claude-ai-mcp#69']
+
+- id: size-runaway
+  stage: visible
+  severity: warning
+  title: The widget's frame grows without end
+  explanation: >-
+    Its content is as tall as its frame plus a margin. So each height that it reports makes it taller again,
+    until the host's limit.
+  fix: >-
+    Remove height and min-height of 100vh or 100% from the outermost elements, or give them a height in pixels.
+  sources: [the probe's browser]
 
 - id: expectation-failed
   stage: visible

@@ -15,10 +15,23 @@ from ..core.sharing import shared_method
 from ..core.stages import Stage
 from ..core.text import one_line
 from .judge_requests import Setback, setbacks
-from .trace import INITIALIZE, INITIALIZED, SIZE_CHANGED, Picture, ScriptError, WidgetTrace, describe_params
+from .trace import (
+    INITIALIZE,
+    INITIALIZED,
+    SIZE_CHANGED,
+    Frame,
+    Picture,
+    ScriptError,
+    WidgetTrace,
+    describe_params,
+)
 
 CLIPPING_SLACK = 40
 """Pixels that may be cut off unnoticed: margins make many pages a little taller than any frame."""
+_MEASURE_FIX = (
+    "Let the content give <html> its height, which is what the SDK reports: take position: absolute or fixed "
+    "off the outermost element. Without the SDK, report the height again after each change."
+)
 _WHOLE_PAGE = 200
 """Characters of text from which a page is more than a placeholder."""
 
@@ -45,10 +58,10 @@ def judge(trace: WidgetTrace) -> Judgement:
     stopped = stopped or any(each.severity != "note" for each in symptoms)
     handshake = list(_handshake(trace, stopped))
     spoilt = stopped or (not _shows_data(trace) and any(each.spoils_picture for each in missed))
-    if not spoilt:
-        symptoms += _appearance(trace)
+    if not (spoilt or _is_cut_off(trace)):
+        symptoms += [_with_clues(trace, each) for each in _appearance(trace)]
     findings = [*handshake, *requests, *_frozen(trace), *_blame_missing_data(trace, symptoms)]
-    findings += _clipping(trace)
+    findings += _size(trace)
     findings += _expectations(trace, findings)
 
     failed = failed_stages(findings)
@@ -70,6 +83,8 @@ def judge(trace: WidgetTrace) -> Judgement:
 def _drew(trace: WidgetTrace) -> bool:
     picture = trace.picture
     if not picture or picture.is_blank or trace.missing_texts or trace.missing_controls:
+        return False
+    if _is_cut_off(trace):
         return False
     is_error = picture.error_text or picture.result_is_error
     return picture.shows_data or bool(picture.changed and not is_error and trace.settled)
@@ -102,6 +117,8 @@ def _summary(trace: WidgetTrace, is_visible: bool, spoilt: bool) -> str:
         return "the frame stays hidden without the handshake"
     if not trace.got_result:
         return "it got no result to draw"
+    if _is_cut_off(trace):
+        return "what it drew lies outside its frame"
     if not trace.picture:
         return "there is no picture of it"
     if trace.picture.changed is None:
@@ -299,18 +316,53 @@ def _unchanged(trace: WidgetTrace, picture: Picture) -> Finding:
     return finding
 
 
-def _clipping(trace: WidgetTrace) -> Iterator[Finding]:
+def _with_clues(trace: WidgetTrace, finding: Finding) -> Finding:
+    """Add what helps to find out why a widget drew nothing."""
+    if trace.caught:
+        finding.evidence = [*finding.evidence, *_quoted(trace, trace.caught[:3], "A caught exception")]
+        detail = "An exception was thrown and caught after the call."
+        finding.detail = f"{finding.detail} {detail}".strip()
+    if trace.result_keys and not _is_collapsed(trace):
+        finding.private = f"The result's structuredContent has: {one_line(', '.join(trace.result_keys))}."
+    return finding
+
+
+# ---- Size
+
+
+def _is_far_too_low(frame: Frame) -> bool:
+    if not (frame.reported_height and frame.height and frame.content_height):
+        return False
+    return frame.content_height > 2 * frame.height + CLIPPING_SLACK
+
+
+def _is_cut_off(trace: WidgetTrace) -> bool:
+    """Whether the height that the widget asked for hides what it drew."""
+    picture = trace.picture
+    if not picture or picture.shows_data or _is_collapsed(trace):
+        return False
+    return picture.data_is_cut_off or (_is_far_too_low(trace.frame) and not picture.changed)
+
+
+def _size(trace: WidgetTrace) -> Iterator[Finding]:
     frame = trace.frame
+    if frame.keeps_growing:
+        yield _found(trace, "size-runaway", "After each resize, its content was taller than its frame again")
+        return
     if not (trace.settled and trace.got_result and frame.height and frame.content_height):
         return
-    if frame.content_height <= frame.height + CLIPPING_SLACK:
-        return
     text = f"Its content is {frame.content_height:.0f} px tall, and its frame {frame.height:.0f} px"
-    if frame.reports_size is False:
-        yield _found(trace, "size-never-reported", text)
-    elif frame.reported_height and frame.content_height > 2 * frame.reported_height + CLIPPING_SLACK:
-        detail = "It reported a size, but not this one. That is fine if it is meant to scroll."
-        yield _found(trace, "size-never-reported", text, detail, "note")
+    if _is_cut_off(trace):
+        detail = "The height that it reports cuts off what it drew."
+        yield replace(_found(trace, "size-never-reported", text, detail), fix=_MEASURE_FIX)
+    elif _is_far_too_low(frame):
+        detail = "It reports a lower height. That is fine if it is meant to scroll."
+        yield replace(_found(trace, "size-never-reported", text, detail, "note"), fix=_MEASURE_FIX)
+    elif frame.reports_size is False and frame.content_height > frame.height + CLIPPING_SLACK:
+        yield _found(trace, "size-never-reported", text, f"It never sent {SIZE_CHANGED}.")
+
+
+# ---- The person's own checks
 
 
 def _expectations(trace: WidgetTrace, earlier: list[Finding]) -> list[Finding]:

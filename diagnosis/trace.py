@@ -97,6 +97,8 @@ class Frame(Struct, kw_only=True):
     """The page has painted text, an image or a canvas."""
     in_view: bool | None = None
     navigated_away: bool = False
+    keeps_growing: bool = False
+    """Its content is taller than its frame again after every resize."""
 
 
 class Picture(Struct, kw_only=True):
@@ -107,6 +109,8 @@ class Picture(Struct, kw_only=True):
     """It shows something that it would not show without the call. Spinners and clocks do not count."""
     shows_data: bool = False
     """A value from the call can be read in it."""
+    data_is_cut_off: bool = False
+    """The result's values are there, but only below the height that the widget asked for."""
     is_waiting: bool = False
     """It shows a text such as "Loading"."""
     error_text: str = ""
@@ -131,8 +135,12 @@ class WidgetTrace(Struct, kw_only=True):
     got_result: bool | None = None
     structured_content: Literal["sent", "absent", "withheld"] | None = None
     """`absent` from the server's result, or `withheld` by the witness as an experiment."""
+    result_keys: list[str] = []
+    """The top-level keys of `structuredContent`."""
     reads_structured_content: bool | None = None
     exceptions: list[ScriptError] = []
+    caught: list[ScriptError] = []
+    """Errors that were thrown after the call and caught. Healthy code has those too."""
     console_errors: list[ScriptError] = []
     violations: list[Violation] = []
     exact_policy: bool = True

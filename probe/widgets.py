@@ -62,7 +62,7 @@ def _check(builder: ReportBuilder, widgets: list["WidgetRun"]) -> None:
         findings = [each for each in judgement.findings if each.stage != "handshake"]
         name = "visible"
         if len(widgets) > 1:
-            name += f" {widget.call.check.tool if widget.call else shared_view_uri(widget.view.uri)}"
+            name += f" {_label(widget, builder) or shared_view_uri(widget.view.uri)}"
         builder.check(
             name,
             judgement.summary,
@@ -71,6 +71,10 @@ def _check(builder: ReportBuilder, widgets: list["WidgetRun"]) -> None:
             settled="visible" in judgement.passed,
             optional=not builder.request.checks,
         )
+
+
+def _label(widget: "WidgetRun", builder: ReportBuilder) -> str | None:
+    return builder.request.label_of(widget.call.check) if widget.call else None
 
 
 def _judged(widget: "WidgetRun", builder: ReportBuilder) -> Judgement:
@@ -134,6 +138,7 @@ def _rendering(widget: "WidgetRun", builder: ReportBuilder, number: int) -> Rend
     return Rendering(
         uri=trace.uri,
         tool=widget.call.check.tool if widget.call else None,
+        label=_label(widget, builder),
         trace=list(widget.bridge.messages),
         violations=list(dict.fromkeys(violations)),
         exceptions=list(dict.fromkeys(one_line(each.text, 400) for each in trace.exceptions)),

@@ -127,15 +127,24 @@ def _rendering_view(rendering: Rendering, show: Callable[[str], str]) -> Renderi
     said = [
         *(("violation", each) for each in rendering.violations[:_LINES_SHOWN]),
         *(("exception", each) for each in rendering.exceptions[:_LINES_SHOWN]),
-        *(("console", each) for each in rendering.console[:_LINES_SHOWN]),
+        *(("console", each) for each in _console_lines(rendering.console)),
         ("text", rendering.text or "none"),
         ("size", "{} x {} px".format(*rendering.size) if rendering.size else "never shown"),
     ]
     observations = [(label, one_line(show(text), _TEXT_SHOWN)) for label, text in said]
     if rendering.screenshot:
         observations.append(("screenshot", str(rendering.screenshot)))
-    title = f"{rendering.tool}: {rendering.uri}" if rendering.tool else rendering.uri
+    title = f"{rendering.label}: {rendering.uri}" if rendering.label else rendering.uri
     return RenderingView(one_line(show(title)), messages, observations)
+
+
+def _console_lines(console: list[str]) -> list[str]:
+    """Errors and warnings first. Debug lines are left out: the SDK writes one for every message."""
+    lines = [line for line in dict.fromkeys(console) if not line.startswith("debug:")]
+    lines.sort(key=lambda line: not line.startswith(("error:", "warning:")))
+    if len(lines) > _LINES_SHOWN:
+        return [*lines[:_LINES_SHOWN], "--json --raw has the rest."]
+    return lines
 
 
 def _check_json(check: CheckResult, raw: bool) -> dict[str, Any]:
@@ -150,6 +159,7 @@ def _rendering_json(rendering: Rendering, raw: bool) -> dict[str, Any]:
     return row | {
         "uri": shared_view_uri(rendering.uri),
         "tool": shared_name(rendering.tool),
+        "label": shared_name(rendering.label),
         "text": rendering.text and withheld(rendering.text, "visible text"),
         "console": [withheld(line, "console line") for line in rendering.console],
         "exceptions": [withheld(line, "error message") for line in rendering.exceptions],

@@ -6,6 +6,7 @@ screenshot is compared with that of the idle widget: the same view, run once mor
 
 import io
 import json
+import math
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -27,6 +28,7 @@ Box = tuple[int, int, int, int]
 _FAINT = 10
 """The difference in a colour channel, out of 255, up to which two pixels look alike."""
 _FEW_PIXELS = 8
+_HALF_A_LINE = 8
 _SPINNER_SIZE = 120
 _MARGIN = 16
 """Pixels around something that moves, into which it may also move."""
@@ -67,14 +69,20 @@ class Contents(Struct):
 
 
 class Screen:
-    """A widget at one moment: its screenshot, and the text that can really be read in that."""
+    """A widget at one moment: its screenshot, and the text that can really be read in that.
 
-    def __init__(self, png: bytes, contents: Contents, *, has_loops: bool) -> None:
+    `is_own_height` says that the widget asked for this height, so that text below it is cut off.
+    """
+
+    def __init__(self, png: bytes, contents: Contents, *, has_loops: bool, is_own_height: bool) -> None:
         self.png = png
         self.image = Image.open(io.BytesIO(png)).convert("RGB")
         self.contents = contents
         self.has_loops = has_loops
-        self.texts = [each for each in contents.texts if not self._is_invisible(each.box)]
+        readable = [each for each in contents.texts if not self._is_invisible(each.box)]
+        lowest = self.image.height - _HALF_A_LINE if is_own_height else math.inf
+        self.texts = [each for each in readable if each.box[1] <= lowest]
+        self.cut_off_texts = [each.text for each in readable if each.box[1] > lowest]
 
     @property
     def text(self) -> str:
@@ -186,6 +194,7 @@ def read_picture(screen: Screen, values: CallValues, idle: IdleWidget | None) ->
         shows_data=shows_data,
         is_waiting=bool(placeholders),
         error_text=" ".join(errors[:3]),
+        data_is_cut_off=not shows_data and values.are_in(screen.cut_off_texts, counting_arguments=False),
         result_is_error=values.result_is_error,
         has_controls=screen.contents.has_controls,
         has_own_data=bool(idle and idle.fetched_data) or values.are_in(texts, counting_arguments=False),

@@ -74,6 +74,14 @@ class Recorder:
         loads = self._trace.failed_loads
         loads[:] = [replace(each, failure=self._failure(each)) for each in loads]
 
+    def add_caught(self, stacks: list[str]) -> None:
+        """Record errors that were thrown and caught in the view's own code, each given as its stack."""
+        for stack in dict.fromkeys(stacks):
+            # Libraries find out whether `eval` is allowed by trying it.
+            if self._line_in(stack) and not stack.startswith("EvalError"):
+                text = stack.partition("\n    at ")[0]
+                self._add_error(self._trace.caught, text[:TEXT_KEPT], self._line_in(stack))
+
     def _failure(self, load: FailedLoad) -> LoadFailure:
         if load.url in self._cors_blocked:
             return "cors"
@@ -96,10 +104,13 @@ class Recorder:
     def _on_exception(self, error: Error) -> None:
         stack = error.stack or ""
         if not self._is_embedded(stack):
-            place = re.search(re.escape(self._trace.origin) + r"/\w+:(\d+)", stack)
             text = f"{error.name}: {error.message}" if error.name else error.message
             text = self._without_page_url(text[:TEXT_KEPT])
-            self._add_error(self._trace.exceptions, text, int(place[1]) if place else 0)
+            self._add_error(self._trace.exceptions, text, self._line_in(stack))
+
+    def _line_in(self, stack: str) -> int:
+        place = re.search(re.escape(self._trace.origin) + r"/\w+:(\d+)", stack)
+        return int(place[1]) if place else 0
 
     def _add_error(self, errors: list[ScriptError], text: str, line: int) -> None:
         if len(errors) < _KEPT:

@@ -27,6 +27,8 @@ class Rendering(Struct, kw_only=True):
 
     uri: str
     tool: str | None = None
+    label: str | None = None
+    """The tool, with the number of its check if it has several."""
     trace: list[TraceMessage] = []
     violations: list[str] = []
     """Each as its directive and the origin that it blocked."""

@@ -10,6 +10,7 @@ from playwright.async_api import Error
 from ...core.errors import RenderJournalError
 from ...core.text import one_line
 from ...diagnosis.hosts import Host
+from ...diagnosis.trace import WidgetTrace
 from ..calls import ViewRun
 from .bridge import Mode, Server
 from .browser import Launch
@@ -73,6 +74,10 @@ class Runner:
         handshake = widget.trace.handshake
         if handshake.accepted is False and not (handshake.finished or widget.trace.frozen):
             handshake.finishes_if_accepted = await self._finishes_if_accepted(run)
+        if _failed_silently(widget.trace):
+            async with self._mounted(run, "idle") as again:
+                with suppress(StuckError):
+                    widget.trace.caught = await again.find_caught_errors()
 
     async def _finishes_if_accepted(self, run: ViewRun) -> bool | None:
         """A widget is right to stop after a rejection, so that alone shows no second fault."""
@@ -96,3 +101,10 @@ class Runner:
                     with suppress(StuckError):
                         self._idle[key] = await widget.watch_idle()
         return self._idle[key]
+
+
+def _failed_silently(trace: WidgetTrace) -> bool:
+    picture = trace.picture
+    if not picture or picture.shows_data or trace.exceptions or trace.console_errors or trace.failed_requests:
+        return False
+    return picture.is_blank or picture.changed is False or bool(picture.error_text)

@@ -13,7 +13,7 @@ from ...diagnosis.hosts import Host
 from ...diagnosis.judge import CLIPPING_SLACK
 from ...diagnosis.judge_requests import setbacks
 from ...diagnosis.metadata import Json
-from ...diagnosis.trace import Frame, Handshake, Picture, Violation, WidgetTrace
+from ...diagnosis.trace import Frame, Handshake, Picture, ScriptError, Violation, WidgetTrace
 from ..calls import ToolCall, ViewRun
 from ..views import View
 from .bridge import Bridge, Mode, Server
@@ -30,6 +30,8 @@ _REST_SECONDS = 1.5
 """After this long, a page that keeps changing is looked at anyway."""
 _IDLE_SECONDS = 2.2
 """How long an idle widget with loops is watched, so that its clocks tick."""
+_LOOKS = 3
+"""How often a widget is looked at while its frame does not fit it."""
 _PAUSE_SECONDS = 0.25
 _SLOW_SECONDS = 1.0
 """A page that takes longer to draw two frames is not getting the time to do its work."""
@@ -120,12 +122,24 @@ class WidgetRun:
             return None
         return IdleWidget(screens, self.recorder.fetched_data)
 
+    async def find_caught_errors(self) -> list[ScriptError]:
+        """Deliver the call under the debugger. The official SDK silently catches what a handler throws."""
+        await self.shake_hands()
+        if self.call and self.trace.handshake.finished:
+            async with self.tab.catching_exceptions() as stacks:
+                await self.bridge.deliver(self.call)
+                await self._rest()
+            self.recorder.add_caught(stacks)
+        return self.trace.caught
+
     async def _play_call(self, call: ToolCall, idle: IdleSource) -> None:
         trace = self.trace
         if call.result.get("structuredContent") is None:
             trace.structured_content = "absent"
         elif self._server.request.without_structured_content:
             trace.structured_content = "withheld"
+        elif isinstance(call.result["structuredContent"], dict):
+            trace.result_keys = list(call.result["structuredContent"])
         await self.bridge.deliver(call)
         for text in call.check.click:
             if not await self._click(text):
@@ -269,31 +283,52 @@ class WidgetRun:
             messages, was_fetching = len(self.bridge.messages), self._is_fetching
             status = self._status = await self.tab.status()
             is_quiet = not (was_fetching or self._is_fetching) and len(self.bridge.messages) == messages
-            if (status and is_quiet and not status.is_busy) or time.monotonic() > deadline:
+            is_still = status and not status.is_busy and (is_quiet or status.keeps_growing)
+            if is_still or time.monotonic() > deadline:
                 return
             if not status:
                 await anyio.sleep(0.05)
 
     async def _look(self) -> bool:
         """Let the page come to rest, measure it and take its screen. Tell whether that worked."""
-        await self._rest()
-        frame, status = self.trace.frame, self._status
-        frame.navigated_away = self._loaded and origin_of(self.tab.frame_url) != self.trace.origin
-        if frame.navigated_away or not status:
-            return False
-        reported = frame.reported_height
-        frame.height = FIRST_HEIGHT if reported is None else min(max(reported, 0), MAX_HEIGHT)
-        frame.content_height = min(status.content_height, MAX_HEIGHT)
-        if status.height == frame.height and frame.content_height > frame.height + CLIPPING_SLACK:
-            # Being clipped is a finding of its own, so what it drew is judged whole.
-            await self.tab.tell_host("resize", frame.content_height)
+        frame = self.trace.frame
+        for _ in range(_LOOKS):
+            await self._rest()
+            status = self._status
+            frame.navigated_away = self._loaded and origin_of(self.tab.frame_url) != self.trace.origin
+            if frame.navigated_away or not status:
+                return False
+            height = self._frame_height
+            frame.height, frame.keeps_growing = height, status.keeps_growing
+            frame.content_height = min(status.content_height, MAX_HEIGHT)
+            if not await self._take_screen(status):
+                return False
+            # A new size takes several frames to get from the widget to the host and back.
+            fits = status.content_height <= status.height + CLIPPING_SLACK or height == MAX_HEIGHT
+            is_resized = status.height == max(height, 1) and height == self._frame_height
+            if not frame.reports_size or frame.keeps_growing or (fits and is_resized):
+                break
+        return True
+
+    async def _take_screen(self, status: Status) -> bool:
+        frame = self.trace.frame
+        is_clipped = status.content_height > status.height + CLIPPING_SLACK
+        if is_clipped and not frame.reports_size and status.height == FIRST_HEIGHT:
+            # That height is our own guess, so what it drew is judged whole.
+            await self.tab.tell_host("resize", status.content_height)
             status = await self.tab.status() or status
         answered, was_fetching = self.bridge.answered, self._is_fetching
-        screen = await self.tab.screen(status)
+        is_own_height = bool(frame.reports_size) and status.height < MAX_HEIGHT
+        screen = await self.tab.screen(status, is_own_height=is_own_height)
         self._screen_is_early = was_fetching or self._is_fetching or self.bridge.answered > answered
         if screen:
             self.screen, frame.painted = screen, screen.contents.painted
         return bool(screen)
+
+    @property
+    def _frame_height(self) -> float:
+        reported = self.trace.frame.reported_height
+        return FIRST_HEIGHT if reported is None else min(max(reported, 0), MAX_HEIGHT)
 
     # ---- Messages
 

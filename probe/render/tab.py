@@ -42,6 +42,7 @@ class Status(Struct):
     """It has set a timer for the next seconds."""
     has_loops: bool
     """It runs something again and again, such as a clock or an animation."""
+    keeps_growing: bool
     height: int
     content_height: int
 
@@ -107,8 +108,8 @@ class Tab:
         """Wait for two frames, and say what is pending. None while the frame is between two documents."""
         return await self._ask_widget("status", Status)
 
-    async def screen(self, status: Status) -> Screen | None:
-        """Take the frame's screenshot, and read its text."""
+    async def screen(self, status: Status, *, is_own_height: bool) -> Screen | None:
+        """Take the frame's screenshot, and read its text. `is_own_height` is as in `Screen`."""
         if status.height > self._height:  # what is out of view is not drawn
             await self._in_time(self._set_viewport(status.height))
             await self.status()
@@ -119,11 +120,32 @@ class Tab:
         shot = await self._in_time(self._session.send("Page.captureScreenshot", options))
         if not (contents and shot):
             return None
-        return Screen(base64.b64decode(shot["data"]), contents, has_loops=status.has_loops)
+        return Screen(
+            base64.b64decode(shot["data"]), contents, has_loops=status.has_loops, is_own_height=is_own_height
+        )
 
     async def click(self, text: str) -> bool:
         """Click the control with this visible text or label, as a person would. Tell whether that worked."""
         return bool(self._frame and await self._in_time(self._click(self._frame, text)))
+
+    @asynccontextmanager
+    async def catching_exceptions(self) -> AsyncIterator[list[str]]:
+        """Yield a list that fills with every error thrown in the page, caught or not, with its stack."""
+        thrown: list[str] = []
+
+        async def on_pause(event: Any) -> None:
+            thrown.append(str(event.get("data", {}).get("description", "")))
+            with suppress(Error):
+                await self._session.send("Debugger.resume")
+
+        self._session.on("Debugger.paused", on_pause)
+        try:
+            await self._in_time(self._session.send("Debugger.enable"))
+            await self._in_time(self._session.send("Debugger.setPauseOnExceptions", {"state": "all"}))
+            yield thrown
+            await self._in_time(self._session.send("Debugger.disable"))
+        finally:
+            self._session.remove_listener("Debugger.paused", on_pause)
 
     async def leave_to_person(self) -> None:
         """Make room in the window for DevTools, and wait until the person closes it."""

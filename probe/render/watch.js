@@ -44,7 +44,17 @@
   new MutationObserver(() => changes++).observe(document, {
     subtree: true, childList: true, attributes: true, characterData: true,
   });
-  addEventListener("resize", () => changes++);
+
+  // A page that overflows by the same amount after every resize is sized by its frame, and never fits.
+  let overflow = 0;
+  let sameOverflows = 0;
+  const keepsGrowing = () => sameOverflows >= 6;
+  addEventListener("resize", () => {
+    const now = document.documentElement.scrollHeight - innerHeight;
+    sameOverflows = now > 0 && Math.abs(now - overflow) <= 1 ? sameOverflows + 1 : 0;
+    overflow = now;
+    if (!keepsGrowing()) changes++;
+  });
 
   window.setTimeout = (handler, delay, ...rest) => {
     const id = later(handler, delay, ...rest);
@@ -89,6 +99,7 @@
       is_busy: changes !== before || fading || due.some((delay) => delay <= SOON_MS),
       has_timers: due.length > 0,
       has_loops: intervals.size > 0 || timers.size > due.length || framesRequested > framesBefore,
+      keeps_growing: keepsGrowing(),
       height: innerHeight,
       content_height: document.documentElement?.scrollHeight ?? 0,
     };

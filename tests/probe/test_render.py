@@ -30,6 +30,9 @@ from tests.probe.samples import (
 pytestmark = needs_browser
 
 RESIZE = 'send({method: "ui/notifications/size-changed", params: {height: %d}});'
+AUTO_RESIZE = """new ResizeObserver(() => requestAnimationFrame(() => send({
+  method: "ui/notifications/size-changed", params: {height: document.documentElement.scrollHeight},
+}))).observe(document.body);"""
 LOOPBACK = "asset-unreachable note"  # the view declares an origin that only this computer can reach
 ASSEMBLED = '"ui/" + "initialize"'
 
@@ -114,6 +117,10 @@ NOT_DRAWN = {
     "white on white": (widget("<style>body { color: white }</style>"), (["blank-picture"], "failed")),
     "an empty canvas": (widget(CANVAS, draw=""), (["blank-picture"], "failed")),
     "a form": (widget("<button>Send</button>", draw=""), (["widget-unchanged note"], "unknown")),
+    "cut off by its own height": (
+        widget(draw=f'out.style.marginTop = "90px"; {DRAW} {RESIZE % 40}'),
+        (["size-never-reported warning"], "unknown"),
+    ),
     "an error screen": (
         widget(draw='out.append("Something went wrong")'),
         (["error-screen note"], "unknown"),
@@ -171,6 +178,10 @@ BROKEN = {
         ["csp-blocked", "script-error note"],
     ),
     "opens a window": (widget(draw=DRAW + 'window["op" + "en"]("about:blank")'), ["popup-blocked warning"]),
+    "grows without end": (
+        widget("<style>body { min-height: 100vh }</style>", draw=DRAW + AUTO_RESIZE),
+        ["size-runaway warning"],
+    ),
     "confirms a rejection": (widget(params=CLIENT_INFO, after=CONFIRM), ["handshake-invalid warning"]),
     "loops at once": (widget(before="for (;;);"), ["widget-unresponsive"]),
     "loops and logs": (widget(draw="for (;;) console.log(1);"), ["widget-unresponsive"]),
@@ -192,7 +203,10 @@ async def test_checks_click_and_expect_text_and_each_gets_a_screenshot(over_stdi
     checks = [ToolCheck("show", expect_text=["high tide"], click=click) for click in (["More"], [])]
     report = await over_stdio(server(html), checks=checks, render=True, screenshot=tmp_path / "shot.png")
     assert found(report) == ["expectation-failed"]
-    assert [each.state for each in report.checks if each.name == "visible show"] == ["passed", "failed"]
+    assert [each.state for each in report.checks if each.name.startswith("visible show #")] == [
+        "passed",
+        "failed",
+    ]
     assert [(each.text, each.console) for each in report.renderings] == [
         ("High tide\nMore", ["log: clicked"]),
         ("Marrakesh\nMore", []),
@@ -226,6 +240,16 @@ async def test_the_person_is_asked_about_a_call_that_may_write(render, answer, e
         server(widget_that_calls("rows"), tools=[tool(), tool("rows", {})]), ask_to_allow=ask
     )
     assert (found(report), report.snapshot.stages["visible"] == "passed") == (expected, answer)
+
+
+async def test_a_swallowed_exception_is_found_and_the_results_keys_are_named(render, impatient):
+    html = widget("Loading", draw="try { result.structuredContent.rows.map(String) } catch {}")
+    [finding] = (await render(server(html))).snapshot.findings
+    assert (finding.cause, finding.private) == (
+        "widget-unchanged",
+        "The result's structuredContent has: city.",
+    )
+    assert "reading 'map'" in finding.evidence[-1].text
 
 
 async def test_an_api_without_cors_headers(render, http):
