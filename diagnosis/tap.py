@@ -85,7 +85,8 @@ def _on_page_alone(page: Page) -> Testimony:
 def _add_page(testimony: Testimony, page: Page, call: Call | None, *, has_read: bool) -> None:
     report, running = page.report, line_of(page.events[-1]).experiments
     judgement = judge(_trace_of(report, call))
-    findings = judgement.findings + _lenient_host_findings(report) + stale_findings(page, running)
+    findings = judgement.findings + _lenient_host_findings(report) + _unanswered_findings(report)
+    findings += stale_findings(page, running)
     for finding in judgement.findings:
         if finding.cause == "zero-height" and not report.has_content:
             finding.severity = "error"  # the beacon saw that there are not even coloured boxes
@@ -163,6 +164,24 @@ def _lenient_host_findings(report: Report) -> list[Finding]:
     detail = describe_params(list(report.invalid_params), has_client_info=report.has_client_info)
     finding = make_finding("handshake-invalid", evidence, detail=detail, severity="warning")
     return [replace(finding, title=f"Stricter hosts reject the widget's {INITIALIZE}")]
+
+
+def _unanswered_findings(report: Report) -> list[Finding]:
+    """The host carried the beacon's report, so it was listening."""
+    if not (report.asked and report.settled) or report.answer or report.confirmed or report.lacks_id:
+        return []
+    evidence = [Evidence.in_our_words(f"No answer to {INITIALIZE}", report.uri)]
+    if report.invalid_params:
+        detail = describe_params(list(report.invalid_params), has_client_info=report.has_client_info)
+        return [make_finding("handshake-invalid", evidence, detail=detail)]
+    finding = make_finding(
+        "handshake-incomplete",
+        evidence,
+        detail="A host drops a message that has an unknown key, or that comes before the host listens.",
+        fix="Send only jsonrpc, id, method and params, and send the request again if no answer comes.",
+        severity="warning",
+    )
+    return [replace(finding, title=f"The host did not answer the widget's {INITIALIZE}")]
 
 
 def _delivery_findings(page: Page, call: Call) -> list[Finding]:

@@ -79,7 +79,8 @@ function beacon(page, experiment) {
 
   const onOutgoing = safely((message) => {
     const { id, method, params } = message;
-    if (typeof method !== "string" || isOwn(message)) return;
+    // A host drops what is not JSON-RPC.
+    if (message.jsonrpc !== "2.0" || typeof method !== "string" || isOwn(message)) return;
     if (method === "ui/initialize") {
       initializeId = id;
       const faults = { invalidParams: invalidParams(params), hasClientInfo: Boolean(params?.clientInfo), lacksId: id === undefined };
@@ -159,7 +160,10 @@ function beacon(page, experiment) {
       host.postMessage(...values);
       onOutgoing(values[0]);
     }
-    const standIn = new Proxy({}, { get: (_, key) => (key === "postMessage" ? postMessage : host[key]) });
+    const standIn = new Proxy({}, {
+      get: (_, key) => (key === "postMessage" ? postMessage : host[key]),
+      has: (_, key) => key in host,
+    });
     window.parent = standIn;
     // The official SDK drops a message unless its source is window.parent.
     const source = Object.getOwnPropertyDescriptor(MessageEvent.prototype, "source");
@@ -255,7 +259,7 @@ function beacon(page, experiment) {
       viewport.observe(observedRoot);
     }
     seen.contentfulPaint = performance.getEntriesByName("first-contentful-paint").length > 0;
-    seen.hasContent = Boolean(document.body) && hasContent(document.body, { left: MAX_NODES });
+    seen.hasContent = Boolean(document.body) && hasContent(document.documentElement, { left: MAX_NODES });
     // A hidden frame may intersect, but is not painted. Only Chromium tells of every first paint.
     seen.neverPainted = seen.hasContent && /Chrome\//.test(navigator.userAgent) && !performance.getEntriesByType("paint").length;
     seen.width = count(innerWidth);
@@ -264,26 +268,43 @@ function beacon(page, experiment) {
     isShownForGood = isSettled() && Boolean(seen.resultHash) && seen.inView && seen.hasContent && seen.contentfulPaint && seen.height > 0;
   }
 
-  // Where it cannot tell, as in a huge page or a closed shadow root, the answer is yes.
-  function hasContent(element, budget) {
+  // An element does not tell of a closed shadow root.
+  const shadowRoots = new WeakMap();
+  function keepShadowRoots() {
+    const { attachShadow } = Element.prototype;
+    Element.prototype.attachShadow = function (...values) {
+      const root = attachShadow.apply(this, values);
+      shadowRoots.set(this, root);
+      return root;
+    };
+  }
+
+  const isWholePage = (element) => element === document.documentElement || element === document.body;
+
+  // Where it cannot tell, as in a huge page, the answer is yes.
+  function hasContent(element, budget, isInClippedBox) {
     if (--budget.left < 0) return true;
     const style = getComputedStyle(element);
     if (style.display === "none" || style.opacity === "0") return false;
     const box = element.getBoundingClientRect();
-    if (box.height < 1 && style.overflowY !== "visible" && style.display !== "contents") return false;
-    const children = [...element.childNodes, ...(element.shadowRoot?.childNodes ?? [])];
-    if (style.visibility === "visible") {
+    const clips = box.height < 1 && style.overflowY !== "visible" && style.display !== "contents" && !isWholePage(element);
+    if (clips && style.position !== "static") return false;
+    // Any other box without height does not clip a positioned element.
+    const isClipped = clips || (isInClippedBox && !/^(absolute|fixed)$/.test(style.position));
+    const shadowRoot = element.shadowRoot ?? shadowRoots.get(element);
+    const children = [...element.childNodes, ...(shadowRoot?.childNodes ?? [])];
+    if (style.visibility === "visible" && !isClipped) {
       if (children.some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim())) return true;
       if (box.width > 1 && box.height > 1 && drawsItself(element, style)) return true;
     }
-    return children.some((node) => node.nodeType === Node.ELEMENT_NODE && hasContent(node, budget));
+    return children.some((node) => node.nodeType === Node.ELEMENT_NODE && hasContent(node, budget, isClipped));
   }
 
   function drawsItself(element, style) {
     if (/^(img|svg|canvas|video|audio|iframe|object|embed|input|button|select|textarea|progress|meter)$|-/.test(element.localName)) return true;
     if (style.backgroundImage !== "none") return true;
     if (["::before", "::after"].some((part) => !/^(none|normal)$/.test(getComputedStyle(element, part).content))) return true;
-    return element !== document.body && (style.backgroundColor !== "rgba(0, 0, 0, 0)" || parseFloat(style.borderWidth) > 0);
+    return !isWholePage(element) && (style.backgroundColor !== "rgba(0, 0, 0, 0)" || parseFloat(style.borderWidth) > 0);
   }
 
   // ---- Reports
@@ -373,6 +394,7 @@ function beacon(page, experiment) {
   listen();
   safely(overhearWidget)();
   safely(surviveRewrites)();
+  safely(keepShadowRoots)();
   safely(measure)();
   poll();
   // A hidden frame's timers run once a second, which would make the polled reports late.

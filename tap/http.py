@@ -1,5 +1,7 @@
 """The tap for a Streamable HTTP server: a reverse proxy on loopback."""
 
+import asyncio
+import hashlib
 import logging
 import os
 import signal
@@ -7,7 +9,7 @@ import socket
 import sys
 from collections.abc import Awaitable, Callable, MutableMapping
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import anyio
 import httpx2
@@ -25,7 +27,7 @@ from .recorder import warn
 from .session import Session
 from .settings import Settings
 from .state import Peer, Tap, remember
-from .upstream import WELL_KNOWN, Headers, Upstream, end_to_end
+from .upstream import REPEATING_REDIRECTS, WELL_KNOWN, Headers, Upstream, end_to_end
 
 _Message = MutableMapping[str, Any]
 _Receive = Callable[[], Awaitable[_Message]]
@@ -34,6 +36,8 @@ _Send = Callable[[_Message], Awaitable[None]]
 _SESSION_ID = "mcp-session-id"
 _PLAIN_ENCODINGS = ("", "identity")
 _DECODED_ENCODINGS = ("gzip", "deflate")
+_FOLLOW_SECONDS = 10
+"""How long a host may take to follow a redirect."""
 
 
 def serve(url: str, port: int, settings: Settings, announce: Callable[[str], None]) -> None:
@@ -45,8 +49,9 @@ def serve(url: str, port: int, settings: Settings, announce: Callable[[str], Non
         )
     listener = _listen(port)
     tap = Tap(settings, upstream.url.host)
+    proxy = HttpProxy(tap, upstream)
     config = uvicorn.Config(
-        HttpProxy(tap, upstream),
+        proxy,
         interface="asgi3",
         lifespan="off",
         ws="none",
@@ -62,6 +67,7 @@ def serve(url: str, port: int, settings: Settings, announce: Callable[[str], Non
     tap.recorder.write(Start(transport="http"))
     try:
         announce(upstream.url_of_tap(listener.getsockname()[1]))
+        tap.later(0, "check", proxy.check_server)
         uvicorn.Server(config).run([listener])
     finally:
         tap.recorder.write(Stop())
@@ -124,6 +130,17 @@ class _Exchange:
         await self.answer(status, messages.encode({"jsonrpc": "2.0", "id": request_id, "error": error}))
 
 
+class _Asked(NamedTuple):
+    """The requests in one body."""
+
+    session: Session
+    ids: set[str | int]
+
+    def refuse(self, status: int) -> None:
+        for request_id in self.ids:
+            self.session.refused(request_id, status)
+
+
 class HttpProxy:
     """The ASGI application."""
 
@@ -134,7 +151,17 @@ class HttpProxy:
         self._transport = httpx2.AsyncHTTPTransport(limits=httpx2.Limits(keepalive_expiry=1))
         self._sessions: dict[str, Session] = {}
         self._peers: dict[str, Peer] = {}
+        self._redirected: dict[bytes, _Asked] = {}
+        """The requests that the host should send again, by the hash of their body."""
         self._is_down = False
+        self._said_down = False
+
+    def check_server(self) -> None:
+        """Say so if the server is down. Until a host asks, that is no failure, so nothing is recorded."""
+        try:
+            self._upstream.check_connection()
+        except OSError as error:
+            self._say_down(error)
 
     async def __call__(self, scope: _Message, receive: _Receive, send: _Send) -> None:
         """Handle one request, and drop the server's connection as soon as the host drops its own."""
@@ -166,25 +193,26 @@ class HttpProxy:
                 tasks.cancel_scope.cancel()
 
     async def _handle(self, exchange: _Exchange, body: bytes) -> None:
-        session = self._session_for(exchange, body)
-        route = self._route_of(exchange)
-        earlier = session.waiting_ids
-        reply = session.from_host(body, route)
-        if reply is not None:
-            await exchange.answer(200 if reply else 202, reply)
-            return
-        asked = session.waiting_ids - earlier
-        self._tap.recorder.flush()
+        asked = self._redirected.pop(_digest(body), None) if self._redirected else None
+        if asked is None:
+            session = self._session_for(exchange, body)
+            earlier = session.waiting_ids
+            reply = session.from_host(body, self._route_of(exchange))
+            if reply is not None:
+                await exchange.answer(200 if reply else 202, reply)
+                return
+            asked = _Asked(session, session.waiting_ids - earlier)
+            self._tap.recorder.flush()
         try:
-            status = await self._forward(exchange, body, session)
+            status = await self._forward(exchange, body, asked)
         except httpx2.HTTPError as error:
             if exchange.has_started:
                 return  # leaving the response unfinished breaks the connection, as the server did
             status = 502
-            await exchange.refuse(status, self._note_down(error), next(iter(asked), None))
-        if status >= 300:
-            for request_id in asked:
-                session.refused(request_id, status)
+            self._record_down()
+            await exchange.refuse(status, self._say_down(error), next(iter(asked.ids), None))
+        if status >= 300 and status not in REPEATING_REDIRECTS:
+            asked.refuse(status)
 
     def _route_of(self, exchange: _Exchange) -> Route:
         url, _, _ = exchange.public_url.partition("?")
@@ -210,18 +238,34 @@ class HttpProxy:
             remember(self._sessions, session_id, session)
         return session
 
-    async def _forward(self, exchange: _Exchange, body: bytes, session: Session) -> int:
+    async def _forward(self, exchange: _Exchange, body: bytes, asked: _Asked) -> int:
         request = self._upstream.request(exchange.method, exchange.target, exchange.raw_headers, body)
         response = await self._transport.handle_async_request(request)
-        response.request, self._is_down = request, False
+        response.request = request
+        self._is_down = self._said_down = False
         try:
             if _SESSION_ID in response.headers:
-                remember(self._sessions, response.headers[_SESSION_ID], session)
-            await self._relay(response, exchange, session)
+                remember(self._sessions, response.headers[_SESSION_ID], asked.session)
+            if asked.ids and response.status_code in REPEATING_REDIRECTS:
+                self._await_repeat(body, asked, response.status_code)
+            await self._relay(response, exchange, asked.session)
         finally:
             with anyio.CancelScope(shield=True):
                 await response.aclose()
         return response.status_code
+
+    def _await_repeat(self, body: bytes, asked: _Asked, status: int) -> None:
+        """A redirected request and its repeat are one request, which fails only if no repeat comes."""
+        key = _digest(body)
+
+        def give_up() -> None:
+            if self._redirected.get(key) is asked:
+                del self._redirected[key]
+                asked.refuse(status)
+                self._tap.recorder.flush()
+
+        remember(self._redirected, key, asked)
+        asyncio.get_running_loop().call_later(_FOLLOW_SECONDS, give_up)
 
     async def _relay(self, response: httpx2.Response, exchange: _Exchange, session: Session) -> None:
         encoding = response.headers.get("content-encoding", "").lower()
@@ -254,11 +298,19 @@ class HttpProxy:
             return body_reader(content_type, self._upstream.allow_login_endpoints)
         return body_reader(content_type, partial(session.from_server, status=response.status_code))
 
-    def _note_down(self, error: httpx2.HTTPError) -> str:
-        """Say it once, until the server has answered again."""
-        why = f"Cannot reach the server at {self._upstream.origin}: {reason(error)}"
+    def _record_down(self) -> None:
         if not self._is_down:
             self._is_down = True
-            warn(f"{why}. Start it; the tap keeps listening.")
             self._tap.recorder.add(Failure(cause="server-unreachable"))
+
+    def _say_down(self, error: Exception) -> str:
+        """Return the reason, and print it once until the server has answered again."""
+        why = f"Cannot reach the server at {self._upstream.origin}: {reason(error)}"
+        if not self._said_down:
+            self._said_down = True
+            warn(f"{why}. Start it; the tap keeps listening.")
         return why
+
+
+def _digest(body: bytes) -> bytes:
+    return hashlib.sha256(body).digest()

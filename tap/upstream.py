@@ -1,6 +1,7 @@
 """The one HTTP server behind the tap: which requests may reach it, and with which headers."""
 
 import re
+import socket
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Final
@@ -20,6 +21,8 @@ Headers = list[tuple[bytes, bytes]]
 
 WELL_KNOWN: Final = "/.well-known/"
 CONNECT_SECONDS: Final = 10
+REPEATING_REDIRECTS: Final = (307, 308)
+"""A client sends the same request again, as from /mcp to /mcp/."""
 _DEFAULT_LOGIN_PATHS = ("/authorize", "/token", "/register")
 _USUAL_LOGIN_PAGES = ("/login", "/login/callback", "/consent", "/auth/callback")
 _HOP_BY_HOP = frozenset(
@@ -48,6 +51,11 @@ class Upstream:
     def url_of_tap(self, port: int) -> str:
         """Return the URL that stands for the server's, on a tap that listens at `port`."""
         return f"http://127.0.0.1:{port}{self.url.raw_path.decode()}"
+
+    def check_connection(self) -> None:
+        """Connect without sending anything, and raise OSError if nothing listens."""
+        port = self.url.port or (443 if self.url.scheme == "https" else 80)
+        socket.create_connection((self.url.host, port), CONNECT_SECONDS).close()
 
     def is_endpoint(self, path: str) -> bool:
         """Tell whether a decoded path is the MCP endpoint's."""
@@ -94,10 +102,15 @@ class Upstream:
             replies.extend(each for each in messages.objects(messages.decode(data)) if "method" not in each)
             return data
 
-        outgoing = self.request("POST", target, _routing_headers(headers, request), messages.encode(request))
-        outgoing.extensions["timeout"]["read"] = ASK_SECONDS
+        def send(client: httpx2.Client, to: bytes) -> httpx2.Response:
+            outgoing = self.request("POST", to, _routing_headers(headers, request), messages.encode(request))
+            outgoing.extensions["timeout"]["read"] = ASK_SECONDS
+            return client.send(outgoing, stream=True)
+
         with suppress(httpx2.HTTPError), httpx2.Client(trust_env=False) as client:
-            response = client.send(outgoing, stream=True)
+            response = send(client, target)
+            if response.next_request and self.is_endpoint(response.next_request.url.path):
+                response = send(client, response.next_request.url.raw_path)
             if reader := body_reader(response.headers.get("content-type", ""), keep):
                 for chunk in response.iter_bytes():
                     reader.feed(chunk)

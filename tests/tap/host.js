@@ -1,7 +1,8 @@
 // A host on the official AppBridge. `toServer` is the test's way to the tap.
-import { AppBridge, PostMessageTransport } from "@modelcontextprotocol/ext-apps/app-bridge";
+import { AppBridge, PostMessageTransport, getToolUiResourceUri } from "@modelcontextprotocol/ext-apps/app-bridge";
 
 window.refusals = {};
+window.linkOf = getToolUiResourceUri;
 
 window.mount = async ({ name, html, result, frameKind, style, refuses, delivers }) => {
   const cell = document.body.appendChild(document.createElement("div"));

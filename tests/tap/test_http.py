@@ -1,13 +1,10 @@
 """The HTTP tap, in front of a scripted server and of the official SDK's."""
 
-import gzip
 import json
 import socket
 import sys
 import threading
 import time
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx2
 import pytest
@@ -23,6 +20,7 @@ from renderjournal.diagnosis.domain import expected_domain
 from renderjournal.tap.bodies import EventStream
 from renderjournal.tap.upstream import Upstream
 from tests.tap.fake_server import answer
+from tests.tap.http_samples import TUNNEL, RemoteHost, scripted, tapped
 from tests.tap.samples import (
     APPS,
     URI,
@@ -32,73 +30,9 @@ from tests.tap.samples import (
     recorded,
     report_uri,
     server,
-    start_tap,
     view,
     wait_for,
 )
-
-TUNNEL = {"host": "tunnel.example", "x-forwarded-proto": "https"}
-
-
-class Scripted(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-
-    def log_message(self, *_):
-        pass
-
-    def reply(self, status, body, *headers):
-        self.send_response(status)
-        for header in (*headers, ("Content-Length", len(body))):
-            self.send_header(*header)
-        self.end_headers()
-        self.wfile.write(body)
-
-    def do_GET(self):
-        self.server.seen.append((self.path, self.headers))
-        if self.path == "/mcp":
-            self.send_response(200)
-            self.send_header("Content-Type", "text/event-stream")
-            self.end_headers()
-            self.wfile.write(b": hello\r\n\r\n")
-            self.wait_for_hang_up()
-        else:
-            metadata = {"token_endpoint": f"https://{self.headers['Host']}/oauth/token"}
-            self.reply(200, json.dumps(metadata).encode(), ("Content-Type", "application/json"))
-
-    def wait_for_hang_up(self):
-        self.close_connection = True
-        try:
-            self.rfile.read(1)
-        finally:
-            self.server.hung_up.set()
-
-    def do_POST(self):
-        self.server.seen.append((self.path, self.headers))
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        style = self.headers.get("X-Style", "")
-        if style == "hang":
-            return self.wait_for_hang_up()
-        if style.isdigit():
-            return self.reply(int(style), b"No", ("WWW-Authenticate", "Bearer"))
-        body, headers = answer(self.server.spec, request).encode(), [("Content-Type", "application/json")]
-        if "sse" in style:
-            body = b"id: 7\r\nevent: message\r\ndata: " + body + b"\r\n\r\n"
-            headers = [("Content-Type", "text/event-stream")]
-        if "gzip" in style:
-            body, headers = gzip.compress(body), [*headers, ("Content-Encoding", "gzip")]
-        return self.reply(200, body, *headers, ("Set-Cookie", "a=secret"), ("Set-Cookie", "b=2"))
-
-
-@contextmanager
-def tapped(folder, url, *options):
-    with start_tap(folder, url, "--port", 0, *options) as tap:
-        try:
-            tap.url = tap.stdout.readline().decode().strip()
-            yield tap
-        finally:
-            tap.terminate()
-            tap.rest, tap.said = (each.decode() for each in tap.communicate(timeout=60))
-    assert (tap.rest, "Traceback" in tap.said) == ("", False)
 
 
 class Setup:
@@ -113,13 +47,12 @@ class Setup:
 
 @pytest.fixture
 def setup(tmp_path):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Scripted) as upstream:
-        upstream.spec, upstream.seen, upstream.hung_up = server(), [], threading.Event()
-        threading.Thread(target=upstream.serve_forever, args=[0.02], daemon=True).start()
-        url = f"http://127.0.0.1:{upstream.server_port}/mcp"
-        with tapped(tmp_path, url) as tap, httpx2.Client(trust_env=False, timeout=60) as client:
-            yield Setup(upstream, tap.url, tmp_path, client)
-        upstream.shutdown()
+    with (
+        scripted(server()) as upstream,
+        tapped(tmp_path, upstream.url) as tap,
+        httpx2.Client(trust_env=False, timeout=60) as client,
+    ):
+        yield Setup(upstream, tap.url, tmp_path, client)
 
 
 def test_a_view_gets_the_beacon_and_a_result_stays_as_it_is_in_every_encoding(setup):
@@ -230,6 +163,40 @@ def test_a_dead_server_gets_one_message_however_often_the_host_asks(tmp_path):
     assert tap.said.count("Cannot reach the server") == 1
     assert named(diagnosis_of(tmp_path).findings) == ["server-unreachable"]
     assert sys.platform == "win32" or recorded(tmp_path, "stop")
+
+
+def test_a_dead_server_is_named_at_the_start_and_may_be_started_later(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with tapped(tmp_path, f"http://127.0.0.1:{port}/mcp") as tap:
+        message = next(line for line in tap.stderr if b"Cannot reach" in line)
+        assert f"http://127.0.0.1:{port}".encode() in message
+        with scripted(server(), port):
+            response = httpx2.post(
+                tap.url, json={"id": 5, "method": "initialize"}, trust_env=False, timeout=60
+            )
+        assert "result" in response.json()
+    assert diagnosis_of(tmp_path).findings == []
+
+
+def test_a_redirected_request_and_its_repeat_are_one(tmp_path):
+    domain = expected_domain("https://tunnel.example/mcp")
+    with RemoteHost(tmp_path, server(views={URI: view(domain=domain)})) as host:
+        host.headers["X-Style"] = "redirect"
+        host.connect()
+        assert "function beacon" in host.read()["text"]
+        host.call()
+        (served,) = [line["view"] for line in recorded(host.folder, "reply") if "view" in line]
+        host.read(report_uri(pageHash=served["page_hash"]))
+        wait_for(lambda: recorded(host.folder, "comparison"))  # the tap's own read followed it too
+    diagnosis = diagnosis_of(host.folder)
+    assert (len(diagnosis.attempts), diagnosis.attempts[0].findings, diagnosis.findings) == (1, [], [])
+
+
+def test_a_redirect_that_the_host_does_not_follow_is_a_failure(setup):
+    assert setup.post("initialize", {"X-Style": "redirect"}).status_code == 307
+    wait_for(lambda: recorded(setup.folder, "reply"))
+    assert named(diagnosis_of(setup.folder).findings) == ["server-unreachable"]
 
 
 def test_a_taken_port_gets_one_clear_message(cli):

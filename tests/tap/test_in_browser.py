@@ -12,7 +12,9 @@ from pathlib import Path
 
 import pytest
 
+from renderjournal.diagnosis.domain import expected_domain
 from renderjournal.probe.render.locate import find_browser
+from tests.tap.http_samples import RemoteHost
 from tests.tap.samples import MIME, Host, diagnosis_of, named, recorded, tool, view
 
 pytestmark = [
@@ -33,6 +35,7 @@ PARAMS = '{appInfo: {name: "w", version: "1"}, appCapabilities: {}, protocolVers
 CLIENT_INFO = PARAMS.replace("appInfo", "clientInfo")
 CONFIRM = 'send({method: "ui/notifications/initialized"});'
 DRAW = "out.textContent = result.structuredContent?.city ?? 'No data';"
+FILLS_FRAME = "<style>body {margin: 0; overflow: hidden} #out {position: absolute; inset: 0}</style>"
 DOMAIN = "0" * 32 + ".claudemcpcontent.com"
 
 
@@ -73,6 +76,10 @@ class Case:
     item: dict = field(default_factory=dict)
     edited: bool = False
     """The server's page changes after the host has read it."""
+    meta: dict | None = None
+    """The tool's `_meta`, in place of a right link."""
+    held: bool = False
+    """The host holds a copy of the page from before the tap."""
 
 
 HIDDEN = ["frame-hidden warning"]
@@ -84,16 +91,24 @@ CASES = {
     "rewrites_itself": Case("shown", html=rewriting(widget())),
     "calls_itself": Case("shown", html=widget(draw=DRAW + OWN_CALL)),
     "new_each_read": Case("shown", html=widget(markup="<!-- NONCE -->")),
+    "closed_shadow": Case("shown", html=widget(draw="out.attachShadow({mode: 'closed'}).append('Fez');")),
+    "fills_frame": Case("shown", html=widget(head=FILLS_FRAME)),
+    "checks_parent": Case("shown", html=widget(draw=f"if ('postMessage' in parent) {DRAW}")),
     "only_boxes": Case("mounted", html=widget(draw="out.style.cssText = 'height: 30px; background: red';")),
     "no_handshake": Case("failed", ["handshake-missing"], widget(params=None)),
     "client_info": Case("failed", ["handshake-invalid"], widget(params=CLIENT_INFO)),
     "no_initialized": Case("failed", ["handshake-incomplete"], widget(confirm="")),
+    "not_json_rpc": Case("failed", ["handshake-missing"], widget().replace('jsonrpc: "2.0", ', "")),
+    "unanswered": Case("mounted", ["handshake-incomplete warning"], widget(params=f"{PARAMS}, type: 'mcp'")),
     "throws": Case("failed", ["script-error"], widget(draw="out.textContent = result.rows.length;")),
     "rejects": Case("failed", ["script-error"], widget(draw=DRAW + "Promise.reject(new Error('No'));")),
     "blocked": Case(
         "failed", ["csp-blocked"], widget(head='<script src="https://cdn.invalid/a.js"></script>')
     ),
     "empty": Case("failed", ["zero-height"], widget(draw="")),
+    "clipped": Case(
+        "failed", ["zero-height"], widget(head="<style>#out {height: 0; overflow: hidden}</style>")
+    ),
     "reports_zero": Case(
         "failed",
         ["zero-height"],
@@ -108,6 +123,10 @@ CASES = {
     "cached": Case("shown", ["view-stale warning"], edited=True),
     "plain_html": Case("shown", ["mime-unsupported warning"], item={"mime": "text/html"}),
     "has_domain": Case("shown", ["domain-on-local warning"], item={"domain": DOMAIN}),
+    "held": Case("no-mount-seen", ["view-never-read warning"], held=True),
+    "openai_link": Case(
+        "no-mount-seen", ["view-link-missing warning"], meta={"openai/outputTemplate": "ui://cases/x"}
+    ),
     "refuses_reads": Case("shown", refuses=("resources/read",)),
     "refuses_both": Case("no-mount-seen", refuses=("resources/read", "tools/call")),
 }
@@ -122,7 +141,17 @@ HELPED = {
     "throws": CASES["throws"],
 }
 CONTROLLED = {"throws": Case("shown", html=CASES["throws"].html)}
+REMOTE = {
+    "healthy": Case("shown", item={"domain": expected_domain("https://tunnel.example/mcp")}),
+    "other_domain": Case("shown", ["domain-mismatch warning"], item={"domain": DOMAIN}),
+    "url_as_domain": Case("shown", ["domain-format warning"], item={"domain": "https://example.com"}),
+    "refuses_reads": CASES["refuses_reads"],
+}
+UNADVERTISED = {"plain": Case("failed", ["view-link-missing", "view-link-conditional warning"], meta={})}
 RUNS = {
+    "same-origin, remote": ("same-origin", REMOTE, []),
+    "opaque, remote": ("opaque", REMOTE, []),
+    "no MCP Apps advertised": ("opaque", UNADVERTISED, []),
     "same-origin": ("same-origin", CASES, []),
     "opaque": ("opaque", CASES, []),
     "written": ("written", WRITTEN, []),
@@ -149,7 +178,7 @@ def spec_of(cases, sdk_widget, *, edited=False):
         if edited and case.edited:
             html += "<p>New</p>"
         uri = f"ui://cases/{name}"
-        spec["tools"].append(tool(name, uri))
+        spec["tools"].append(tool(name, uri) | ({} if case.meta is None else {"_meta": case.meta}))
         spec["views"][uri] = view(html, uri, **{"mime": MIME, **case.item})
         text = f"Sunny \N{BLACK SUN WITH RAYS}\N{GRINNING FACE} for {name}"
         spec["results"][name] = {
@@ -165,7 +194,7 @@ class Run:
     def __init__(self, browser, work, scripts, frame_kind, cases, experiments):
         self.cases, self.frame_kind = cases, frame_kind
         options = [word for name in experiments for word in ("--try", name)]
-        self.host = Host(work, spec_of(cases, scripts[1]), *options)
+        self.host = (RemoteHost if cases is REMOTE else Host)(work, spec_of(cases, scripts[1]), *options)
         self.page = browser.new_page(viewport={"width": 1400, "height": 800})
         self.page.expose_function("toServer", self.host.request)
         body = '<!doctype html><body style="display: flex; flex-wrap: wrap; gap: 8px">'
@@ -174,12 +203,31 @@ class Run:
         self.page.add_script_tag(content=scripts[0])
         self._mount_all(spec_of(cases, scripts[1], edited=True))
 
-    def _mount_all(self, edited_spec):
+    def _list_tools(self):
+        if self.cases is not UNADVERTISED:
+            return self.host.connect()
+        # The server links its views only for a client that advertises MCP Apps.
+        self.host.serve({"tools": [tool(name) for name in self.cases]})
         self.host.connect()
-        pages = {name: self.host.read(f"ui://cases/{name}")["text"] for name in self.cases}
+        self.host.serve(spec_of(self.cases, ""))
+        return self.host.connect({})
+
+    def _read_views(self):
+        links = {each["name"]: self.page.evaluate("linkOf", each) for each in self._list_tools()}
+        return {
+            name: case.html if case.held else self.host.read(links[name])["text"]
+            for name, case in self.cases.items()
+            if links[name]
+        }
+
+    def _mount_all(self, edited_spec):
+        pages = self._read_views()
+        self.reporting = [name for name in pages if not self.cases[name].held]
         self.host.serve(edited_spec)
         for name, case in self.cases.items():
             result = {key: value for key, value in (self.host.call(name) | case.changes).items() if value}
+            if name not in pages:
+                continue
             mount = {
                 "name": name,
                 "html": with_policy(pages[name]),
@@ -195,7 +243,8 @@ class Run:
         settled = {each["uri"] for page, each in latest.items() if each.get("settled") and page in compared}
         refusals = self.page.evaluate("refusals")
         return all(
-            f"ui://cases/{name}" in settled or "tools/call" in refusals.get(name, ()) for name in self.cases
+            f"ui://cases/{name}" in settled or "tools/call" in refusals.get(name, ())
+            for name in self.reporting
         )
 
     def finish(self, deadline):
@@ -210,7 +259,8 @@ class Run:
         }
         self.page.close()
         with self.host:
-            self.diagnosis = diagnosis_of(self.host.folder)
+            pass  # the session's end shows which views were never read
+        self.diagnosis = diagnosis_of(self.host.folder)
 
 
 @pytest.fixture(scope="module")
