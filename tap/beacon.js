@@ -280,6 +280,9 @@ function beacon(page, experiment) {
   }
 
   const isWholePage = (element) => element === document.documentElement || element === document.body;
+  // The root's overflow is the viewport's, and so is the body's if the root sets none.
+  const scrollsViewport = (element) =>
+    isWholePage(element) && (element !== document.body || getComputedStyle(document.documentElement).overflowY === "visible");
 
   // Where it cannot tell, as in a huge page, the answer is yes.
   function hasContent(element, budget, isInClippedBox) {
@@ -287,7 +290,7 @@ function beacon(page, experiment) {
     const style = getComputedStyle(element);
     if (style.display === "none" || style.opacity === "0") return false;
     const box = element.getBoundingClientRect();
-    const clips = box.height < 1 && style.overflowY !== "visible" && style.display !== "contents" && !isWholePage(element);
+    const clips = box.height < 1 && style.overflowY !== "visible" && style.display !== "contents" && !scrollsViewport(element);
     if (clips && style.position !== "static") return false;
     // Any other box without height does not clip a positioned element.
     const isClipped = clips || (isInClippedBox && !/^(absolute|fixed)$/.test(style.position));

@@ -36,6 +36,7 @@ CLIENT_INFO = PARAMS.replace("appInfo", "clientInfo")
 CONFIRM = 'send({method: "ui/notifications/initialized"});'
 DRAW = "out.textContent = result.structuredContent?.city ?? 'No data';"
 FILLS_FRAME = "<style>body {margin: 0; overflow: hidden} #out {position: absolute; inset: 0}</style>"
+POSITIONED_BODY = "<style>html {overflow: hidden} body {position: relative}</style>"
 DOMAIN = "0" * 32 + ".claudemcpcontent.com"
 
 
@@ -109,6 +110,7 @@ CASES = {
     "clipped": Case(
         "failed", ["zero-height"], widget(head="<style>#out {height: 0; overflow: hidden}</style>")
     ),
+    "collapsed_body": Case("failed", ["zero-height"], widget(head=FILLS_FRAME + POSITIONED_BODY)),
     "reports_zero": Case(
         "failed",
         ["zero-height"],
