@@ -1,5 +1,6 @@
 """The entry point: which commands exist, and how an error ends the process."""
 
+import errno
 import gc
 import io
 import os
@@ -115,8 +116,10 @@ def run() -> None:
         echo_err("Out of memory. Read fewer files at a time, or a shorter span with --since.")
         sys.exit(2)
     except OSError as error:
-        echo_err(f"{error.filename}: {reason(error)}." if error.filename else f"{reason(error)}.")
+        is_closed_pipe = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
+        if not is_closed_pipe:  # elsewhere it is EPIPE, on which click ends quietly
+            echo_err(f"{error.filename}: {reason(error)}." if error.filename else f"{reason(error)}.")
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or a full disk fails again at exit
-        sys.exit(2)
+        sys.exit(1 if is_closed_pipe else 2)
     finally:
         gc.freeze()  # spares the collection of everything at exit

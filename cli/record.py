@@ -46,9 +46,10 @@ def record(
     if check:
         paths = [output] if output else files.find_records(journal) or [Path(files.DEFAULT_NAME)]
         stale = [path for path in paths if not files.is_current(path, document)]
+        which = f"--issue {issue} " if issue else "--brief " if brief else ""
         for path in stale:
             state = "out of date" if path.exists() else "missing"
-            echo_err(f"{path} is {state}. Write it with `renderjournal record -o {path}`.")
+            echo_err(f"{path} is {state}. Write it with `renderjournal record {which}-o {path}`.")
         if stale:
             sys.exit(1)
         echo_err(f"{', '.join(map(str, paths))} is up to date.")

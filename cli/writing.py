@@ -144,7 +144,7 @@ def supersede(
     day: dt.date | None,
     journal_path: str | None,
 ) -> None:
-    """Replace an entry with a new one of its kind. The old one stays, marked.
+    """Replace an entry with a new one. The old one stays, marked.
 
     \b
     renderjournal supersede trailing-slash "The handshake is rejected" --because "The probe says so"

@@ -78,8 +78,8 @@ def shared_domain(declared: str) -> str | None:
 
 
 def shared_program(command: str) -> str | None:
-    """The file name of a program. A command with a space may hold arguments, or a user's name."""
-    if re.search(r"\s", command):
+    """The file name of a program. Arguments, a URL's path and a home folder's name are not that."""
+    if re.search(r"(?i)\s|://|[?=@]|(?:^|[\\/])(?:users|home)[\\/]+[^\\/]*$", command):
         return None
     return shared_name(command.replace("\\", "/").rpartition("/")[2])
 

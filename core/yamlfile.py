@@ -6,6 +6,7 @@ Every scalar stays text until the target type asks for something else, so `no`, 
 
 import re
 from functools import lru_cache
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -83,7 +84,7 @@ def _build(data: bytes) -> Any:
         values += 1
         if kind is yaml.ScalarEvent:
             value = None if event.value in _EMPTY and not event.style else event.value
-            if key in _PROSE_KEYS and not event.style:
+            if key in _PROSE_KEYS and event.style not in ("|", ">"):
                 value = _whole_prose(event, data) or value
             if event.anchor:
                 anchors[event.anchor] = (value, 1 + len(event.value) // 16)
@@ -125,14 +126,20 @@ def _build(data: bytes) -> Any:
 
 def _whole_prose(event: Any, data: bytes) -> str | None:
     """YAML takes ` #80012, so wait` for a comment and `!important` for a tag. In prose they are words."""
-    if not event.tag and b"#" not in data:
+    if not event.tag and not event.anchor and b"#" not in data:
         return None
-    lines = _lines(data)
-    before = f"{event.tag} " if event.tag else ""
-    after = lines[event.end_mark.line][event.end_mark.column :] if event.end_mark.line < len(lines) else ""
-    if not re.match(r"\s+#" if event.value else r"\s*#\S", after):
+    is_word = event.anchor and f"*{event.anchor}" not in decode_text(data)
+    before = " ".join(filter(None, (event.tag, is_word and f"&{event.anchor}")))
+    rest, *below = _lines(data)[event.end_mark.line :] or [""]
+    after = rest[event.end_mark.column :]
+    if not re.match(r"\s+#\S" if event.style else r"\s*#", after):
         after = ""
-    return f"{before}{event.value}{after}".strip() if before or after else None
+    if not event.style:  # a wrapped line that happens to start with #
+        indent = len(rest) - len(rest.lstrip(" -")) + (event.start_mark.line == event.end_mark.line)
+        wrapped = takewhile(re.compile(rf" {{{indent},}}#\S").match, below)
+        after += "".join(f" {line.strip()}" for line in wrapped)
+    value = f"{event.style}{event.value}{event.style}" if event.style and after else event.value
+    return f"{before} {value}{after}".strip() if before or after else None
 
 
 @lru_cache(maxsize=1)

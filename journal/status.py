@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from .entries import Entry, RenderTest
 from .ledger import OVERTURNED, Ledger
+from .predictions import offered_links
 from .vocabulary import DESKTOP, SIGHT_WORDS, Kind, host_id
 
 SECTIONS = ("Claims that hold", "Open questions", "Ruled out", "Decisions", "Lessons")
@@ -79,9 +80,14 @@ def standing_next_step(ledger: Ledger, now: Standing) -> str:
     """A step that follows from the journal alone, so it is the same everywhere. It holds no user text."""
     failing = [host for host in now.hosts if host.test.saw != "rendered" and not host.test.experiments]
     if now.answers and all(host.entry.order < now.answers[-1].proof.order for host in failing):
-        return ""
+        labels = " and ".join(ledger.label(host.entry) for host in failing)
+        return labels and f"Repeat {labels} with the fix: a render in one host says nothing of another."
     if questions := now.sections.get("Open questions"):
         label = ledger.label(questions[-1])
+        last = now.last_test
+        if last and last.test and (relation := offered_links(last.test).get(questions[-1].id)):
+            command = f"renderjournal link {ledger.label(last)} {relation} {label}"
+            return f"The last test bears on {label}. If you agree with it, run `{command}`."
         return (
             f"Test {label}: make its change, then run `renderjournal test start TITLE --hypothesis {label}`."
         )

@@ -181,7 +181,8 @@ class Tailer(Generic[T]):
             may_be_copy = old.offset > 0 and family_of(old.path) == family_of(name)
             if (old.inode == inode or may_be_copy) and old.fits(file):
                 self._lost.remove(lost)
-                self._missing.pop(lost, None)
+                if old.inode == inode:  # a copy lacks what was written between copying and truncating
+                    self._missing.pop(lost, None)
                 if name in (f"{old.path}.1", f"{old.path.removesuffix('.log')}1.log"):
                     self._notify(f"{os.path.basename(old.path)} rotated to {os.path.basename(name)}.")
                 return lost

@@ -93,9 +93,19 @@ def _event_occurred(kind: str, observed: Observed) -> bool | None:
     if row.is_traffic:  # the logs hold none for a remote connector
         ladders = [*_ladders("logs", observed), *_ladders("tap", observed)]
         could_show = any(each["server"] != "unknown" for each in ladders)
+    elif kind == kinds.WIDGET_REPORT:
+        could_show = _reached("tap", row.needs, observed)
     else:
-        could_show = _reached("tap" if kind == kinds.WIDGET_REPORT else "logs", row.needs, observed)
+        is_of_page = row.of_widget or kind == kinds.GATE
+        could_show = _reached("logs", row.needs, observed) and (not is_of_page or _page_spoke(observed))
     return False if could_show else None
+
+
+def _page_spoke(observed: Observed) -> bool:
+    """A server's log can show the call while Claude's page logs nothing at all."""
+    rows = {event.kind: kinds.kind_of(event.kind) for event in observed.diagnosis.events}
+    rows.pop(kinds.WIDGET_REPORT, None)
+    return kinds.GATE in rows or any(row.of_widget and not row.is_traffic for row in rows.values())
 
 
 def _ladders(witness: Witness, observed: Observed) -> list[Ladder]:

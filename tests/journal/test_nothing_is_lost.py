@@ -241,12 +241,22 @@ def test_format_1_gives_the_persons_answer_back_and_no_file_changes(journal, pro
 
 
 @pytest.mark.parametrize(
-    "text", ["Same as issue #80012, so wait", "#80012 is the same", "Señal ✓ # 3 fails", "!important wins"]
+    "text",
+    [
+        "Same as issue #80012, so wait",
+        "#80012 is the same",
+        "# of calls is 2",
+        "Señal ✓ # 3 fails",
+        "!important wins",
+        "&nbsp is escaped twice",
+        '"Failed to load" #80012 says so',
+        "The same as\n  #80012 says",
+    ],
 )
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_words_that_yaml_would_drop_stay_in_the_text(journal, text, encoding):
     by_hand(journal, "mine", BY_HAND.replace("no", text).replace("\n", "\r\n").encode(encoding))
-    assert [entry.text for entry in journal.read().entries] == [text]
+    assert [entry.text for entry in journal.read().entries] == [text.replace("\n  ", " ")]
 
 
 def test_standard_input_is_read_in_utf_16_and_never_stored_as_garbage(journal):

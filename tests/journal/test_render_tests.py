@@ -7,7 +7,7 @@ from renderjournal.journal.capture import MAX_EVENTS
 from renderjournal.journal.writing import add_entry
 from renderjournal.workflows.open_test import Plan, start_test
 from renderjournal.workflows.render_tests import Result, stop_test
-from tests.lines import MOUNT, REJECTED, append, gate, web
+from tests.lines import MOUNT, REJECTED, append, call, gate, web
 
 FAILS, MOUNTS = [gate(0), web(1, REJECTED)], [gate(100), web(101, MOUNT)]
 
@@ -105,6 +105,16 @@ def test_watch_shows_events_until_the_test_is_stopped_elsewhere(cli, logs):
         assert process.wait(30) == 0
 
 
+def test_watch_ends_quietly_when_its_reader_has_gone(cli, logs):
+    append(logs / "web.log", gate(0))
+    with cli.start("test", "start", "Watched", "--logs", logs, "--watch") as process:
+        process.stderr.readline()
+        process.stdout.close()
+        append(logs / "web.log", gate(1))
+        assert process.wait(30) == 1
+        assert "argument" not in process.stderr.read().lower()
+
+
 def test_another_host_takes_no_logs_of_claudes(journal, logs):
     journal.create()
     journal.config_path.write_text("logs: logs")
@@ -156,11 +166,21 @@ def test_an_absence_is_not_tested_across_a_lost_log(journal, logs, cli, loss):
     assert "Not everything could be read: claude.ai-web.log was" in cli("record").stdout
 
 
+def test_a_missing_mount_is_not_tested_while_the_page_logs_nothing(journal, logs):
+    claim = add_entry(journal, "hypothesis", "A claim", predicts=["runtime_activation"])
+    append(logs / "claude.ai-web.log", gate(-500))
+    start_test(journal, Plan(title="A test", logs=[str(logs)], hypotheses=[claim.id]))
+    append(logs / "mcp-server-charts.log", call(0))
+    entry = stop_test(journal, Result(saw="blank"))
+    assert [result.outcome for result in entry.test.predictions] == ["not-tested"]
+
+
 def test_one_prediction_held_and_one_failed_suggests_narrows(cli, logs):
     cli("add", "hypothesis", "A claim", "--predicts", "no:domain-rejected", "--predicts", "rendered")
     append(logs / "web.log", *MOUNTS)
     stored = cli.json("test", "record", "T", "--logs", logs, "--saw", "blank", "--hypothesis", "H1")
     assert [offer["command"] for offer in stored["suggested_links"]] == ["renderjournal link T1 narrows H1"]
+    assert "`renderjournal link T1 narrows H1`" in cli.json("status")["next_step"]
 
 
 @pytest.mark.parametrize(

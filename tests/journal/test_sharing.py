@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from renderjournal.core import events as kinds
 from renderjournal.core.errors import RenderJournalError
-from renderjournal.core.sharing import shared_fields
+from renderjournal.core.sharing import shared_fields, shared_program
 from renderjournal.journal.capture import EvidenceCopy
 from renderjournal.journal.folder import Journal
 from renderjournal.journal.writing import add_entry
@@ -25,6 +25,14 @@ from tests.lines import CRASH, MOUNT, append, gate, server, web
 
 MARKER = "quillfeather"
 REASON = f"ValueError: no shelf for {MARKER}"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [f"/Users/{MARKER}", f"C:\\Users\\{MARKER}", f"https://example.com/mcp/{MARKER}", f"run?k={MARKER}"],
+)
+def test_only_a_programs_file_name_is_shared(command):
+    assert (shared_program(command), shared_program(f"/Users/{MARKER}/bin/uv")) == (None, "uv")
 
 
 @cache

@@ -87,6 +87,16 @@ def test_a_conclusion_falls_like_any_claim(solved, undo):
     assert "does not render" in full_record(solved.read())
 
 
+def test_a_conclusion_from_another_host_leaves_claude_to_be_tested(journal, cli):
+    add_entry(journal, "hypothesis", "A claim")
+    add_test(journal, "blank")
+    add_test(journal, "rendered", "mcpjam")
+    conclude(journal, "H1", "A fix", "T2")
+    assert cli.json("status")["next_step"].startswith("Repeat T1 with the fix")
+    add_test(journal, "rendered")
+    assert cli.json("status")["next_step"] is None
+
+
 def test_a_conclusion_needs_a_hypothesis_and_a_render(journal):
     add_entry(journal, "hypothesis", "A claim")
     add_test(journal, "blank")

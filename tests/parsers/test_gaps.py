@@ -43,6 +43,7 @@ def rotate(log):
 
 def copy_and_truncate(log):
     shutil.copy(log, log.with_name("claude.ai-web1.log"))
+    append(log, web(2, "written after the copy, and so lost"))
     truncate(log)
 
 
@@ -55,7 +56,7 @@ def copy_and_truncate(log):
         (lambda log: log.unlink(), "deleted"),
         (compress, "rotated-away"),
         (rotate, None),
-        (copy_and_truncate, None),
+        (copy_and_truncate, "truncated"),
     ],
 )
 def test_a_tail_has_a_gap_exactly_when_it_lost_lines(logs, happen, reason, is_polled):
@@ -68,7 +69,7 @@ def test_a_tail_has_a_gap_exactly_when_it_lost_lines(logs, happen, reason, is_po
     happen(logs / WEB)
     causes = [event.cause for event in tail.drain()]
     assert tail.gaps == ([Gap(reason, str(logs / WEB))] if reason else [])
-    assert ("domain-rejected" in causes) == (reason is None)
+    assert ("domain-rejected" in causes) == (happen in (rotate, copy_and_truncate))
 
 
 def test_a_scan_lists_each_file_that_it_could_not_read_whole(logs):
