@@ -8,7 +8,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from datetime import datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 from typing import BinaryIO
 
 from ..core.events import APP_START, CSP_VIOLATION, SERVER_LAUNCH, SERVER_START, Event
@@ -26,6 +26,7 @@ LEAD = timedelta(minutes=40)
 LOOK_BACK_BYTES = 64 * 2**20
 """More than Claude keeps of any one log."""
 
+_JUMP_BYTES, _WEB_JUMP_BYTES = 2 * 2**20, 16 * 2**20
 _SMALLEST_STEP = 128 * 1024
 _STEPS_PER_FAMILY = 256
 _SAMPLE_BYTES = 4096
@@ -84,10 +85,32 @@ def parts_since(
     def named(name: LogName) -> list[_Family]:
         return [family for family in families if family.named == name]
 
+    for family in families:
+        _look_back_for_jumps(family, since, zone)
     has_launch = _look_back_for_app(named("main"), signatures)
     _look_back_for_servers(named("server") or named("mcp"), signatures, has_launch=has_launch)
     _look_back_for_csp(named("web"), signatures)
     return {name: parts for family in families for name, parts in family.parts().items()}
+
+
+def _look_back_for_jumps(log: _Family, since: datetime, zone: tzinfo) -> None:
+    """For records of the span between two samples, where the clock jumped forward and back."""
+    if log.named in ("main", "web"):
+        minute = f"{since.astimezone(zone):%Y-%m-%d %H:%M}"
+    else:
+        minute = f"{since.astimezone(UTC):%Y-%m-%dT%H:%M}"
+    log.look_back(_stamps_from(minute), math.inf, _WEB_JUMP_BYTES if log.named == "web" else _JUMP_BYTES)
+
+
+def _stamps_from(minute: str) -> frozenset[str]:
+    """The ways in which a line can open if its stamp is in this minute, or later in this century."""
+    later = (
+        minute[:at] + digit
+        for at in range(2, len(minute))
+        for digit in "0123456789"
+        if minute[at].isdigit() and digit > minute[at]
+    )
+    return frozenset(f"\n{opening}" for opening in (minute, *later))
 
 
 def _look_back_for_app(main_logs: list[_Family], signatures: Signatures) -> bool:

@@ -122,3 +122,10 @@ def test_a_span_that_starts_in_the_repeated_hour(logs):
     stamps = [f"{time.astimezone(paris):%Y-%m-%d %H:%M:%S}" for time in times]
     append(logs / "claude.ai-web.log", *map("{} [warn] {}\n".format, stamps, texts))
     assert len(assert_same(logs, (change - START).total_seconds() + 50 * 60, paris)[0]) == 70
+
+
+def test_records_between_two_jumps_of_the_clock_are_found(logs):
+    before, after = ([web(start + at, FILLER) for at in range(4000)] for start in (0, 4000))
+    append(logs / "claude.ai-web.log", *before, gate(END), web(END + 1, REJECTED), *after)
+    events = scan([logs], UTC, since=START + timedelta(seconds=END - 60)).events
+    assert [(event.line, event.cause) for event in events] == [(4001, None), (4002, "domain-rejected")]
