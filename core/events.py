@@ -1,5 +1,6 @@
 """Events: what a witness recorded that matters, and the one table of their kinds."""
 
+import re
 from collections.abc import Mapping
 from datetime import datetime
 from functools import lru_cache
@@ -207,6 +208,14 @@ class Event(Evidence, kw_only=True, gc=False):
     """Bytes of a message's payload, which `text` holds only the start of."""
     fields: Mapping[str, Any] = MappingProxyType({})
     """Replaced, never changed, since events share them."""
+
+
+def looks_like_name(words: str) -> bool:
+    """Tell a server's name from prose: it is one word, or a few that each start with a capital or a digit."""
+    parts = words.split()
+    if not 1 <= len(parts) <= 4 or not re.fullmatch(r"[\w@./()&+ -]+", words):
+        return False
+    return len(parts) == 1 or not any(part[0].islower() for part in parts)
 
 
 @lru_cache(maxsize=1024)

@@ -5,7 +5,7 @@ from typing import Final, Literal
 
 from msgspec import Struct
 
-from ..core.events import EVENT_KINDS, GATE, Event
+from ..core.events import EVENT_KINDS, GATE, UNRECOGNISED, Event
 from ..core.findings import Finding, Severity, failed_stages
 from ..core.sharing import shared_name
 from ..core.stages import Ladder, Stage, ladder
@@ -104,6 +104,8 @@ class Attempt(Struct, kw_only=True, eq=False):
             clauses.append(f"it has a warning ({warnings})")
         if self.unplaced_errors:
             clauses.append(f"{counted(len(self.unplaced_errors), 'error')} near it could not be placed")
+        if self.has(UNRECOGNISED):
+            clauses.append("the host logged a message that we do not know")
         if self.experiments:
             clauses.append(f"it ran under the experiment {', '.join(self.experiments)}")
         return "; ".join(clauses)
@@ -119,7 +121,8 @@ class Attempt(Struct, kw_only=True, eq=False):
             return "no widget frame was logged or reported, which does not show that there was none"
         if verdict == "no-mount-seen" and self.web_log_missing:
             return "there is no web log, so a widget's frame would not show here"
-        if verdict == "mounted" and not (self.findings or self.unplaced_errors or self.web_log_missing):
+        may_have_error = self.findings or self.unplaced_errors or self.web_log_missing
+        if verdict == "mounted" and not (may_have_error or self.has(UNRECOGNISED)):
             return "the frame mounted and no error followed; it may still be blank"
         return VERDICT_MEANINGS[verdict]
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from ..core.events import APP_START, SECOND_INSTANCE, Event
+from ..core.sharing import shared_fields
 
 _SAME_LAUNCH_SECONDS = 5
 
@@ -22,5 +23,5 @@ def app_launches(events: Iterable[Event]) -> list[Event]:
 
 def app_version(events: Iterable[Event]) -> str | None:
     """Return the version of the last launch that names one."""
-    versions = [launch.fields["version"] for launch in app_launches(events) if "version" in launch.fields]
-    return versions[-1] if versions else None
+    versions = (shared_fields(launch).get("version") for launch in reversed(app_launches(events)))
+    return next(filter(None, versions), None)

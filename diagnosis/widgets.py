@@ -4,7 +4,17 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from ..core.events import ACTIVATION, EVENT_KINDS, GATE, RESOURCE_READ, WIDGET_LOG, Event, Role, kind_of
+from ..core.events import (
+    ACTIVATION,
+    EVENT_KINDS,
+    GATE,
+    RESOURCE_READ,
+    WIDGET_LOG,
+    Event,
+    Role,
+    kind_of,
+    looks_like_name,
+)
 from .attempts import APPROVAL_SECONDS, NEAR_SECONDS, Attempt
 from .calls import shows_mount
 from .names import ServerNames
@@ -184,7 +194,10 @@ def _fits_banner(attempt: Attempt, banner: Event, server: str | None) -> bool:
     """Common words count only near a gate or a mount, and not if they name something that is no server."""
     if not attempt.mounted and not attempt.has(GATE):
         return False
-    return server is not None or attempt.server is None or "connector" not in banner.fields
+    if server is not None or attempt.server is None or "connector" not in banner.fields:
+        return True
+    # The host may show a title that is nothing like the name in the gate.
+    return looks_like_name(banner.fields["connector"].partition(". ")[0].strip("\"'. "))
 
 
 def _servers_of_mounts(messages: Sequence[Event], names: ServerNames) -> dict[int, str | None]:

@@ -32,7 +32,7 @@ _WIDGET_IN_STACK = re.compile(rf"(?:\bat |\(|@ ?)(?:blob:)?(?:https://)?({_WIDGE
 # Chromium puts the source first. Firefox puts it last, and Safari last and in brackets.
 _CONSOLE_LEAD = re.compile(
     r"[\s>]*(?:\d\d:\d\d:\d\d(?:\.\d+)? )?(?:\[(?P<level>Error|Warning|Log|Info|Debug)\] )?"
-    r"(?:(?P<source>[^\s\[]{1,2000}:\d+) )?"
+    r"(?:(?:VM\d+ )?(?P<source>[^\s\[]{1,2000}:\d+)\s+)?"
 )
 _CONSOLE_END = re.compile(
     r" (?:\((?P<safari>[^\s(]+), line \d+(?:, x\d+)?\)"
@@ -40,6 +40,7 @@ _CONSOLE_END = re.compile(
 )
 _CONSOLE_ERROR = re.compile(
     r"Uncaught|Unhandled Promise|[\w.]{0,40}(?:Error|Exception)\b|Failed to |Refused to |Blocked "
+    r"|\[[^\]]{1,100}\] \[error\] "
     r"|[A-Z]{3,7} \S+ (?:net::ERR_|[45]\d\d\b)|.{0,300}?(?:blocked by CORS|Request Blocked|violates the)"
 )
 
@@ -107,7 +108,14 @@ class AppRecords:
         self._signatures = signatures
         self._is_web: bool | None = None
         """What its latest telling record said."""
+        self._is_past_stderr = False
         self.start_another_log()
+
+    def note_mcp_record(self, *, has_stderr: bool) -> None:
+        """Note an MCP record in the same paste. One of `mcp.log` ends the log above, and its stderr."""
+        self._is_past_stderr = not has_stderr
+        if self._is_past_stderr:
+            self.start_another_log()
 
     def start_another_log(self) -> None:
         """Forget what the records so far said of their log, since a paste can join several."""
@@ -140,7 +148,7 @@ class AppRecords:
         if self._is_web is not None:
             return self._is_web
         # The web log has only warnings and errors. Below a server's records, stderr may have this prefix.
-        return level != b"info" and self._layout.server is None
+        return level != b"info" and (self._layout.server is None or self._is_past_stderr)
 
     def _find_unquoted(self, text: str) -> Found | None:
         """A message of the page in another log must open its record, or it is a quote."""

@@ -23,12 +23,13 @@ from ...core.text import without_colours
 from . import traffic
 from .prefix import SERVER_PREFIX, Prefix, first_record, level_of, next_record
 from .signatures import Signatures, fill_from_signature
-from .traffic import FROM_CLIENT, FROM_SERVER, TRACKED_METHODS
+from .traffic import ERROR_OPENINGS, FROM_CLIENT, FROM_SERVER, TRACKED_METHODS
 
 WINDOW_BYTES = 8192
 REPLY_WAIT = 15 * 60
 RECORD_WORDS = frozenset(
-    {*TRACKED_METHODS, '"initialize"', "[error]", "transport closed", "started and connected"}
+    {*TRACKED_METHODS, *ERROR_OPENINGS, '"initialize"', "[error]"}
+    | {"transport closed", "started and connected"}
 )
 """Beside those of the signatures, the words of the records that matter."""
 STDERR_WORDS = frozenset({"Error: ", "ERROR", "FATAL", "CRITICAL", "panic"})
@@ -199,15 +200,23 @@ class McpRecords:
         elif request.request_id is None:
             event.kind = SERVER_READY
         else:
-            is_call = request.kind == TOOL_CALL
-            event.kind = TOOL_RESULT if is_call else RESOURCE_RESULT
-            event.tool, event.request_id, event.fields = request.tool, request.request_id, request.fields
-            if self._answered:
-                self._answered.add(self._keys.pop((event.server, event.request_id)))
-            failure = message.failure()
-            if failure:
-                event.cause = "call-failed" if is_call else "resource-read-failed"
-                event.fields = {**request.fields, **failure}
+            self._read_result(event, message, request)
+            return
+        if message.is_unexpected_error:
+            event.kind, event.cause, event.fields = SERVER_ERROR, "unexplained-error", message.failure() or {}
+
+    def _read_result(self, event: Event, message: traffic.Message, request: Event) -> None:
+        is_call = request.kind == TOOL_CALL
+        event.kind = TOOL_RESULT if is_call else RESOURCE_RESULT
+        event.tool, event.request_id, event.fields = request.tool, request.request_id, request.fields
+        failure = message.failure()
+        if failure:
+            event.cause = "call-failed" if is_call else "resource-read-failed"
+            event.fields = {**request.fields, **failure}
+        if self._answered:
+            key = self._keys.pop((event.server, event.request_id))
+            if message.error is None:  # every error is read in `mcp.log` too, and needs its request there
+                self._answered.add(key)
 
     def _forget_old_requests(self, now: float) -> None:
         while self.waiting:
@@ -239,9 +248,11 @@ class McpRecords:
     def _read_life(self, event: Event, prefix: Prefix, end: int) -> None:
         lines = prefix.string
         text = traffic.payload_of(lines[prefix.end() : end]).decode(errors="replace")
-        found = self._signatures.find(text, "mcp")
+        found, is_error = self._signatures.find(text, "mcp"), level_of(prefix) == b"error"
+        if not found and is_error and event.server not in self._answering:
+            found = self._signatures.match(text, "stderr")
         if not found:
-            if level_of(prefix) == b"error":
+            if is_error:
                 event.kind, event.cause, event.text = SERVER_ERROR, "unexplained-error", text[:TEXT_KEPT]
             return
         fill_from_signature(event, *found, text)

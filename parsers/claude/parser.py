@@ -29,7 +29,7 @@ from .prefix import (
     text_start,
 )
 from .signatures import Signatures, finder_for
-from .traffic import FROM_SERVER
+from .traffic import FROM_SERVER, NOISE_OPENINGS
 
 _Search = Callable[[bytes], list[int]]
 """Gives the positions of the words that it finds."""
@@ -51,9 +51,13 @@ def _search_for(named: LogName, signatures: Signatures, *, has_stderr: bool) -> 
         "other": main | ERROR_WORDS | mcp,
     }
     stderr = signatures.words_of("stderr") | STDERR_WORDS if has_stderr else set()
-    # Most error records of the page are noise. Finding its words in place of `[error]` spares parsing them.
-    noise = sorted(signatures.words_of_kind(NOISE, "web")) if named in ("web", "other") else []
-    finder = finder_for(frozenset(words[named] | stderr), tuple(f"[error] {each}" for each in noise))
+    # Most errors are noise. Finding the noise's longer words in their place spares parsing them.
+    noise: list[str] = []
+    if named in ("web", "other"):
+        noise += [f"[error] {each}" for each in sorted(signatures.words_of_kind(NOISE, "web"))]
+    if named in ("mcp", "server", "other"):
+        noise += NOISE_OPENINGS
+    finder = finder_for(frozenset(words[named] | stderr), tuple(noise))
     first_useful = len(noise)
     return lambda lines: [
         at for index, at, _ in finder.find_matches_as_indexes(lines) if index >= first_useful
@@ -200,6 +204,7 @@ class LogParser:
     def _log_in_paste(self, prefix: Prefix, seconds: float, mcp: bool) -> str:
         """`cat` leaves no mark between files, but the prefix changes or the time goes back."""
         if mcp:
+            self._app.note_mcp_record(has_stderr=prefix["server"] is not None)
             return f"{self.log}:{'mcp' if prefix['server'] is None else 'server'}"
         if seconds < NO_TIME:
             if seconds < self._last_app_time:

@@ -7,7 +7,7 @@ Each line that is a record gets a whole prefix here, with a stamp that stands fo
 import re
 from typing import Literal
 
-from ...core.events import DOMAIN_FAILURE, UNRECOGNISED
+from ...core.events import DOMAIN_FAILURE, HOST_BANNER, UNRECOGNISED, looks_like_name
 from ...core.text import without_colours
 from .app_records import ConsoleLine
 from .prefix import (
@@ -35,8 +35,13 @@ _IN_QUOTES = re.compile(_QUOTES + rb"(?P<text>.*?)" + _QUOTES)
 _LABEL = re.compile(rb"[^:\n]{1,40}: ")
 _NOTIFICATION = re.compile(rb"MCP (?!error)(?P<server>[^:\n]{1,60}): (?P<text>.+)")
 """How the app shows a server's error on screen."""
-_MCP_WORDS = re.compile(rb"Message from |MCP |metadata: ")
-_QUOTED = re.compile(rb'(?<=["`])[^"`]{10,}')
+_MCP_WORDS = re.compile(rb"Message from |MCP |metadata: |error\(code=")
+_ERROR_REPLY = re.compile(rb"id=\S{1,40} error\(code=")
+_QUOTED = re.compile(r'(["`])\1*+(.+?)(?:\1+|$)')
+_CURLY_QUOTE = re.compile(r"[\u201c\u201d\u2018]|\u2019(?!\w)")  # but not an apostrophe
+_JSON_LINE = re.compile(rb'[\s\[{]{0,40}"[^"]{1,80}": ?["\[{]')
+# What a person put before a whole record: a label, a table's bar, a quote or a code fence.
+_LEAD = re.compile(rb'[^\[{]{0,120}?(?P<mark>`*|["*]*)(?=\d{4}-\d\d-\d\d[T ]\d\d:)')
 _FENCE = re.compile(rb"[ \t>]{0,40}(?:```|~~~)")
 _STACK_LINE = re.compile(r"\s{1,40}at |\s{0,40}[^\s@]{0,200} ?@ ?\S{1,2000}:\d|\t")
 # What stands before a message when the line is no sentence about it: nothing, a bullet, a label or a tag.
@@ -57,10 +62,13 @@ class PasteRepairer:
         self._above_text = ""
         self._is_set_apart = False
         """Whether a blank line stands between that record and the next line."""
+        self._above_had_lead = False
         self._server = layout.named_server
         """Whom a record that has lost its server's name belongs to."""
         self._has_page_lines = False
         self._has_records = False
+        self._prose: list[int] = []
+        """The numbers of the lines that are no part of any log."""
 
     @property
     def is_below_log_record(self) -> bool:
@@ -72,12 +80,14 @@ class PasteRepairer:
         is_mcp_log = self._layout.named in ("server", "mcp")
         if is_mcp_log and (self._layout.prefixed or any(map(PREFIX.match, lines))):
             return list(lines)  # whatever its other lines look like, they are stderr
-        self._server = self._server or _first_server(lines)
+        self._server = self._server or self._first_server(lines)
         stderr = _between_records_of_one_server(lines)
-        repaired = [line if at in stderr else self._repair_line(line) for at, line in enumerate(lines)]
+        self._prose = []
+        repaired = [line if at in stderr else self._repair_line(line, at) for at, line in enumerate(lines)]
         if self._has_records:
+            self._add_quoted_host_messages(lines, repaired)
             return repaired
-        # A message inside a sentence is a quote, unless the paste has nothing else.
+        # A message anywhere in a sentence counts only if the paste has nothing else.
         return [self._mentioned_record(line) or kept for line, kept in zip(lines, repaired, strict=True)]
 
     def note_record(self, prefix: Prefix) -> None:
@@ -92,10 +102,21 @@ class PasteRepairer:
             self._above_text = _text_of(prefix.string[text_start(prefix) :].partition(b"\n")[0])
             self._has_page_lines = True
 
-    def _repair_line(self, line: bytes) -> bytes | None:
-        if not line.strip():
+    def _first_server(self, lines: list[bytes]) -> bytes:
+        """A console line may have a server's brackets too, so one without a time needs a known message."""
+        for line in lines:
+            prefix = PREFIX.match(line) or UNTIMED_PREFIX.match(line)
+            if not prefix or not prefix["server"]:
+                continue
+            if prefix.re is PREFIX or self._is_mcp_message(_text_of(line[prefix.end() :])):
+                return prefix["server"]
+        return b""
+
+    def _repair_line(self, pasted: bytes, number: int) -> bytes | None:
+        if not pasted.strip():
             self._is_set_apart = True
-            return line
+            return pasted
+        line = self._without_lead(pasted)
         if _FENCE.match(line):
             self._context = "none"
             return None
@@ -103,8 +124,23 @@ class PasteRepairer:
         prefix = PREFIX.match(record) if record else None
         if prefix:
             self.note_record(prefix)
+            self._above_had_lead = line != pasted
             return record
+        if self._is_set_apart or self._context == "none":
+            self._prose.append(number)
         return line if SERVER_PREFIX.search(line) or self._goes_on_above(line) else None
+
+    def _without_lead(self, line: bytes) -> bytes:
+        """The whole record that stands after a label or in quotes, unless a log is what quotes it."""
+        lead = _LEAD.match(line) if b"] " in line else None
+        if not lead or PREFIX.match(line) or not PREFIX.match(line, lead.end()):
+            return line
+        may_go_on = self._context == "server" or line[:1].isspace() or self._layout.named != "other"
+        is_in_log = self.is_below_log_record and may_go_on and not self._is_set_apart
+        if (is_in_log and not self._above_had_lead) or ConsoleLine(_text_of(line)).is_marked:
+            return line
+        record = line[lead.end() :].rstrip(b" |\r")
+        return record.rsplit(lead["mark"], 1)[0] if lead["mark"] else record
 
     def _as_record(self, line: bytes) -> bytes | None:
         """The line with a whole prefix, if it is a record."""
@@ -150,9 +186,14 @@ class PasteRepairer:
         text = _text_of(untimed.string[untimed.end() :])
         is_mcp = self._is_mcp_message(text) or (untimed["time"] or b"").endswith(b"Z")
         if untimed["server"] is not None:
-            is_stderr = self._context == "server" and untimed["server"] != self._server and not is_mcp
-            return None if is_stderr else b"%b %b" % (NO_MCP_STAMP, record)
+            is_unknown = untimed["server"] != self._server and not is_mcp
+            if is_unknown and self._context == "server":  # it is stderr
+                return None
+            if is_unknown and self._context == "console" and not self._is_set_apart:
+                return _console_record(record)
+            return b"%b %b" % (NO_MCP_STAMP, record)
         is_mcp = is_mcp or self._layout.named in ("mcp", "server") or untimed["tag"] == self._server
+        is_mcp = is_mcp or (untimed["level"] == b"error" and self._opens_with(text, "stderr"))
         if not is_mcp:
             return b"%b %b" % (NO_STAMP, record)
         if untimed["tag"] is None:
@@ -165,20 +206,31 @@ class PasteRepairer:
         lead = _NAME_ONLY.match(line)
         if not lead or self._layout.named in ("main", "web"):
             return None
-        server, message = lead["server"] or self._server, line[lead.end() :]
+        message = line[lead.end() :]
         if message.startswith((FROM_CLIENT, FROM_SERVER)):
-            return self._mcp_record(server, b"info", message)
+            return self._mcp_record(lead["server"] or self._server, b"info", message)
+        server = self._server_named(lead["server"])
         if b"Uncaught" in message:  # only a browser says that
             return None
-        for text in self._ways_to_read(message[:_LONGEST_LINE_READ]):
+        texts = self._ways_to_read(message[:_LONGEST_LINE_READ])
+        for text in texts:
             notification = _NOTIFICATION.match(text)
             if notification and self._is_notification(notification):
-                return self._mcp_record(notification["server"], b"error", notification["text"])
+                return self._mcp_record(
+                    self._server_named(notification["server"]), b"error", notification["text"]
+                )
+            if _ERROR_REPLY.match(text):
+                return self._mcp_record(server, b"info", FROM_SERVER + text)
             if self._is_mcp_message(_text_of(text)):
                 return self._mcp_record(server, b"info", text)
-        if not self._has_records and self._opens_with(_text_of(message), "stderr"):
-            return b"%b [%b] [info] \n%b" % (NO_MCP_STAMP, server, message)  # stderr needs a record above
+        for text in [] if self._has_records else texts:
+            if self._opens_with(_text_of(text), "stderr"):
+                return _stderr_record(server, text)
         return None
+
+    def _server_named(self, words: bytes | None) -> bytes:
+        """Names are shared, so prose that stands in the place of one must not become one."""
+        return words if words and looks_like_name(_text_of(words)) else self._server
 
     def _mcp_record(self, server: bytes, level: bytes, text: bytes) -> bytes:
         first, second = (level, server) if self._layout.named == "mcp" else (server, level)
@@ -207,8 +259,8 @@ class PasteRepairer:
         found = self._signatures.find(text, "mcp")
         if not found or not _opens(found, text):
             return False
-        # Stderr, consoles and the app have JSON errors and failed spawns of their own.
-        if found[0].cause not in ("stdout-not-json", "server-start-failed"):
+        # Stderr, consoles and the app have JSON errors, failed spawns and timeouts of their own.
+        if found[0].cause not in ("stdout-not-json", "server-start-failed", "server-timeout"):
             return True
         if self._context == "server":
             return "Error: " not in text
@@ -221,6 +273,9 @@ class PasteRepairer:
         unquoted = line.lstrip(b" \t>")
         if self._opens_with(_text_of(unquoted), "main"):
             return b"%b [info] %b" % (NO_STAMP, unquoted)
+        for text in self._ways_to_read(unquoted[:_LONGEST_LINE_READ]):
+            if self._opens_with_fault(_text_of(text), "main"):
+                return b"%b [info] %b" % (NO_STAMP, text)
         return _console_record(line) if self._is_console_record(_text_of(line)) else None
 
     def _opens_with(self, text: str, log: Log) -> bool:
@@ -253,19 +308,51 @@ class PasteRepairer:
             return is_same_error and text.startswith("Error: ")
         return is_same_error or text[:1].isspace() or above is None or above[0].kind == UNRECOGNISED
 
+    # ---- Messages in a person's sentences
+
+    def _may_mention(self, line: bytes) -> bool:
+        if self._layout.named not in ("web", "other") or line.startswith(b"#"):
+            return False
+        return self._signatures.has_known_words(line) and not _JSON_LINE.match(line)
+
+    def _add_quoted_host_messages(self, lines: list[bytes], repaired: list[bytes | None]) -> None:
+        """Beside records, a sentence counts if it quotes a distinctive host error that they lack."""
+        quotes = [
+            (at, each) for at in self._prose if self._may_mention(lines[at]) for each in _quotes_in(lines[at])
+        ]
+        if not quotes:
+            return
+        records = b"\n".join(line for line in repaired if line and PREFIX.match(line))
+        for at, quote in quotes:
+            found = self._signatures.match(quote, "web")
+            if not found or not found[0].cause or found[0].kind == HOST_BANNER or not _opens(found, quote):
+                continue
+            if not any(words.encode() in records for words in found[0].words):
+                repaired[at] = _console_record(quote.encode())
+                records += quote.encode()
+
     def _mentioned_record(self, line: bytes) -> bytes | None:
         """The line as a record, if a known message stands anywhere in it."""
-        if self._layout.named not in ("web", "other") or line.startswith(b"#"):
-            return None
-        if not self._signatures.has_known_words(line):
+        if not self._may_mention(line):
             return None
         if self._signatures.match(_text_of(line), "web"):
             return _console_record(line)
-        for quote in _QUOTED.findall(line, 0, _LONGEST_LINE_READ):
-            found = self._signatures.match(_text_of(quote), "mcp")
-            if found and found[0].cause and _opens(found, _text_of(quote)):
-                return self._mcp_record(self._server, b"info", quote)
+        for quote in _quotes_in(line):
+            if self._opens_with_fault(quote, "mcp"):
+                return self._mcp_record(self._server, b"info", quote.encode())
+            if self._opens_with_fault(quote, "stderr"):
+                return _stderr_record(self._server, quote.encode())
+            if self._opens_with_fault(quote, "main"):
+                return b"%b [info] %b" % (NO_STAMP, quote.encode())
         return None
+
+    def _opens_with_fault(self, text: str, log: Log) -> bool:
+        found = self._signatures.match(text, log)
+        return bool(found and found[0].cause and _opens(found, text))
+
+
+def _quotes_in(line: bytes) -> list[str]:
+    return [quote for _, quote in _QUOTED.findall(_text_of(line))]
 
 
 def _without_quotes(line: bytes) -> bytes:
@@ -273,18 +360,24 @@ def _without_quotes(line: bytes) -> bytes:
     return inner["text"] if inner else line
 
 
-def _first_server(lines: list[bytes]) -> bytes:
-    prefixes = (PREFIX.match(line) or UNTIMED_PREFIX.match(line) for line in lines)
-    return next((prefix["server"] for prefix in prefixes if prefix and prefix["server"]), b"")
+def _plain(line: bytes) -> str:
+    """A line without a terminal's colours, and with the quotes that an editor curled straight again."""
+    text = without_colours(line.decode(errors="replace").removeprefix("\ufeff"))
+    if text.isascii():
+        return text
+    return _CURLY_QUOTE.sub(lambda quote: '"' if quote[0] in "\u201c\u201d" else "'", text)
 
 
 def _text_of(line: bytes) -> str:
-    return without_colours(line[:_LONGEST_LINE_READ].decode("utf-8-sig", errors="replace")).rstrip()
+    return _plain(line[:_LONGEST_LINE_READ]).rstrip()
 
 
 def _console_record(line: bytes) -> bytes:
-    text = without_colours(line.decode("utf-8-sig", errors="replace"))
-    return b"%b [%b] %b" % (NO_STAMP, CONSOLE, text.encode())
+    return b"%b [%b] %b" % (NO_STAMP, CONSOLE, _plain(line).encode())
+
+
+def _stderr_record(server: bytes, line: bytes) -> bytes:
+    return b"%b [%b] [info] \n%b" % (NO_MCP_STAMP, server, line)  # stderr needs a record above
 
 
 def _opens(found: Found, text: str) -> bool:

@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 
 from ...core import yamlfile
 from ...core.errors import RenderJournalError
-from ...core.events import DOMAIN_FAILURE, GATE, HOST_MESSAGE, NOISE, TEXT_KEPT, Event
+from ...core.events import DOMAIN_FAILURE, GATE, HOST_MESSAGE, NOISE, TEXT_KEPT, Event, looks_like_name
 
 Log = Literal["web", "widget", "main", "mcp", "stderr", "traffic"]
 Words = Annotated[str, Meta(min_length=4)]
@@ -166,7 +166,11 @@ def sample_problem(signature: Signature) -> str | None:
 
 
 _decode_object = msgspec.json.Decoder(dict[str, Any]).decode
-_WHOLE_PAIR = re.compile(r"""(\w{1,40})"?: ?("(?:[^"\\]|\\.){0,400}"|'[^']{0,400}'|true|false)""")
+_STRING = r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+')"""
+_OBJECT_PART = re.compile(
+    rf"""["']?(?P<key>\w{{1,40}})["']?: ?(?P<value>{_STRING}|true|false)|{_STRING}|["'].*|[\[\]{{}}]"""
+)
+"""A whole pair, a string that is whole or cut, or a bracket."""
 _CONNECTOR = re.compile(r"""for connector \\?"(https?://[^"\n]*?)\\?"|\.update\(\\?'([^'\n]*?)\\?'\)""")
 _QUOTED_NAME = re.compile(r"""['"]([^'"\n]{1,100})['"]""")
 _PLAIN_NAMES = re.compile(r"[\w@./-]{1,100}(?:, ?[\w@./-]{1,100})*")
@@ -185,7 +189,9 @@ def fill_from_signature(event: Event, signature: Signature, groups: dict[str, st
         return
     fields: dict[str, Any] = groups
     named_server = fields.pop("server", None)
-    event.server = event.server or named_server
+    # In a line without a time, a person's own words may follow the message.
+    if named_server and (event.time or looks_like_name(named_server)):
+        event.server = event.server or named_server
     event.tool, event.request_id = fields.pop("tool", None), fields.pop("request_id", None)
     if event.kind == DOMAIN_FAILURE:
         _add_connector_url(fields, text)
@@ -224,8 +230,21 @@ def _gate_fields(text: str) -> dict[str, Any]:
     try:
         return _decode_object(body)
     except (msgspec.MsgspecError, RecursionError):
-        # Cut short, or printed by DevTools as an object: keep the pairs that are whole.
-        return {key: _value(value) for key, value in reversed(_WHOLE_PAIR.findall(body[:2000]))}
+        return _top_level_pairs(body[:2000])
+
+
+def _top_level_pairs(body: str) -> dict[str, Any]:
+    """The whole pairs of an object that is cut short, or that DevTools printed. Nested ones are a tool's."""
+    pairs: dict[str, Any] = {}
+    depth = 0
+    for part in _OBJECT_PART.finditer(body):
+        if part[0] in ("{", "["):
+            depth += 1
+        elif part[0] in ("}", "]"):
+            depth -= 1
+        elif part["key"] and depth <= 1:
+            pairs.setdefault(part["key"], _value(part["value"]))
+    return pairs
 
 
 def _value(literal: str) -> Any:

@@ -30,13 +30,14 @@
 
 - id: widget-log
   contains: '[MCP App: '
-  pattern: '\[MCP App: (?:(?:mcp__)?(?P<server>[^\]\n]{1,100}?)(?:__(?P<tool>[\w.-]+))?\]\[)?'
+  pattern: '^(?:\[MCP\] )?\[MCP App: (?:(?:mcp__)?(?P<server>[^\]\n]{1,100}?)(?:__(?P<tool>[\w.-]+))?\]\[)?'
   fixed: ['[MCP]', '[info]', '[warning]', '[debug]', 'mcp__', 'payload withheld']
   kind: widget_log
   source: a published log, and one public report
   matches:
     - '[MCP] [MCP App: reports][app:timing][info] {"iframe_ms":9}'
     - '[MCP App: mcp__reports__show][info] payload withheld (42 chars)'
+  rejects: ['the user typed [MCP App: reports][info]']
 
 - id: built-in-node-stderr
   log: main
@@ -659,7 +660,7 @@
   log: mcp
   contains: 'spawn '
   pattern: >-
-    (?:^Could not start MCP server (?P<server>[^:\n]{1,80}): Error: )?spawn (?:(?P<command>[^\n]{1,300}?)
+    (?:^Could not start MCP server (?P<server>[^:\s]{1,80}): Error: )?spawn (?:(?P<command>[^\n]{1,300}?)
     )?(?P<errno>ENOENT|EACCES|EPERM|EINVAL|ENOEXEC|UNKNOWN|Unknown system error)\b
   fixed: ['Could not start MCP server', 'Error:', ENOENT, EACCES, EPERM, EINVAL, ENOEXEC, UNKNOWN, Unknown system error]
   kind: server_failure
@@ -672,7 +673,7 @@
   log: stderr
   contains: [No such file or directory, command not found, is not recognized as an internal or external command]
   pattern: >-
-    ^(?:Failed to spawn process|(?:/usr/bin/)?env: [‘']?(?P<command>[\w.-]+)[’']?): No such file or directory|: command
+    ^(?:Error: )?(?:Failed to spawn process|(?:/usr/bin/)?env: [‘']?(?P<command>[\w.-]+)[’']?): No such file or directory|: command
     not found$|^(?:\S+ )?command not found: |^'.*' is not recognized as an internal
   fixed: ['Failed to spawn process:', 'env:']
   kind: server_failure
@@ -739,6 +740,16 @@
   rejects:
     - '{"method":"prompts/get","params":{"name":"MCP error -32001: Request timed out"},"jsonrpc":"2.0","id":4}'
 
+- id: request-timed-out
+  log: mcp
+  contains: 'MCP error -32001'
+  pattern: '^(?:\w*Error: ){0,2}MCP error -32001: Request timed out'
+  fixed: ['McpError:', 'Error:', 'Request timed out']
+  kind: server_failure
+  cause: server-timeout
+  source: the reason in the notification above
+  matches: ['MCP error -32001: Request timed out', 'McpError: MCP error -32001: Request timed out']
+
 - id: request-cancelled
   log: traffic
   contains: notifications/cancelled
@@ -793,7 +804,7 @@
 - id: server-launch
   log: main
   contains: 'Launching MCP Server: '
-  pattern: '^Launching MCP Server: (?P<server>[^\n]*\S)'
+  pattern: '^Launching MCP Server: (?P<server>[^,\n]*[^,\s])'
   kind: server_launch
   source: published logs
   matches: ['Launching MCP Server: reports']

@@ -11,6 +11,11 @@ from ...core.events import RESOURCE_READ, TOOL_CALL
 FROM_CLIENT = b"Message from client: "
 FROM_SERVER = b"Message from server: "
 TRACKED_METHODS = {"tools/call": TOOL_CALL, "resources/read": RESOURCE_READ}
+ERROR_OPENINGS = ('"error":{', "error(code=")
+"""One of these is in every reply that is an error."""
+_METHOD_NOT_FOUND = -32601
+NOISE_OPENINGS = (f'"error":{{"code":{_METHOD_NOT_FOUND}', f"error(code={_METHOD_NOT_FOUND}")
+"""Claude asks every server for things that few have, and some builds do so every 5 s."""
 
 
 class _Params(Struct, gc=False):
@@ -30,6 +35,11 @@ class Message(Struct, gc=False):
     params: _Params | None = None
     result: _Result | None = None
     error: dict[str, Any] | None = None
+
+    @property
+    def is_unexpected_error(self) -> bool:
+        """Whether it is an error reply, other than that the server lacks the method."""
+        return self.error is not None and self.error.get("code") != _METHOD_NOT_FOUND
 
     def failure(self) -> dict[str, Any] | None:
         """Return the fields of a reply that is an error, or None."""

@@ -63,6 +63,7 @@ def test_a_proxys_blocked_frame_is_the_sandboxs_fault(logs):
     ("page", "counts"),
     [
         ([gate(0), web(1, "Unable to reach Charts.")], True),
+        ([gate(0), web(1, "Unable to reach Drawing Service. Try again.")], True),
         ([web(0, MOUNT), web(1, "Failed to fetch app content")], True),
         ([gate(0), web(1, "Unable to reach the telemetry endpoint")], False),
         ([gate(0), web(100, "Unable to reach charts")], False),

@@ -159,3 +159,8 @@ def test_a_declared_domain_that_is_free_text_stays_private():
 
 def test_a_mistyped_server_is_not_a_clean_one():
     assert overview_of(diagnosed(gate(), server="chrats")).headline == "No event names the server chrats."
+
+
+def test_an_unknown_host_message_after_a_mount_may_be_an_error():
+    [attempt] = diagnosed(gate(), MOUNT, event(2, kinds.UNRECOGNISED)).attempts
+    assert "no error followed" not in attempt.meaning

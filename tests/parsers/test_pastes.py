@@ -12,7 +12,7 @@ import pytest
 
 from renderjournal.diagnosis.diagnose import diagnose
 from renderjournal.parsers.scan import scan
-from tests.lines import CRASH, MOUNT, REJECTED, append, blocked, call, events_in, gate, server, web
+from tests.lines import CRASH, MOUNT, REJECTED, append, blocked, call, events_in, gate, server, shared, web
 
 CASES = Path(__file__).parent.parent / "cases"
 STAMP = re.compile(r"(?m)^\d{4}-\d\d-\d\d[T ][\d:.]+Z? ")
@@ -154,10 +154,76 @@ def facts(logs, *lines, name="paste.txt"):
         ("2026-09-03T10:00:00.000Z [error] Some new trouble", "unexplained-error", None),
         ("zsh: command not found: uvx", "server-start-failed", None),
         ("- Unable to reach Charts", "host-error", None),
+        ("id=9 error(code=-32603)", "unexplained-error", None),
+        ("MCP error -32001: Request timed out", "server-timeout", None),
+        ("Error: Failed to spawn process: No such file or directory", "server-start-failed", None),
+        (
+            "[charts] [error] Failed to spawn process: No such file or directory",
+            "server-start-failed",
+            "charts",
+        ),
+        ("[error] env: node: No such file or directory", "server-start-failed", None),
+        ("It says `env: node: No such file or directory` twice", "server-start-failed", None),
+        ("It says `Skipped invalid MCP server config entries: a` twice", "config-entry-invalid", "a"),
+        ("Error: [LocalMcpServerManager] Failed to connect to a: gone", "second-copy-failed", "a"),
+        (
+            "Framing \u2018https://a.example/\u2019 violates the following Content Security Policy "
+            "directive: \u201cframe-src 'self'\u201d.",
+            "csp-blocked",
+            None,
+        ),
     ],
 )
 def test_a_single_line(logs, line, cause, name):
     assert [fact[1:] for fact in facts(logs, line)] == [(cause, name)]
+
+
+@pytest.mark.parametrize("form", ["Log: {}", "Error log: {}", "| {} |", "`{}`", "```{}", 'I see "{}" twice'])
+def test_a_whole_record_is_read_whatever_stands_around_it(logs, form):
+    records = [server(0, "Initializing server..."), server(1, CRASH), web(2, REJECTED)]
+    pasted = events_in(logs, {"paste.txt": [form.format(each.strip()) + "\n" for each in records]})
+    assert [event.text for event in pasted] == ["Initializing server...", CRASH, REJECTED]
+    assert all(event.time for event in pasted)
+
+
+@pytest.mark.parametrize(
+    ("prose", "record", "causes"),
+    [
+        ('The banner says "Unsupported UI resource content format" and:', MOUNT, ["mime-unsupported"]),
+        ("I get `ui.domain validation failed` here:", REJECTED, ["domain-rejected"]),
+        ('I ran "draw" and ui.domain mismatch did not come:', MOUNT, []),
+        ('My own code prints "Unable to reach Charts" at times:', MOUNT, []),
+    ],
+)
+def test_a_distinctive_message_that_a_report_quotes_counts_once(logs, prose, record, causes):
+    assert [fact[1] for fact in facts(logs, f"{prose}\n", web(0, record)) if fact[1]] == causes
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "MCP login is Quill26: Server disconnected.",
+        "[the laptop of Ines Quill] Server disconnected.",
+        "Launching MCP Server: charts, and then Ines Quill saw a blank",
+        "Launching MCP Server: charts for Ines Quill",
+        "app.js:3 user typed [MCP App: Quill][x]",
+        "app.js:3 [REACT_QUERY_CLIENT] said [MCP App: Quill][x]",
+        "[Ines Quill] [error] cannot pay\nServer disconnected.",
+        "Could not start MCP server for Ines Quill: Error: spawn x ENOENT",
+        '[MCP] tool_approval_gate {"input":{"a":"}","toolName":"Quill"},"toolName":"charts:draw","x":"cu',
+        "app.js:3 Unable to reach Ines Quill",
+        web(0, "Starting app {\n  appVersion: 'Quill',\n}", "info"),
+    ],
+)
+def test_prose_does_not_become_a_name(logs, cli, line):
+    append(logs / "paste.txt", f"index.js:41 {MOUNT}\n{line}\n")
+    run = cli("scan", logs / "paste.txt", "--json")
+    assert json.loads(run.stdout)["events"]
+    assert "Quill" not in run.stdout
+
+
+def test_a_message_in_a_chat_dump_is_no_event(logs):
+    assert facts(logs, '[{"chat":"I saw ui.domain mismatch"}]\n') == []
 
 
 def test_an_event_in_grep_output_has_its_line_in_the_paste(logs):
@@ -187,6 +253,12 @@ def test_a_console_pasted_at_the_end_of_a_long_web_log(logs):
 )
 def test_the_apps_own_errors_are_not_a_servers(logs, text):
     assert [fact for fact in facts(logs, text) if fact[0] == "server_failure"] == []
+
+
+def test_the_web_log_is_known_again_after_the_mcp_logs_in_cat_output(logs):
+    main = web(0, "Launching MCP Server: charts", "info")
+    mcp = [form(0, "Initializing server...") for form in (server, shared)]
+    assert facts(logs, main, *mcp, web(9, "Uncaught TypeError: x", "error"))[-1][0] == "page_error"
 
 
 def test_two_consoles_are_two_runs(logs):
@@ -228,13 +300,22 @@ def test_a_long_console_export_keeps_its_errors_and_their_stacks(logs):
     ("lines", "kind"),
     [
         (["about:srcdoc:5 Uncaught TypeError: x is null\n"], "widget_error"),
+        (["VM12 about:srcdoc:5  Uncaught TypeError: x is null\n"], "widget_error"),
         (["Uncaught TypeError: x is null about:srcdoc:5:12\n"], "widget_error"),
         (["[Error] TypeError: x is null (about:srcdoc, line 5)\n"], "widget_error"),
         (["app.js:5 Uncaught TypeError: x is null\n", "    at draw (about:srcdoc:5:12)\n"], "widget_error"),
         (["index-3f.js:5 Uncaught TypeError: x is null\n"], "page_error"),
         ([web(0, "Uncaught TypeError: x is null", "error")], "page_error"),
     ],
-    ids=["Chromium", "Firefox", "Safari", "by its stack", "another source", "no source"],
+    ids=[
+        "Chromium",
+        "Chromium with a VM",
+        "Firefox",
+        "Safari",
+        "by its stack",
+        "another source",
+        "no source",
+    ],
 )
 def test_an_error_is_known_by_its_frame(logs, lines, kind):
     assert [fact[0] for fact in facts(logs, *lines)] == [kind]
