@@ -102,7 +102,7 @@ def origin_of(url: str) -> str:
 def csp_fix(blocked: Iterable[Blocked], *, ignores_base: bool = True) -> str:
     """Return the declaration to paste. `ignores_base` is for a host that ignores `baseUriDomains`."""
     declared: dict[str, list[str]] = {}
-    for key, origin in sorted({(each.key, each.origin) for each in blocked}):
+    for key, origin in sorted({(each.key, shared_origin(each.origin) or "ITS_ORIGIN") for each in blocked}):
         declared.setdefault(key, []).append(origin)
     meta = json.dumps({"ui": {"csp": declared}}, ensure_ascii=False)
     fix = f'Declare it on the view\'s resource (the resources/read item), not on the tool:\n"_meta": {meta}'

@@ -1,6 +1,7 @@
 """A live stream of events: the tailer, the reader and the merger put together."""
 
 import os
+import queue
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -111,8 +112,10 @@ def _file_events(paths: Sequence[str], woken: threading.Event) -> Iterator[None]
     observer = Observer()
     observer.start()
     for folder in {path if os.path.isdir(path) else os.path.dirname(path) or "." for path in paths}:
-        with suppress(OSError):  # not there yet, or out of watches: polling finds its files
-            observer.schedule(Waker(), folder, event_filter=changes)
+        # Polling finds the files of a folder that comes later, or of one that cannot be watched.
+        if os.path.isdir(folder):
+            with suppress(OSError, queue.Empty):  # on Windows, watchdog fails with the second
+                observer.schedule(Waker(), folder, event_filter=changes)
     try:
         yield
     finally:

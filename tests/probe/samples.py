@@ -21,7 +21,7 @@ CLIENT_INFO = PARAMS.replace("appInfo", "clientInfo")
 CONFIRM = 'send({method: "ui/notifications/initialized"});'
 DRAW = "out.textContent = result.structuredContent.city;"
 
-needs_browser = pytest.mark.skipif(not find_browser(), reason="needs Chrome, Edge or Chromium")
+needs_browser = pytest.mark.skipif(not find_browser(), reason="needs Playwright's driver and a browser")
 
 
 def script(params=PARAMS, confirm=CONFIRM, draw=DRAW, before="", after=""):

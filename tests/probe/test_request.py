@@ -14,7 +14,7 @@ from renderjournal.parsers.claude.locations import Machine
 from renderjournal.probe.render.locate import find_browser
 from renderjournal.probe.run import probe
 from renderjournal.probe.target import Target, configured_target
-from tests.probe.samples import request_for, server
+from tests.probe.samples import needs_browser, request_for, server
 
 COMMAND = Target(command=["never-started"])
 
@@ -76,6 +76,7 @@ async def test_a_missing_extra_gets_its_command(monkeypatch):
         await probe(request_for(COMMAND, render=True))
 
 
+@needs_browser
 async def test_a_missing_browser_gets_its_command(over_stdio, monkeypatch, tmp_path):
     monkeypatch.setattr("renderjournal.probe.render.browser.find_browser", lambda: None)
     monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
@@ -83,6 +84,7 @@ async def test_a_missing_browser_gets_its_command(over_stdio, monkeypatch, tmp_p
         await over_stdio(server(), render=True)
 
 
+@needs_browser
 async def test_a_browser_that_does_not_start(over_stdio, monkeypatch):
     monkeypatch.setenv("RENDERJOURNAL_BROWSER", sys.executable)
     with pytest.raises(RenderJournalError, match="did not start"):
