@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +15,9 @@ settings.register_profile("quick", derandomize=True, deadline=None, database=Non
 settings.load_profile("quick")
 
 COMMAND = [sys.executable, "-m", "renderjournal.cli"]
+
+# A shell's background job ignores Ctrl-C, and so would every program that the tests start and interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_runtest_setup(item):
