@@ -63,7 +63,8 @@ async def test_the_tap_has_its_own_ladder_and_an_experiment_is_named(tui, logs):
 
 
 async def test_the_status_line_says_whether_a_tap_runs_and_has_heard_the_host(tui, logs):
-    tap = [*COMMAND, "tap", "--name", "charts", "--", sys.executable, "-c", "import sys; sys.stdin.read()"]
+    server = [sys.executable, "-c", "import sys; sys.stdin.read()"]
+    tap = [*COMMAND, "tap", "--name", "charts", "--out", logs, "--", *server]
     async with tui() as ui:
         with subprocess.Popen(tap, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as process:  # noqa: ASYNC220
             process.stdin.write(b'{"jsonrpc":"2.0","id":1,"method":"tools/list"}\n')
