@@ -105,7 +105,8 @@ def _matching(pattern: str) -> Callable[[str], str | None]:
 
 
 shared_mime_type = _matching(
-    r"(?:text|application|image)/[\w.+-]{1,40}(?: ?; ?(?:profile=[\w\"-]{1,20}|charset=\"?(?i:utf)-?\d+\"?))*$"
+    r"(?:text|application|image)/[\w.+-]{1,40}"
+    r"(?: ?; ?(?:profile=[\w\"-]{1,20}|charset=\"?(?i:utf)-?\d+\"?))*$"
 )
 shared_method = _matching(r"(?:ui|tools|resources|prompts|notifications)(?:/[a-z_-]{1,24}){1,3}$|ping$")
 

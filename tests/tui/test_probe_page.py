@@ -12,8 +12,11 @@ async def test_probing_saving_and_comparing(tui, journal, home, monkeypatch):
     fixed = {"command": sys.executable, "args": ["-m", "renderjournal.demo.server", "--mended"]}
     (home / "claude_desktop_config.json").write_text(json.dumps({"mcpServers": {"fixed": fixed}}))
     async with tui() as ui:
-        await ui.press("4", "u")
+        await ui.press("4")
+        await ui.sees("Pick a server")
         await ui.app.screen.ready.wait()
+        await ui.press("u")
+        await ui.until(lambda: ui.app.focused and ui.app.focused.id == "target")
         ui.app.focused.value = f'"{sys.executable}" -m renderjournal.demo.server'
         await ui.press("enter")
         await ui.sees("The server fails", "handshake-invalid", "✓ connect")

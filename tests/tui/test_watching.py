@@ -57,8 +57,10 @@ async def test_pausing_holds_the_view_and_the_mouse_picks_a_row(tui, logs):
         await ui.sees("paused", "tool99x")
         await ui.press("space")
         await ui.sees("tool198x")
+        top = events.scroll_offset.y
         await ui.pilot.click(events, offset=(5, 1))
-        assert (events.following, events.cursor) == (False, events.scroll_offset.y)
+        assert not events.following
+        assert events.cursor in (top, events.scroll_offset.y)  # the pane above may change its height
 
 
 @SIZES
@@ -123,8 +125,10 @@ async def test_help_palette_tabs_and_themes(tui):
     async with tui() as ui:
         await ui.press("question_mark")
         await ui.sees("Turn the finding into a hypothesis", "Unknown is not a failure")
-        await ui.press("escape", "T")
-        assert not ui.app.current_theme.dark
+        await ui.press("escape")
+        await ui.until(lambda: "Unknown is not a failure" not in ui.text)
+        await ui.press("T")
+        await ui.until(lambda: not ui.app.current_theme.dark)
         await ui.pilot.click("#tabs", offset=(20, 0))
         await ui.sees("Timeline")
         await ui.press("ctrl+p")
