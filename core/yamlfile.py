@@ -129,7 +129,7 @@ def _whole_prose(event: Any, data: bytes) -> str | None:
     if not event.tag and not event.anchor and b"#" not in data:
         return None
     is_word = event.anchor and f"*{event.anchor}" not in decode_text(data)
-    before = " ".join(filter(None, (event.tag, is_word and f"&{event.anchor}")))
+    before = " ".join(filter(None, (event.tag, f"&{event.anchor}" if is_word else "")))
     rest, *below = _lines(data)[event.end_mark.line :] or [""]
     after = rest[event.end_mark.column :]
     if not re.match(r"\s+#\S" if event.style else r"\s*#", after):
