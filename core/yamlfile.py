@@ -130,7 +130,9 @@ def _whole_prose(event: Any, data: bytes) -> str | None:
         return None
     is_word = event.anchor and f"*{event.anchor}" not in decode_text(data)
     before = " ".join(filter(None, (event.tag, f"&{event.anchor}" if is_word else "")))
-    rest, *below = _lines(data)[event.end_mark.line :] or [""]
+    lines = _lines(data)
+    below = map(lines.__getitem__, range(event.end_mark.line, len(lines)))  # a slice would copy the file
+    rest = next(below, "")
     after = rest[event.end_mark.column :]
     if not re.match(r"\s+#\S" if event.style else r"\s*#", after):
         after = ""

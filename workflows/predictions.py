@@ -103,9 +103,8 @@ def _event_occurred(kind: str, observed: Observed) -> bool | None:
 
 def _page_spoke(observed: Observed) -> bool:
     """A server's log can show the call while Claude's page logs nothing at all."""
-    rows = {event.kind: kinds.kind_of(event.kind) for event in observed.diagnosis.events}
-    rows.pop(kinds.WIDGET_REPORT, None)
-    return kinds.GATE in rows or any(row.of_widget and not row.is_traffic for row in rows.values())
+    seen = {event.kind for event in observed.diagnosis.events} - {kinds.WIDGET_REPORT}
+    return kinds.GATE in seen or any(row.of_widget and not row.is_traffic for row in map(kinds.kind_of, seen))
 
 
 def _ladders(witness: Witness, observed: Observed) -> list[Ladder]:
