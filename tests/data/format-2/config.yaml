@@ -1,0 +1,2 @@
+title: Why the weather widget stayed blank (made-up sample data)
+logs: [logs]
