@@ -65,6 +65,8 @@ class PasteRepairer:
         self._above_had_lead = False
         self._server = layout.named_server
         """Whom a record that has lost its server's name belongs to."""
+        self._proven_names = {layout.named_server}
+        """The servers that the file's name or a record with its whole prefix names."""
         self._has_page_lines = False
         self._has_records = False
         self._prose: list[int] = []
@@ -86,13 +88,17 @@ class PasteRepairer:
         repaired = [line if at in stderr else self._repair_line(line, at) for at, line in enumerate(lines)]
         if self._has_records:
             self._add_quoted_host_messages(lines, repaired)
-            return repaired
-        # A message anywhere in a sentence counts only if the paste has nothing else.
-        return [self._mentioned_record(line) or kept for line, kept in zip(lines, repaired, strict=True)]
+        else:  # a message anywhere in a sentence counts only if the paste has nothing else
+            repaired = [
+                self._mentioned_record(each) or kept for each, kept in zip(lines, repaired, strict=True)
+            ]
+        return [line and self._without_prose_name(line) for line in repaired]
 
     def note_record(self, prefix: Prefix) -> None:
         """Take this as the record above the next line."""
         self._has_records, self._is_set_apart = True, False
+        if prefix["stamp"] not in (NO_STAMP, NO_MCP_STAMP):
+            self._proven_names.add(prefix["server"] or prefix["tag"])
         if prefix["server"] is not None:
             self._context, self._server = "server", prefix["server"]
         elif self._layout.is_mcp(prefix):
@@ -176,7 +182,8 @@ class PasteRepairer:
         rest = prefix.string[prefix.end() :]
         is_unknown_error = prefix["level"] == b"error" and not self._signatures.find(_text_of(rest), "web")
         if self._layout.named == "other" and (is_unknown_error or self._is_mcp_message(_text_of(rest))):
-            return b"%b [%b] [%b] %b" % (prefix["stamp"], self._server, prefix["level"], rest)
+            server = self._server if self._is_name(self._server) else b""
+            return b"%b [%b] [%b] %b" % (prefix["stamp"], server, prefix["level"], rest)
         return None
 
     def _with_stamp(self, untimed: re.Match[bytes]) -> bytes | None:
@@ -229,8 +236,18 @@ class PasteRepairer:
         return None
 
     def _server_named(self, words: bytes | None) -> bytes:
+        return words if words and self._is_name(words) else self._server
+
+    def _is_name(self, words: bytes) -> bool:
+        return words in self._proven_names or looks_like_name(_text_of(words))
+
+    def _without_prose_name(self, line: bytes) -> bytes:
         """Names are shared, so prose that stands in the place of one must not become one."""
-        return words if words and looks_like_name(_text_of(words)) else self._server
+        prefix = PREFIX.match(line) if line.startswith(NO_MCP_STAMP) else None
+        place = "server" if prefix and prefix["server"] else "tag"
+        if not prefix or not prefix[place] or self._is_name(prefix[place]):
+            return line
+        return line[: prefix.start(place)] + line[prefix.end(place) :]
 
     def _mcp_record(self, server: bytes, level: bytes, text: bytes) -> bytes:
         first, second = (level, server) if self._layout.named == "mcp" else (server, level)

@@ -222,6 +222,28 @@ def test_prose_does_not_become_a_name(logs, cli, line):
     assert "Quill" not in run.stdout
 
 
+@pytest.mark.parametrize("prose", ["the login of Ines Quill", "Quill's laptop", "Quill26!"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "[{}] [error] Server disconnected.",
+        "[error] [{}] Server disconnected.",
+        "10:00:00.100Z [{}] [error] cannot pay",
+        '[{}] Message from client: method="tools/call" id=1 params',
+        "[{}] [info] Initializing server...\nServer disconnected.",
+        "[{}] [info] Initializing server...\n2026-09-03T10:00:00.000Z [error] Server disconnected.",
+    ],
+)
+def test_prose_in_a_servers_brackets_names_no_server(logs, form, prose):
+    events = events_in(logs, {"paste.txt": [form.format(prose), "\n"]})
+    assert {event.server for event in events} == {None}
+
+
+def test_a_name_of_plain_words_counts_if_a_whole_record_has_it(logs):
+    paste = [call(0, name="my tide charts"), "[my tide charts] [error] Server disconnected.\n"]
+    assert [event.server for event in events_in(logs, {"paste.txt": paste})] == ["my tide charts"] * 2
+
+
 def test_a_message_in_a_chat_dump_is_no_event(logs):
     assert facts(logs, '[{"chat":"I saw ui.domain mismatch"}]\n') == []
 
