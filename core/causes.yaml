@@ -47,6 +47,18 @@
   fix: Give each path in "args" as an absolute path, then quit and reopen Claude.
   sources: [MCP debugging guide]
 
+- id: config-folder-protected
+  stage: server
+  severity: warning
+  title: An entry runs a file from a folder that macOS protects
+  explanation: >-
+    macOS lets a program that Claude starts read Documents, Desktop and Downloads only with your permission.
+    Without it the server fails with "Operation not permitted", although it works in a terminal.
+  fix: >-
+    Move it out of that folder, or give Claude access under Privacy & Security in System Settings. Then quit
+    and reopen Claude.
+  sources: ['Comfy-Org/comfy-mcp#72', 'hald/things-mcp#62']
+
 - id: extension-unreadable
   stage: server
   severity: warning
@@ -164,6 +176,19 @@
   explanation: The connection failed, or what answered does not speak MCP over streamable HTTP.
   fix: Check that the server is running, and that the URL has its scheme, port and path (often /mcp).
   sources: [MCP specification]
+
+- id: tap-refused-client
+  stage: server
+  severity: warning
+  title: The tap refused a request that may be your host's
+  explanation: >-
+    A tunnel makes the tap public, so it forwards only the MCP endpoint, the sign-in and the files that a view
+    names, and keeps other sites' pages from the endpoint. A stranger's request is refused in the same way.
+  fix: |-
+    If the request was your host's or your sign-in's, start the tap again with the option that it printed:
+    --forward PREFIX
+    --allow-origin ORIGIN
+  sources: [the tap, MCP specification]
 
 - id: auth-required
   stage: server
@@ -537,6 +562,18 @@
     Inline the file into the page (with Vite, vite-plugin-singlefile), or load it from an absolute URL that
     answers and is listed in _meta.ui.csp.
   sources: [MCP Apps specification (SEP-1865)]
+
+- id: tap-refused-load
+  stage: visible
+  absorbs: [handshake-missing, handshake-incomplete, script-error, zero-height]
+  title: The tap refused something that the widget loads
+  explanation: >-
+    A tunnel makes the tap public, so it forwards only the MCP endpoint, the sign-in and the files that a view
+    names. This is not a fault of the widget.
+  fix: |-
+    Start the tap again with the option that it printed:
+    --forward PREFIX
+  sources: [the tap]
 
 - id: frame-domain-refused
   stage: visible
