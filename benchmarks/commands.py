@@ -38,7 +38,7 @@ def make_journal(folder: Path, size: int, *, evidence: bool) -> Path:
             else []
         )
         day = date(2020, 1, 1) + timedelta(days=number // 10)
-        entry = replace(chance.choice(models), id=f"entry-{number}", date=day, links=links)
+        entry = replace(chance.choice(models), id=f"entry-{number}", label=None, date=day, links=links)
         (folder / f"entries/{entry.id}.yaml").write_bytes(to_yaml(entry))
     return folder
 

@@ -35,7 +35,7 @@ def entry_lines(ledger: Ledger, entry: Entry) -> Iterator[str]:
     """An entry in a list."""
     status = shown_status(ledger, entry)
     shown = "  " + styled(f"{status_mark(ledger, entry)} {status}", COLOURS.get(status)) if status else ""
-    yield f"{ledger.label(entry):<4}{entry.id}  {entry.kind_name}{shown}"
+    yield f"{ledger.label(entry):<3} {entry.id}  {entry.kind_name}{shown}"
     yield f"    {one_line(headline(entry), 300)}"
     for edge in ledger.amendments(entry):
         yield f"    {_link_line(link_in(ledger, edge))}"

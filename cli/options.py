@@ -18,8 +18,13 @@ def open_journal(path: str | None) -> "Journal":
 
 
 def complete_id(context: click.Context, parameter: click.Parameter, incomplete: str) -> list[str]:
-    files = open_journal(context.params.get("journal_path")).entry_files()
-    return [file.stem for file in files if file.stem.startswith(incomplete)]
+    from ..journal.entry_files import default_id
+
+    journal = open_journal(context.params.get("journal_path"))
+    names = [default_id(file.name) for file in journal.entry_files()]
+    if incomplete[:1].isupper():
+        names += journal.read().labels.values()
+    return [name for name in names if name.startswith(incomplete)]
 
 
 def as_day(context: click.Context, parameter: click.Parameter, text: str | None) -> dt.date | None:

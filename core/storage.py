@@ -46,3 +46,9 @@ def write_whole(path: Path, data: bytes) -> None:
     finally:
         with suppress(OSError):
             temporary.unlink()
+
+
+def hide_from_git(folder: Path) -> None:
+    """Make git ignore a folder, whatever the project's own `.gitignore` says."""
+    if not os.path.lexists(folder / ".gitignore"):
+        write_whole(folder / ".gitignore", b"*\n")

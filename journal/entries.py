@@ -18,9 +18,11 @@ from ..core.stages import STAGES, Ladder, Stage, ladder
 from ..core.witnesses import Witness
 from .vocabulary import Kind, Outcome, Relation, Saw, host_name
 
-FORMAT: Final = 2
+FORMAT: Final = 3
+LABEL: Final = r"[HOTDLNPC][1-9][0-9]{0,11}"
 
 Id = Annotated[str, Meta(pattern=r"\A\w[\w.-]*\Z", max_length=120)]
+Label = Annotated[str, Meta(pattern=rf"\A{LABEL}\Z")]
 CommitId = Annotated[str, Meta(pattern=r"\A[0-9a-f]{7,64}\Z")]
 
 
@@ -160,6 +162,8 @@ class Publication(_Stored, kw_only=True):
 class Entry(_Stored, kw_only=True):
     format: int
     id: Id
+    label: Label | None = None
+    """As it was given. Show `Ledger.label`, which also knows of merges and of entries without one."""
     kind: Kind
     date: dt.date
     """The day that it speaks of."""

@@ -5,18 +5,21 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..core import yamlfile
 from ..core.errors import RenderJournalError, reason
 from ..core.findings import causes
-from ..core.storage import to_yaml, write_whole
+from ..core.storage import hide_from_git, to_yaml, write_whole
 from ..core.user_folder import tap_folder
 from .config import TEMPLATE, Config
-from .entries import FORMAT, Entry
+from .entries import Entry
+from .entry_files import Contents, default_id, files_below, has_entry_name, read_entries
+from .labels import Labels, add_notes, notes_in, reserved
 from .ledger import Ledger
-from .migrations import MIGRATIONS
+from .vocabulary import LISTED_KINDS
 
 SUFFIX_LENGTH = 5
 _SUFFIX_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"
@@ -56,6 +59,8 @@ class Journal:
         self.entries_path = path / "entries"
         self.config_path = path / "config.yaml"
         self.state_path = path / ".state"
+        self._labels_path = path / "labels"
+        self._local_labels_path = self.state_path / "labels"
 
     @classmethod
     def find(
@@ -108,37 +113,61 @@ class Journal:
         return Signatures(own)
 
     def entry_files(self) -> list[Path]:
-        try:
-            names = sorted(os.listdir(self.entries_path))
-        except FileNotFoundError:
-            return []
-        except OSError as error:
-            raise RenderJournalError(f"Cannot read {self.entries_path}: {reason(error)}") from None
-        return [
-            self.entries_path / name for name in names if name.endswith((".yaml", ".yml")) and name[0] != "."
-        ]
+        return [Path(file) for file in files_below(str(self.entries_path)) if has_entry_name(file.name)]
 
     def read(self) -> Ledger:
         """Every entry that can be read. The others are in the ledger's `problems`."""
-        entries: dict[str, Entry] = {}
-        files: dict[str, Path] = {}
-        problems = []
-        for path in self.entry_files():
-            try:
-                entry = _read_entry(path)
-            except RenderJournalError as error:
-                problems.append(str(error))
-                continue
-            if entries.setdefault(entry.id, entry) == entry:
-                files.setdefault(entry.id, path)
-            else:
-                problems.append(
-                    f"{path}:1: its id is also that of {files[entry.id].name}. Give one a new id."
-                )
-        return Ledger(entries.values(), problems, files)
+        found = read_entries(files_below(str(self.entries_path)))
+        notes = notes_in(self._labels_path) | notes_in(self._local_labels_path)
+        labels = self._labels_of(found, notes)
+        # Its labels are about to be shown, so they must last. Reading changes nothing that git sees.
+        unnoted = [
+            entry.label or note
+            for entry in found.entries.values()
+            for note in labels.notes_of(entry.id)
+            if note not in notes and entry.label not in notes
+        ]
+        if unnoted:
+            with suppress(RenderJournalError):  # a journal that cannot be written can still be read
+                hide_from_git(self.state_path)
+                add_notes(self._local_labels_path, unnoted)
+        return Ledger(found.entries.values(), found.problems, found.files, labels)
+
+    def _labels_of(self, found: Contents, notes: set[str]) -> Labels:
+        def order(entry: Entry) -> tuple[object, ...]:
+            # Formats 1 and 2 were numbered by date, and only from files with the usual name and place.
+            path = found.files[entry.id]
+            return path.parent != self.entries_path or path.suffix not in (".yaml", ".yml"), entry.order
+
+        labels = Labels(notes)
+        labels.admit(entry for entry in found.entries.values() if entry.label)
+        labels.admit(sorted((each for each in found.entries.values() if not labels.has(each.id)), key=order))
+        return labels
+
+    def share_labels(self) -> Labels:
+        """Note every entry's label where git sees it. Only the files that have no such note are read."""
+        shared = notes_in(self._labels_path)
+        noted = {note.partition("=")[2] for note in shared}
+        found = read_entries(
+            file for file in files_below(str(self.entries_path)) if default_id(file.name) not in noted
+        )
+        labels = self._labels_of(found, shared | notes_in(self._local_labels_path))
+        notes = {note for entry_id in found.entries for note in labels.notes_of(entry_id)}
+        add_notes(self._labels_path, notes - shared)
+        return labels
 
     def write(self, entry: Entry, pieces: Mapping[int, str] | None = None) -> Entry:
-        """Store a new entry, and on this computer only, the free text that it withholds."""
+        """Label and store a new entry, and on this computer only, the free text that it withholds."""
+        labels = self.share_labels()
+        if entry.kind not in LISTED_KINDS:
+            return self._store(entry, pieces)
+        self.local_folder(self.state_path.name)
+        with reserved(self._local_labels_path, labels.unused(entry)) as entry.label:
+            self._store(entry, pieces)
+        add_notes(self._labels_path, [f"{entry.label}={entry.id}"])
+        return entry
+
+    def _store(self, entry: Entry, pieces: Mapping[int, str] | None) -> Entry:
         data = to_yaml(entry)
         path = self.entries_path / f"{entry.id}.yaml"
         if len(data) > yamlfile.MAX_BYTES:
@@ -161,8 +190,7 @@ class Journal:
     def local_folder(self, name: str) -> Path:
         """A folder that git ignores, whatever the journal's own `.gitignore` says."""
         self.create()
-        if not os.path.lexists(self.path / name / ".gitignore"):
-            write_whole(self.path / name / ".gitignore", b"*\n")
+        hide_from_git(self.path / name)
         return self.path / name
 
     def attach(self, entry_id: str, files: Sequence[Path]) -> list[str]:
@@ -180,23 +208,6 @@ class Journal:
         from .revisions import current_revision
 
         return current_revision(self.path)
-
-
-def _read_entry(path: Path) -> Entry:
-    fields = yamlfile.read(path)
-    if isinstance(fields, dict):
-        version = fields.get("format")
-        if isinstance(version, str) and version != str(FORMAT):
-            if version not in MIGRATIONS:
-                problem = f"it has format {version:.20}, and this renderjournal reads formats 1 to {FORMAT}"
-                raise yamlfile.YamlError(
-                    path, 1, problem, "If a newer version wrote it, upgrade renderjournal."
-                )
-            MIGRATIONS[version](fields)
-        fields.setdefault("id", path.stem)
-        if isinstance(fields.get("predicts"), str):
-            fields["predicts"] = [fields["predicts"]]
-    return yamlfile.convert(fields, Entry, path)
 
 
 def _read_attachment(file: Path) -> bytes:

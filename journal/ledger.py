@@ -1,8 +1,7 @@
 """A journal as read: its entries in order, the status that their links give them, and searching them."""
 
 import datetime as dt
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
@@ -15,6 +14,7 @@ from msgspec import Struct
 from ..core.errors import RenderJournalError
 from ..core.text import one_line
 from .entries import Entry
+from .labels import Labels
 from .vocabulary import LISTED_KINDS, Relation
 
 Status = Literal["open", "confirmed", "partly-superseded", "superseded", "refuted", "retracted"]
@@ -28,9 +28,6 @@ PASSIVE: dict[Relation, str] = {
     "confirms": "Confirmed",
     "corrects": "Corrected",
 }
-
-
-_LABEL = re.compile(r"[HOTDLNPC]\d{1,3}")
 
 
 class Edge(Struct, gc=False):
@@ -50,7 +47,11 @@ class Edge(Struct, gc=False):
 
 class Ledger:
     def __init__(
-        self, entries: Iterable[Entry], problems: Iterable[str] = (), files: Mapping[str, Path] | None = None
+        self,
+        entries: Iterable[Entry],
+        problems: Iterable[str] = (),
+        files: Mapping[str, Path] | None = None,
+        given: Labels | None = None,
     ) -> None:
         self.by_id = {entry.id: entry for entry in sorted(entries, key=lambda entry: entry.order)}
         self.entries = [entry for entry in self.by_id.values() if entry.kind in LISTED_KINDS]
@@ -65,6 +66,10 @@ class Ledger:
         """By target: the links whose own `link` entry was retracted."""
         self.published: defaultdict[str, dict[int, str]] = defaultdict(dict)
         """By entry: the withheld pieces that a person has published."""
+        self.given = given or Labels()
+        """All labels that were ever given, also to entries that are gone."""
+        if not given:
+            self.given.admit(self.entries)
         self._files = files or {}
         self._status: dict[str, Status] = {}
         self._apply_retractions()
@@ -76,14 +81,8 @@ class Ledger:
 
     @cached_property
     def labels(self) -> dict[str, str]:
-        """By id: each entry's short name, such as H2 for the second hypothesis."""
-        labels = {}
-        counts: Counter[str] = Counter()
-        for entry in self.entries:
-            letter = entry.kind_name[0].upper()
-            counts[letter] += 1
-            labels[entry.id] = f"{letter}{counts[letter]}"
-        return labels
+        """By id: each entry's short name, such as H2."""
+        return {entry.id: self.given.shown(entry.id) for entry in self.entries}
 
     def label(self, entry: Entry) -> str:
         """The name that the record and the commands use. A link or a retraction has only its id."""
@@ -136,22 +135,29 @@ class Ledger:
 
     def find(self, name: str) -> Entry:
         """The entry with this id or label, else the only one with it in its id or in its headline."""
-        if entry := self.by_id.get(name):
-            return entry
-        wanted = name.strip().casefold()
-        for entry in self.entries:
-            if self.labels[entry.id].casefold() == wanted:
-                return entry
         # A label that no entry has is a typo, and must not select whichever id happens to hold it.
-        matches = self._matching(wanted) if wanted and not _LABEL.fullmatch(wanted.upper()) else []
-        if len(matches) == 1:
-            return matches[0]
-        if matches:
-            listing = "".join(f"\n  {self.describe(entry)}  {entry.id}" for entry in matches[-20:])
-            raise RenderJournalError(
-                f"{name!r} matches {len(matches)} entries", f"Give the label of one:{listing}"
-            )
+        holders = self.given.holders(name)
+        if name in self.by_id:  # a file may be named like another entry's label
+            holders = sorted({name, *(holders or ())})
+        if holders is None:
+            wanted = name.strip().casefold()
+            holders = [entry.id for entry in self._matching(wanted)] if wanted else []
+        if len(holders) == 1 and holders[0] in self.by_id:
+            return self.by_id[holders[0]]
         unread = "".join(f"\n{problem}" for problem in self.problems)
+        if len(holders) == 1:
+            raise RenderJournalError(
+                f"{name} is {holders[0]}, which is missing or cannot be read",
+                f"Restore its file. No other entry gets its label.{unread}",
+            )
+        if holders:
+            listing = "".join(
+                f"\n  {self.describe(self.by_id[each]) if each in self.by_id else '(missing)'}  {each}"
+                for each in holders[-20:]
+            )
+            raise RenderJournalError(
+                f"{name!r} matches {len(holders)} entries", f"Give the label of one:{listing}"
+            )
         raise RenderJournalError(
             f"No entry matches {name!r}", f"`renderjournal list` shows them all.{unread}"
         )
@@ -284,6 +290,6 @@ def _text_in(value: object) -> str:
         value = [
             inner
             for key, inner in value.items()
-            if key not in ("stages", "ladders", "witness", "target", "hypothesis", "hypotheses")
+            if key not in ("label", "stages", "ladders", "witness", "target", "hypothesis", "hypotheses")
         ]
     return "\n".join(map(_text_in, value)) if isinstance(value, list | tuple) else str(value)

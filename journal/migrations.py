@@ -32,5 +32,8 @@ def _mappings(parent: Any, key: str) -> Iterator[Fields]:
     return (each for each in (value if isinstance(value, list) else [value]) if isinstance(each, dict))
 
 
-MIGRATIONS: Final[dict[str, Callable[[Fields], None]]] = {"1": _from_format_1}
+MIGRATIONS: Final[dict[str, Callable[[Fields], None]]] = {
+    "1": _from_format_1,
+    "2": lambda entry: None,  # format 3 only adds keys
+}
 """By the format that each starts from. It changes the fields in place, to those of today's."""

@@ -33,11 +33,18 @@ def commits_between(journal: Path, old: str, new: str) -> list[tuple[str, str]]:
     return [(commit, subject) for commit, _, subject in (line.partition(" ") for line in lines if line)]
 
 
-def _git(journal: Path, *words: str) -> str:
+def versions_with(file: Path, pattern: str) -> list[str]:
+    """A file as it is in the commits, on any branch or stash, that add or remove a line with `pattern`."""
+    options = ("--all", "--reflog", "--full-history", "-m", "-s", "--no-show-signature", "--format=%H")
+    commits = _git(file, "log", *options, f"-G{pattern}", "--", f":(literal){file.name}").split()
+    return [_git(file, "cat-file", "blob", f"{commit}:./{file.name}") for commit in dict.fromkeys(commits)]
+
+
+def _git(beside: Path, *words: str) -> str:
     """What git prints, or nothing if it cannot answer: a journal does not need git."""
     import subprocess  # most commands never ask git
 
-    command = ["git", "--no-optional-locks", "-C", str(journal.parent), *words]
+    command = ["git", "--no-optional-locks", "-C", str(beside.parent), *words]
     try:
         run = subprocess.run(
             command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_GIT_SECONDS, check=True

@@ -34,9 +34,8 @@ class JournalFeed:
                 self.ledger = self.journal.read()
                 self.open_test = current_test(self.journal)
             except RenderJournalError as error:
-                self.ledger = Ledger(
-                    self.ledger.by_id.values(), dict.fromkeys([*self.ledger.problems, str(error)])
-                )
+                problems = dict.fromkeys([*self.ledger.problems, str(error)])
+                self.ledger = Ledger(self.ledger.by_id.values(), problems, given=self.ledger.given)
 
     def follow(self, changed: Callable[[], object], closing: threading.Event) -> None:
         """Reread after each change, until `closing` is set."""

@@ -182,7 +182,8 @@ BOMB = "a: &a [x,x,x,x,x,x,x,x,x]\n" + "".join(
         (BY_HAND.replace("no", "a: b"), ":4: not valid YAML"),
         (BY_HAND + "supercedes: x\n", ":5: .*unknown field `supercedes`"),
         (BY_HAND + "links:\n- relation: refutes\n  target: gone\n", ":7: it names 'gone'"),
-        (BY_HAND.replace("1", "3", 1), ":1: it has format 3.*upgrade"),
+        (BY_HAND.replace("1", "99", 1), ":1: it has format 99.*upgrade"),
+        (BY_HAND + "label: first\n", ":5: .*label"),
         (BY_HAND + FINDING + "    detial: x\n", ":12: .*unknown field `detial`"),
         (
             BY_HAND + FINDING + "    evidence:\n    - {text: a, file: b, lien: 3}\n",
@@ -194,7 +195,7 @@ BOMB = "a: &a [x,x,x,x,x,x,x,x,x]\n" + "".join(
         ("[" * 100_000, "nest"),
         (BOMB, "aliases included"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_broken_entry_is_named_hides_no_other_and_stops_the_record(journal, content, complaint):
     good = add_entry(journal, "lesson", "Good")

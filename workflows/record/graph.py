@@ -41,18 +41,15 @@ def graph_blocks(ledger: Ledger) -> Iterator[str]:
     ]
     edges = edges[-_LINKS_DRAWN:]
     drawn |= {entry.id: entry for edge in edges for entry in (edge.target, edge.source)}
+    nodes = {each: ledger.labels[each].replace("-", "_") for each in drawn}  # a hyphen can start an arrow
     lines = ["flowchart RL"]
     for entry in drawn.values():
         label, status = ledger.labels[entry.id], ledger.status(entry)
         words = md.mermaid_label(one_line(entry.headline, 70))
         is_claim = entry.kind == "hypothesis"
-        lines.append(
-            f'  {label}["{label}, {status}: {words}"]' if is_claim else f'  {label}(["{label}: {words}"])'
-        )
+        shape = f'["{label}, {status}: {words}"]' if is_claim else f'(["{label}: {words}"])'
+        lines.append(f"  {nodes[entry.id]}{shape}")
         if status in _STYLES:
-            lines.append(f"  style {label} {_STYLES[status]}")
-    lines += [
-        f"  {ledger.labels[edge.source.id]} -->|{edge.relation}| {ledger.labels[edge.target.id]}"
-        for edge in edges
-    ]
+            lines.append(f"  style {nodes[entry.id]} {_STYLES[status]}")
+    lines += [f"  {nodes[edge.source.id]} -->|{edge.relation}| {nodes[edge.target.id]}" for edge in edges]
     yield md.fenced("\n".join(lines), "mermaid")
