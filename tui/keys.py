@@ -22,6 +22,8 @@ class OrderedKeysApp(App[None]):
         super().__init__()
         self.keys_wait = asyncio.Lock()
         """Held during background work whose result the next key depends on, such as a form's save."""
+        self.keys_pending = 0
+        """How many keys and pastes have come and not yet had their effect."""
         self._typed: asyncio.Queue[events.Key | events.Paste] = asyncio.Queue()
 
     def on_load(self) -> None:
@@ -29,6 +31,7 @@ class OrderedKeysApp(App[None]):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            self.keys_pending += 1
             self._typed.put_nowait(event)
         else:
             await super().on_event(event)
@@ -40,6 +43,7 @@ class OrderedKeysApp(App[None]):
                 await _patiently(self._work_done())
             await super().on_event(event)
             await _patiently(self._settled())
+            self.keys_pending -= 1
 
     async def _work_done(self) -> None:
         async with self.keys_wait:

@@ -43,10 +43,12 @@ class Driver:
         await self.until(lambda: all(map(self.text.__contains__, parts)))
 
     async def press(self, *keys):
+        """The pilot returns once the app has the keys, but the app hands them out one at a time."""
         await self.pilot.press(*keys)
+        await self.until(lambda: not self.app.keys_pending or not self.app.is_running)
 
     async def type(self, text, *keys):
-        await self.pilot.press(*text, *keys)
+        await self.press(*text, *keys)
 
 
 @pytest.fixture

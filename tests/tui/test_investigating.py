@@ -77,7 +77,7 @@ async def test_typed_text_survives_escape_quit_and_a_failed_save(tui, journal):
         await ui.type("Precious", "ctrl+q", "escape")
         await ui.sees("not saved")
         await ui.press("a", "ctrl+s")
-        await ui.sees("Cannot write", "Precious")
+        await ui.sees("Cannot read", "Precious")
         journal.entries_path.unlink()
         await ui.press("ctrl+s")
         await ui.sees("1 entry")

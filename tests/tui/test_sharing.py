@@ -1,5 +1,9 @@
 """Free text stays on this computer, unless the person asks for it."""
 
+from textual import events
+
+from renderjournal.core.events import Evidence
+from renderjournal.journal.capture import EvidenceCopy
 from renderjournal.journal.writing import add_entry
 from tests.lines import CRASH, append, client, server
 
@@ -69,10 +73,23 @@ async def test_a_long_piece_is_published_only_after_its_end_was_shown(tui, logs,
         await ui.press("p")
         await ui.sees("There is more")
         assert MARKER not in committed(journal)
-        await ui.press("end")
-        await ui.until(lambda: ui.app.screen.detail.is_vertical_scroll_end)
+        detail = ui.app.screen.detail
+        detail.scroll_y = detail.max_scroll_y - 0.25  # as in the last frames of an animation
+        await ui.sees("line 11")
         await ui.press("p")
         await ui.until(lambda: ui.app.feed.ledger.published)
+
+
+async def test_a_long_piece_is_not_published_before_it_is_drawn(tui, journal):
+    evidence = EvidenceCopy().add([Evidence(text=text, file="a.log") for text in ("short", "long\n" * 99)])
+    add_entry(journal, "observation", "Two pieces", evidence=evidence)
+    async with tui() as ui:
+        await ui.press("3", "w")
+        await ui.sees("piece 1 of 2")
+        for key in "np":
+            ui.app.post_message(events.Key(key, key))
+        await ui.until(lambda: "There is more" in ui.text or ui.app.feed.ledger.published)
+    assert not journal.read().published
 
 
 async def test_notes_are_rendered_and_cannot_act_or_hide_anything(tui, journal):

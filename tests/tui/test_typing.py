@@ -1,5 +1,6 @@
 """Nothing that is typed or pasted is lost, however fast it comes."""
 
+import asyncio
 import os
 import sys
 
@@ -15,6 +16,18 @@ async def test_a_paste_of_several_lines_into_one_keeps_them_all(tui, journal):
         await ui.press("enter")
         await ui.sees("1 entry")
     assert journal.read().entries[0].text == "One two"
+
+
+async def test_the_driver_waits_for_keys_that_wait_for_the_app(tui):
+    async with tui() as ui:
+        await ui.app.keys_wait.acquire()
+        pressing = asyncio.create_task(ui.press("3"))
+        await ui.until(lambda: ui.app.keys_pending)
+        await ui.pilot.press("3", "3")  # the pilot alone returns, although no key has been handled
+        assert (pressing.done(), ui.app.current_mode) == (False, "live")
+        ui.app.keys_wait.release()
+        await pressing
+        assert ui.app.current_mode == "journal"
 
 
 if sys.platform != "win32":  # Windows has no pseudo-terminal of this kind
