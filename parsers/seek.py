@@ -1,4 +1,4 @@
-"""Choose the parts of Claude's logs that explain a span of time, so that `--since` need not read the rest.
+"""Choose the parts of Claude's logs that explain a span of time, so that `--since` need not parse the rest.
 
 A file is read from a little before the span. From earlier history come only the few records that a whole
 scan would also use: the app's version, each server's state, a launch for the zone, and the page's CSP errors.
@@ -26,7 +26,6 @@ LEAD = timedelta(minutes=40)
 LOOK_BACK_BYTES = 64 * 2**20
 """More than Claude keeps of any one log."""
 
-_JUMP_BYTES, _WEB_JUMP_BYTES = 2 * 2**20, 16 * 2**20
 _SMALLEST_STEP = 128 * 1024
 _STEPS_PER_FAMILY = 256
 _SAMPLE_BYTES = 4096
@@ -94,12 +93,15 @@ def parts_since(
 
 
 def _look_back_for_jumps(log: _Family, since: datetime, zone: tzinfo) -> None:
-    """For records of the span between two samples, where the clock jumped forward and back."""
+    """For records of the span between two samples, where the clock jumped forward and back.
+
+    They may be anywhere, so every byte is searched. That costs a small part of what parsing it would.
+    """
     if log.named in ("main", "web"):
         minute = f"{since.astimezone(zone):%Y-%m-%d %H:%M}"
     else:
         minute = f"{since.astimezone(UTC):%Y-%m-%dT%H:%M}"
-    log.look_back(_stamps_from(minute), math.inf, _WEB_JUMP_BYTES if log.named == "web" else _JUMP_BYTES)
+    log.look_back(_stamps_from(minute), math.inf, math.inf)
 
 
 def _stamps_from(minute: str) -> frozenset[str]:

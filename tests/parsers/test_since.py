@@ -28,6 +28,7 @@ HOURS = 30
 END = HOURS * 3600
 FILLER = "x" * 300
 OWN = "mcp-server-charts.log"
+NO_COMMAND = "spawn uv ENOENT"
 
 
 def write_history(logs, seed=0, ahead=0):
@@ -124,8 +125,17 @@ def test_a_span_that_starts_in_the_repeated_hour(logs):
     assert len(assert_same(logs, (change - START).total_seconds() + 50 * 60, paris)[0]) == 70
 
 
-def test_records_between_two_jumps_of_the_clock_are_found(logs):
-    before, after = ([web(start + at, FILLER) for at in range(4000)] for start in (0, 4000))
-    append(logs / "claude.ai-web.log", *before, gate(END), web(END + 1, REJECTED), *after)
+@pytest.mark.parametrize(
+    ("name", "failure", "filler", "cause"),
+    [
+        ("claude.ai-web.log", web(END, REJECTED), web(0, FILLER), "domain-rejected"),
+        ("main.log", web(END, "UtilityProcess spawn timeout"), web(0, FILLER), "server-start-failed"),
+        (OWN, server(END, NO_COMMAND), server(0, FILLER), "server-start-failed"),
+        ("mcp.log", shared(END, NO_COMMAND), shared(0, FILLER), "server-start-failed"),
+    ],
+    ids=["web", "main", "server", "mcp"],
+)
+def test_a_failure_is_found_however_many_earlier_stamped_lines_follow(logs, name, failure, filler, cause):
+    append(logs / name, filler * 4000, failure, filler * 60_000)
     events = scan([logs], UTC, since=START + timedelta(seconds=END - 60)).events
-    assert [(event.line, event.cause) for event in events] == [(4001, None), (4002, "domain-rejected")]
+    assert [(event.line, event.cause) for event in events] == [(4001, cause)]
