@@ -51,7 +51,8 @@ def _plan_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--host",
             metavar="HOST",
-            help="desktop (default), claude.ai, ios, android or any other. Only desktop takes Claude's logs.",
+            help="desktop, claude.ai, ios, android or any other. Only desktop takes Claude's logs. "
+            "Default: desktop, unless the tap names another client.",
         ),
         server_option,
         zone_option,
@@ -196,7 +197,7 @@ def _report(journal: "Journal", entry: "Entry", as_json: bool) -> None:
 def _planned(base: "Plan", given: dict[str, Any]) -> "Plan":
     from msgspec.structs import replace
 
-    return replace(base, **{name: given[name] for name in base.__struct_fields__ if given[name]})
+    return replace(base, **{name: given[name] for name in base.__struct_fields__ if given.get(name)})
 
 
 def _result(given: dict[str, Any]) -> "Result":

@@ -34,6 +34,7 @@ SERVER_PATH: Final = "server_path"
 STDERR: Final = "server_stderr"
 APP_START: Final = "app_start"
 SECOND_INSTANCE: Final = "app_second_instance"
+APP_ERROR: Final = "app_error"
 # What else the page says.
 HOST_MESSAGE: Final = "host_message"
 HOST_BANNER: Final = "host_banner"
@@ -123,6 +124,7 @@ EVENT_KINDS: Final[dict[str, EventKind]] = {
     STDERR: EventKind("stderr", "stderr", free_text="stderr"),
     APP_START: EventKind("app start"),
     SECOND_INSTANCE: EventKind("second app instance"),
+    APP_ERROR: EventKind("error of the app about MCP", "server-error", free_text="error message"),
     HOST_MESSAGE: _widget("host message", "message", "approval"),
     HOST_BANNER: _widget("host banner", "banner", "approval"),
     CSP_VIOLATION: _widget("CSP violation", "violation", "mount"),

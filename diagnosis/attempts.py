@@ -5,7 +5,7 @@ from typing import Final, Literal
 
 from msgspec import Struct
 
-from ..core.events import EVENT_KINDS, GATE, UNRECOGNISED, Event
+from ..core.events import EVENT_KINDS, GATE, TOOL_CALL, UNRECOGNISED, Event
 from ..core.findings import Finding, Severity, failed_stages
 from ..core.sharing import shared_name
 from ..core.stages import Ladder, Stage, ladder
@@ -61,6 +61,8 @@ class Attempt(Struct, kw_only=True, eq=False):
     also_passed: tuple[tuple[Witness, Stage], ...] = ()
     """What a witness knows beyond this attempt's events, such as that the server was up."""
     web_log_missing: bool = False
+    has_gaps: bool = False
+    """Something could not be read, and it may hold an error."""
     joined_by_time: bool = False
     """It holds messages that name no call, and were joined to it only because they were near."""
     rival: "Attempt | None" = None
@@ -69,6 +71,11 @@ class Attempt(Struct, kw_only=True, eq=False):
     @property
     def time(self) -> datetime | None:
         return self.events[0].time
+
+    @property
+    def opening(self) -> Event:
+        """Its gate or call, if it has one. The host may have read its view before that."""
+        return next((event for event in self.events if event.kind in (GATE, TOOL_CALL)), self.events[0])
 
     @property
     def name(self) -> str:
@@ -121,7 +128,7 @@ class Attempt(Struct, kw_only=True, eq=False):
             return "no widget frame was logged or reported, which does not show that there was none"
         if verdict == "no-mount-seen" and self.web_log_missing:
             return "there is no web log, so a widget's frame would not show here"
-        may_have_error = self.findings or self.unplaced_errors or self.web_log_missing
+        may_have_error = self.findings or self.unplaced_errors or self.has_gaps
         if verdict == "mounted" and not (may_have_error or self.has(UNRECOGNISED)):
             return "the frame mounted and no error followed; it may still be blank"
         return VERDICT_MEANINGS[verdict]

@@ -1,14 +1,13 @@
 """Attempts and findings, as a pure function of events. Scans and live views both use it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
 from ..core.events import NO_TIME, SERVER_FAILURE, WIDGET_ERROR, Event, Role, by_time, kind_of
 from ..core.findings import Finding, causes, first_broken_first
-from ..core.times import Span
 from ..core.witnesses import Gap, Witness
 from .attempts import Attempt, Testimony
 from .calls import Calls
@@ -54,15 +53,13 @@ class Diagnosis(Struct):
         """Return what a live ladder follows. A call that stays text-only may be a failure too."""
         return [attempt for attempt in self.attempts if not attempt.built_in]
 
-    def within(self, span: Span) -> "Diagnosis":
-        """Narrow to a span. That comes after diagnosis, since earlier events can explain those in it."""
-        if not span:
-            return self
+    def only(self, holds: Callable[[Event], bool]) -> "Diagnosis":
+        """Narrow to some of the events. That comes after diagnosis, since the others can explain them."""
         return replace(
             self,
-            events=[event for event in self.events if span.holds(event)],
-            attempts=[attempt for attempt in self.attempts if any(map(span.holds, attempt.events))],
-            findings=list(_findings_within(self.findings, span)),
+            events=[event for event in self.events if holds(event)],
+            attempts=[attempt for attempt in self.attempts if any(map(holds, attempt.events))],
+            findings=list(_findings_within(self, holds)),
         )
 
     def _of_chosen_server(self) -> "Diagnosis":
@@ -219,7 +216,7 @@ def _conclude(diagnosis: Diagnosis, now: float) -> None:
     has_lost_lines = bool(reasons - {"no-web-log", "unrecognised"})
     findings += mark_stuck(attempts, diagnosis.events, diagnosis.names, now, has_gaps=has_lost_lines)
     for attempt in attempts:
-        attempt.web_log_missing = "no-web-log" in reasons
+        attempt.web_log_missing, attempt.has_gaps = "no-web-log" in reasons, bool(reasons)
         if len(attempt.findings) > 1:
             attempt.findings = first_broken_first(attempt.findings)
     for finding in findings:
@@ -232,13 +229,15 @@ def _last_time(events: Sequence[Event]) -> float:
     return next((event.seconds for event in reversed(events) if event.time), 0)
 
 
-def _findings_within(findings: Sequence[Finding], span: Span) -> Iterator[Finding]:
-    for finding in findings:
+def _findings_within(diagnosis: Diagnosis, holds: Callable[[Event], bool]) -> Iterator[Finding]:
+    # An attempt's fault may rest on an earlier event, such as the read of a view that the host has cached.
+    own = {id(finding) for each in diagnosis.attempts if holds(each.opening) for finding in each.findings}
+    for finding in diagnosis.findings:
         events = [item for item in finding.evidence if isinstance(item, Event)]
-        inside = [event for event in events if span.holds(event)]
+        inside = [event for event in events if holds(event)]
         if inside and finding.is_by_wording:  # it gathers all history, so it is counted again
             yield replace(
                 unexplained(inside, finding.server, finding.tool), not_seen_since=finding.not_seen_since
             )
-        elif inside:
+        elif inside or id(finding) in own:
             yield finding

@@ -163,8 +163,12 @@ def unexplained(errors: Sequence[Event], server: str | None, tool: str | None = 
 
 
 def count_near_attempts(errors: Iterable[Event], attempts: Sequence[Attempt], names: ServerNames) -> None:
-    """Give each error to the latest attempt that it was logged during, or just after."""
+    """Give each error to the latest attempt that it was logged during, or just after.
+
+    One without a time may have come after any, unless its own paste shows attempts and so an order.
+    """
     starts = [attempt.events[0].seconds for attempt in attempts]
+    ordered = {attempt.events[0].file for attempt in attempts if attempt.time is None}
     for error in sorted(errors, key=by_time):
         # A whole-second line may have come after that second's call.
         end = (
@@ -172,16 +176,19 @@ def count_near_attempts(errors: Iterable[Event], attempts: Sequence[Attempt], na
             if error.local_time
             else bisect_right(starts, error.seconds)
         )
+        is_anytime = error.time is None and error.file not in ordered
+        end = len(attempts) if is_anytime else end
         for attempt in reversed(attempts[max(0, end - _ATTEMPTS_BACK) : end]):
-            if _may_be_about(error, attempt, names):
+            is_near = is_anytime or error.seconds - attempt.events[-1].seconds <= NEAR_SECONDS
+            if is_near and _may_be_about(error, attempt, names):
                 attempt.unplaced_errors.append(error)
                 break
 
 
 def _may_be_about(error: Event, attempt: Attempt, names: ServerNames) -> bool:
-    first, last = attempt.events[0], attempt.events[-1]
-    if attempt.built_in or error.seconds - last.seconds > NEAR_SECONDS:
+    first = attempt.events[0]
+    if attempt.built_in:
         return False
-    if error.file == first.file and error.offset < first.offset and error.time is None:
+    if error.file == first.file and error.offset < first.offset and not (error.time or first.time):
         return False
     return not (error.server and attempt.server) or names.same(error.server, attempt.server)

@@ -6,7 +6,7 @@ from typing import Final
 from ..core import events as kinds
 from ..core.errors import RenderJournalError
 from ..core.findings import causes
-from .entries import RenderTest
+from .entries import PredictionResult, RenderTest
 from .folder import Journal
 from .ledger import Ledger
 from .vocabulary import Outcome, Relation
@@ -47,8 +47,10 @@ def prediction_faults(ledger: Ledger, journal: Journal) -> Iterator[str]:
 def offered_links(test: RenderTest) -> dict[str, Relation]:
     """For each hypothesis, the link that its results suggest. Only a person makes it."""
     outcomes: dict[str, set[Outcome]] = {}
+    waiting = awaiting_a_change(test)
     for result in test.predictions:
-        outcomes.setdefault(result.hypothesis, set()).add(result.outcome)
+        outcome = "not-tested" if result in waiting else result.outcome
+        outcomes.setdefault(result.hypothesis, set()).add(outcome)
     offers: dict[str, Relation] = {}
     for hypothesis, found in outcomes.items():
         if "failed" in found:
@@ -56,3 +58,23 @@ def offered_links(test: RenderTest) -> dict[str, Relation]:
         elif found == {"held"} or ("held" in found and test.experiments):
             offers[hypothesis] = "confirms"
     return offers
+
+
+def awaiting_a_change(test: RenderTest) -> list[PredictionResult]:
+    """The predictions of a cure that failed because nothing was changed: the test only reproduced the bug.
+
+    If a fault that the hypothesis names is gone, something did change.
+    """
+    if test.changed or test.experiments:
+        return []
+    cures = [result for result in test.predictions if _is_a_cure(result.prediction)]
+    mended = {each.hypothesis for each in cures if each.outcome == "held" and ABSENT in each.prediction}
+    return [each for each in cures if each.outcome == "failed" and each.hypothesis not in mended]
+
+
+def _is_a_cure(prediction: str) -> bool:
+    """Whether it says that a widget gets further, or that a fault is gone."""
+    subject = prediction.removeprefix(ABSENT)
+    kind = kinds.kind_of(subject)
+    is_progress = subject in (RENDERED, kinds.GATE, kinds.WIDGET_REPORT) or kind.is_traffic or kind.passes
+    return bool(is_progress) != prediction.startswith(ABSENT)

@@ -41,6 +41,8 @@ HOST_NAMES: Final = {
     "chatgpt": "ChatGPT",
     "mcpjam": "MCPJam",
 }
+REMOTE_HOSTS: Final = frozenset({"claude.ai", "claude-ios", "claude-android", "chatgpt"})
+"""Those that cannot start a server on this computer."""
 _HOST_ALIASES: Final = {
     "desktop": DESKTOP,
     "web": "claude.ai",

@@ -13,7 +13,7 @@ from textual.content import Content
 from ..core.errors import RenderJournalError
 from ..core.text import one_line
 from ..journal.entries import Entry
-from ..journal.vocabulary import HOST_NAMES, Relation, Saw, host_id, host_name
+from ..journal.vocabulary import DESKTOP, HOST_NAMES, Relation, Saw, host_id, host_name
 from ..journal.writing import link_entries
 from ..workflows.entry_view import EntryView, entry_view
 from ..workflows.live import logs_for_test
@@ -49,13 +49,13 @@ def _start_form(app: Shell) -> Form:
     session, ledger = app.session, app.feed.ledger
 
     def save(values: Values) -> OpenTest:
-        host = host_id(values["other_host"].strip() or values["host"])
+        host = values["other_host"].strip() or values["host"]
         plan = Plan(
             title=values["title"].strip() or one_line(values["changed"], 80) or "Render test",
             host=host,
             changed=values["changed"],
             hypotheses=[values["hypothesis"]] if values["hypothesis"] else [],
-            logs=logs_for_test(host, session.paths),
+            logs=logs_for_test(host_id(host), session.paths),
             server=values["server"].strip() or None,
             tz=session.tz,
         )
@@ -64,10 +64,12 @@ def _start_form(app: Shell) -> Form:
     claims = standing_hypotheses(ledger)
     latest_open = next((entry.id for entry in reversed(claims) if ledger.status(entry) == "open"), "")
     hosts = dict.fromkeys([*HOST_NAMES, *(host_id(each.test.host) for each in ledger.entries if each.test)])
+    # Left at its first option, the host is not given: the tap may name another.
+    host_options = [(host_name(host), "" if host == DESKTOP else host) for host in hosts]
     fields = [
         Field("changed", "Changed", hint="What is different this time. Enter starts."),
         Field("hypothesis", "Tests", latest_open, entry_options(ledger, claims, "no hypothesis")),
-        Field("host", "Host", options=[(host_name(host), host) for host in hosts]),
+        Field("host", "Host", options=host_options),
         Field("other_host", "Other host", hint="Optional. The name of one that is not listed."),
         Field("server", "Server", session.server or "", hint="Optional. Leaves out the others' events."),
         Field("title", "Title", hint="Optional"),

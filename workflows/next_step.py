@@ -12,7 +12,7 @@ from ..diagnosis.attempts import Attempt
 from ..journal.entries import Entry, RenderTest, StoredAttempt, live_finding
 from ..journal.folder import Journal
 from ..journal.ledger import Ledger
-from ..journal.predictions import offered_links
+from ..journal.predictions import awaiting_a_change, offered_links
 from ..journal.vocabulary import DESKTOP, Relation
 from .entry_view import experiment_result
 from .probe_commands import probe_command, tap_command
@@ -26,6 +26,10 @@ NO_ATTEMPT = (
 )
 _CACHE = "The host caches the tool list, and each view by its URI, so restart it or change the URI first."
 _NOT_REFRESHED = "The host may not have seen your change, since it caches the tool list."
+_UNCHANGED = (
+    "The test names no change, so it only reproduces the fault. "
+    "To test a hypothesis, make its change and say so with --changed."
+)
 _SHOWN = "The tap saw the widget paint. Look at it, and record what you saw with `renderjournal test`."
 _STUCK = {
     "waiting-for-approval": (
@@ -106,14 +110,19 @@ def next_step_after(journal: Journal, attempt: Attempt | None, leading: Finding 
 
 def next_step_after_test(journal: Journal, ledger: Ledger, entry: Entry) -> str:
     """What the person saw comes first: the logs may have missed the very call that they looked at."""
-    test, attempt = entry.test, entry.attempt
+    test = entry.test
     if test is None:
         return ""
     if test.experiments:
         return experiment_result(entry)
     if test.saw == "rendered":
         return _conclude_step(ledger, entry)
-    is_tapped = "tap" in entry.ladders
+    step = _step_after_failure(journal, test, entry)
+    return f"{_UNCHANGED} {step}" if awaiting_a_change(test) else step
+
+
+def _step_after_failure(journal: Journal, test: RenderTest, entry: Entry) -> str:
+    attempt, is_tapped = entry.attempt, "tap" in entry.ladders
     if finding := _first_fixable([live_finding(each) for each in entry.findings]):
         return _fix_step(finding, is_tapped=is_tapped)
     if attempt is None and test.saw == "text-only" and test.host == DESKTOP and test.started:

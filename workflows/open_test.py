@@ -28,7 +28,9 @@ class Plan(Struct, kw_only=True):
     """What a person says before a test."""
 
     title: str
-    host: str = DESKTOP
+    host: str = ""
+    is_host_assumed: bool = False
+    """No host was given, so it is Claude Desktop unless the tap names another client."""
     changed: str = ""
     server: str | None = None
     hypotheses: list[str] = []
@@ -69,6 +71,7 @@ def checked_plan(journal: Journal, plan: Plan) -> Plan:
         plan,
         title=title,
         host=host_id(own_words(journal, plan.host)),
+        is_host_assumed=not plan.host.strip(),
         changed=own_words(journal, plan.changed),
         hypotheses=list(dict.fromkeys(entry.id for entry in hypotheses)),
         logs=[path if path == "-" else os.path.abspath(os.path.expanduser(path)) for path in plan.logs],
@@ -141,7 +144,8 @@ def no_open_test() -> RenderJournalError:
 def last_plan(journal: Journal) -> Plan:
     """The last test's settings, without what was changed for it."""
     if last := _read_state(journal.state_path / "last-test.json", OpenTest):
-        return msgspec.structs.replace(last.plan, changed="")
+        host = "" if last.plan.is_host_assumed else last.plan.host
+        return msgspec.structs.replace(last.plan, changed="", host=host)
     for entry in reversed(journal.read().entries):
         if entry.test:
             test = entry.test

@@ -61,6 +61,8 @@ def _rendered(hypothesis: Entry, observed: Observed) -> bool | None:
     blamed = {each.removeprefix(ABSENT) for each in hypothesis.predicts}
     if not all(blamed.intersection(SUSPECTS.get(experiment, ())) for experiment in test.experiments):
         return None
+    if not any(attempt.experiments for attempt in observed.diagnosis.attempts):
+        return None  # without the tap's attempt, nothing says that the host ran the changed view
     found = [finding.cause for finding in observed.diagnosis.findings]
     return {"appeared": True, "blank": False}.get(experiment_outcome(None, test.saw == RENDERED, found))
 
@@ -108,9 +110,10 @@ def _page_spoke(observed: Observed) -> bool:
 
 
 def _ladders(witness: Witness, observed: Observed) -> list[Ladder]:
-    diagnosis = observed.diagnosis
+    """Of the attempts that began in the test. What an earlier one met before the start is not in it."""
+    diagnosis, own = observed.diagnosis, set(map(id, observed.diagnosis.events))
     attempts = diagnosis.widget_attempts() or diagnosis.live_attempts()
-    return [each.ladders[witness] for each in attempts if witness in each.ladders]
+    return [each.ladders[witness] for each in attempts if witness in each.ladders and id(each.opening) in own]
 
 
 def _reached(witness: Witness, stage: Stage, observed: Observed) -> bool:

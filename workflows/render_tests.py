@@ -1,30 +1,32 @@
 """Turn a render test into an entry: its evidence, what the person saw, and how the predictions fared."""
 
 import datetime as dt
+import math
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ..core.errors import RenderJournalError
-from ..core.events import Event
+from ..core.events import GATE, TOOL_CALL, Event
 from ..core.sharing import shared_name
-from ..core.times import find_zone
+from ..core.times import Span, find_zone
 from ..core.witnesses import Gap
-from ..diagnosis.diagnose import Diagnosis, diagnose
+from ..diagnosis.attempts import NEAR_SECONDS
+from ..diagnosis.diagnose import Diagnosis
 from ..diagnosis.launches import app_version
 from ..journal.capture import EvidenceCopy
 from ..journal.entries import Entry, RenderTest, live_probe
 from ..journal.folder import Journal
 from ..journal.revisions import Revision
-from ..journal.vocabulary import DESKTOP, Saw
+from ..journal.vocabulary import DESKTOP, Saw, host_name
 from ..journal.writing import add_entry, own_words
 from ..parsers.claude.prefix import Layout
 from ..parsers.merge import Merger
 from ..parsers.scan import scan
 from ..parsers.tail import EventTail
-from ..parsers.watched import watched_files
 from .open_test import (
     OpenTest,
     Plan,
@@ -36,7 +38,11 @@ from .open_test import (
     paths_for,
 )
 from .predictions import Observed, judge_predictions
-from .scanning import scan_logs
+from .scanning import Stretch, scan_logs
+from .tap_status import tap_statuses
+from .tapped_tests import TapTraffic, experiments_in, of_server, other_client, serving
+
+_DAY = dt.timedelta(days=1)
 
 
 class Result(Struct, kw_only=True):
@@ -54,9 +60,10 @@ class Result(Struct, kw_only=True):
 class _Witnessed(Struct, kw_only=True):
     """What the logs and the tap say about one test."""
 
-    diagnosis: Diagnosis
+    stretch: Stretch = field(default_factory=Stretch)
+    span: Span | None = None
+    """When it ran. None if nothing says."""
     zone: dt.tzinfo | None = None
-    gaps: Sequence[Gap] = ()
     started: dt.datetime | None = None
     stopped: dt.datetime | None = None
     app_version: str | None = None
@@ -84,24 +91,40 @@ def stop_test(
 
 
 def _since_start(journal: Journal, running: OpenTest, more_logs: Sequence[str]) -> _Witnessed:
-    plan, zone = running.plan, find_zone(running.plan.tz)
-    tail = EventTail(running.paths, running.checkpoints, zone, journal.signatures(), journal.notify)
-    events, gaps = tail.drain(), list(tail.gaps)
+    """A tail says where the test begins in each file. A scan then reads it, with the history before it."""
+    tz, signatures = running.plan.tz, journal.signatures()
+    zone = find_zone(tz)
+    tail = EventTail(running.paths, running.checkpoints, zone, signatures, journal.notify, numbered=False)
+    written = tail.tailer.drain()
     # A last line without a newline is read at the stop. In a file that has not changed, it is an old one.
     unchanged = dict(running.stamps.items() & file_stamps(running.paths).items())
-    events = [event for event in events if event.file not in unchanged]
+    written = [event for event in written if event.file not in unchanged]
+    starts = {event.file: event.offset for event in sorted(written, key=lambda event: -event.offset)}
+    since = min([running.started, *(event.time for event in written if event.time)])
+    scanned = scan(list(tail.tailer.files), zone if tz else None, signatures, since=since)
+    events, gaps = scanned.events, tail.gaps
     if more_logs:
-        more = scan_logs(journal, more_logs, tz=plan.tz).require_whole(journal).scan
-        events = Merger().merge([*events, *more.events])
+        more = scan_logs(journal, more_logs, tz=tz).require_whole(journal).scan
+        starts |= dict.fromkeys((event.file for event in more.events), 0)
+        events = Merger().merge([*(event for event in events if event.file not in more.files), *more.events])
         gaps += _losses(more.gaps)
+
+    # A message that is in two logs counts once, and the copy that is kept may be from before the start.
+    kept = {(event.file, event.offset) for event in events}
+    twins = {(event.time, event.text) for event in written if (event.file, event.offset) not in kept}
+
+    def is_new(event: Event) -> bool:
+        return event.offset >= starts.get(event.file, math.inf) or (event.time, event.text) in twins
+
     stopped = journal.now()
+    events = [event for event in events if event.time or is_new(event)]  # history needs a time
     return _Witnessed(
-        diagnosis=diagnose(events, plan.server, gaps=gaps, now=stopped.timestamp()),
-        zone=zone,
-        gaps=gaps,
+        stretch=Stretch(events=events, holds=is_new, gaps=gaps, now=stopped.timestamp()),
+        span=Span(running.started),
+        zone=scanned.zone,
         started=running.started,
         stopped=stopped,
-        app_version=app_version(events) or _last_launched(running.paths, zone),
+        app_version=app_version(events),
         revision=running.revision,
     )
 
@@ -109,11 +132,6 @@ def _since_start(journal: Journal, running: OpenTest, more_logs: Sequence[str]) 
 def _losses(gaps: Sequence[Gap]) -> list[Gap]:
     """The gaps in files. A web log that is missing altogether already leaves its stages unknown."""
     return [gap for gap in gaps if gap.file]
-
-
-def _last_launched(paths: Sequence[str], zone: dt.tzinfo) -> str | None:
-    main_logs = [name for name in watched_files(paths) if Layout.for_name(name).named_main]
-    return app_version(scan(main_logs, zone).events)
 
 
 def record_test(
@@ -127,7 +145,7 @@ def record_test(
 ) -> Entry:
     """Store a test that is already over: a span of the logs, a pasted console, or only what was seen."""
     plan = checked_plan(journal, plan)
-    witnessed = _Witnessed(diagnosis=diagnose([]))
+    witnessed = _Witnessed()
     if until and not (since or plan.logs):
         raise RenderJournalError("Say where the test begins", "Give --since with --until.")
     # Without a span, the folders that are not named would bring their whole history.
@@ -156,10 +174,14 @@ def _in_span(
     def is_until_then(event: Event) -> bool:
         return event.time is not None and (span.until is None or event.time <= span.until)
 
+    # Logs say when the test ran only if they hold its widget or its call. A stray line may be much later.
+    near = dt.timedelta(seconds=NEAR_SECONDS)
+    is_dated = any(each.time and (each.called or each.mounted) for each in scanned.diagnosis.attempts)
+    around_events = Span(times[0] - near, times[-1] + near) if is_dated and times else None
     return _Witnessed(
-        diagnosis=scanned.diagnosis,
+        stretch=scanned.stretch,
+        span=span if span.since else around_events,
         zone=zone,
-        gaps=_losses(scanned.scan.gaps),
         started=started and started.astimezone(zone),
         stopped=stopped and stopped.astimezone(zone),
         app_version=app_version(filter(is_until_then, scanned.scan.events)),
@@ -169,9 +191,11 @@ def _in_span(
 def _store(
     journal: Journal, entry_id: str, day: dt.date, plan: Plan, result: Result, witnessed: _Witnessed
 ) -> Entry:
-    test = _test(journal, plan, result, witnessed)
-    evidence = EvidenceCopy(witnessed.zone).add_diagnosis(witnessed.diagnosis, witnessed.gaps)
-    observed = Observed(test=test, diagnosis=witnessed.diagnosis, has_gaps=bool(witnessed.gaps))
+    host, diagnosis, experiments = _as_it_ran(journal, day, plan, witnessed)
+    test = _test(journal, replace(plan, host=host), result, witnessed, experiments)
+    gaps = _losses(diagnosis.gaps)
+    evidence = EvidenceCopy(witnessed.zone).add_diagnosis(diagnosis, gaps)
+    observed = Observed(test=test, diagnosis=diagnosis, has_gaps=bool(gaps))
     if plan.hypotheses or result.probe:
         ledger = journal.read()
         if result.probe:
@@ -201,9 +225,64 @@ def _store(
     )
 
 
-def _test(journal: Journal, plan: Plan, result: Result, witnessed: _Witnessed) -> RenderTest:
+def _as_it_ran(
+    journal: Journal, day: dt.date, plan: Plan, witnessed: _Witnessed
+) -> tuple[str, Diagnosis, set[str]]:
+    """A test's host, the diagnosis of what that host can have caused, and the experiments in force."""
+    host, stretch = plan.host, witnessed.stretch
+    taps = TapTraffic(stretch.events, journal.log_paths())
+    stretch = replace(stretch, events=[event for event in stretch.events if taps.may_be_from(host, event)])
+    diagnosis = stretch.diagnose(plan.server)
+    served = serving(filter(stretch.holds, stretch.events))
+    if not served and witnessed.span:
+        served = taps.within(host, witnessed.span)
+    is_guess = not served and (witnessed.span is None or not diagnosis.live_attempts())
+    if is_guess:
+        served = _last_served(journal, taps, host, day, witnessed.span)
+    served = list(of_server(served, plan.server, diagnosis.names))
+    experiments = {name for attempt in diagnosis.attempts for name in attempt.experiments}
+    if unseen := experiments_in(served) - experiments:
+        advice = "give --since, or stop the tap" if is_guess else "give --server the name that its tap has"
+        journal.notify(
+            f"The tap served a widget under --try {', '.join(sorted(unseen))}, so this test is an "
+            f"experiment. If it did not go through that tap, retract it, {advice}, and record it again."
+        )
+    client = other_client(served) if plan.is_host_assumed and not _claude_called_last(diagnosis) else None
+    if client and client != host:
+        journal.notify(f"The tap's client is {host_name(client)}, so that is the host. Or give --host.")
+        events = [event for event in stretch.events if Layout.for_name(event.file).named == "other"]
+        host, diagnosis = client, replace(stretch, events=events).diagnose(plan.server)
+    return host, diagnosis, experiments | unseen
+
+
+def _last_served(
+    journal: Journal, taps: TapTraffic, host: str, day: dt.date, span: Span | None
+) -> list[Event]:
+    """For a test that shows no call, or no time: the widget that the person may have been looking at."""
+    now = journal.now()
+    end = now if day >= now.date() or span else dt.datetime.combine(day, dt.time.max, now.tzinfo)
+    served = taps.latest(host, Span(end - _DAY, end))
+    if span is None:
+        return served
+    if span.until or not served:
+        return []
+    # The tap heard nothing during the test, but the test may have been started after its prompt.
+    running = {status.server for status in tap_statuses(journal.log_paths()) if status.running}
+    return [event for event in served if event.server in running]
+
+
+def _claude_called_last(diagnosis: Diagnosis) -> bool:
+    """Whether Claude's own logs have the last call, whatever its client calls itself."""
+    for attempt in reversed(diagnosis.live_attempts()):
+        if witnesses := {event.witness for event in attempt.events if event.kind in (GATE, TOOL_CALL)}:
+            return "logs" in witnesses
+    return False
+
+
+def _test(
+    journal: Journal, plan: Plan, result: Result, witnessed: _Witnessed, experiments: set[str]
+) -> RenderTest:
     revision = witnessed.revision
-    experiments = {name for attempt in witnessed.diagnosis.attempts for name in attempt.experiments}
     return RenderTest(
         host=plan.host,
         saw=result.saw,

@@ -2,17 +2,34 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
 from ..core.errors import RenderJournalError
+from ..core.events import Event
 from ..core.times import Span, find_zone
 from ..core.user_folder import tap_folder
+from ..core.witnesses import Gap
 from ..diagnosis.attempts import NEAR_SECONDS
 from ..diagnosis.diagnose import Diagnosis, diagnose
 from ..journal.folder import Journal
 from ..parsers.scan import Progress, Scan, scan
+
+
+class Stretch(Struct, kw_only=True):
+    """A part of the logs, such as a span or a render test, amid the history that explains it."""
+
+    events: Sequence[Event] = ()
+    holds: Callable[[Event], bool] | None = None
+    """Whether an event is in the part. None if all are."""
+    gaps: Sequence[Gap] = ()
+    now: float | None = None
+
+    def diagnose(self, server: str | None) -> Diagnosis:
+        """Diagnose all events, and keep what concerns the part."""
+        whole = diagnose(self.events, server, gaps=self.gaps, now=self.now)
+        return whole.only(self.holds) if self.holds else whole
 
 
 class ScanResult(Struct):
@@ -21,6 +38,7 @@ class ScanResult(Struct):
     paths: list[str]
     scan: Scan
     span: Span
+    stretch: Stretch
     diagnosis: Diagnosis
 
     def require_whole(self, journal: Journal) -> "ScanResult":
@@ -60,7 +78,8 @@ def scan_logs(
         horizon = span.until.timestamp() + NEAR_SECONDS
         events = [event for event in events if event.seconds <= horizon or event.time is None]
         now = now and min(now, horizon)
-    return ScanResult(places, result, span, diagnose(events, server, gaps=result.gaps, now=now).within(span))
+    stretch = Stretch(events=events, holds=span.holds if span else None, gaps=result.gaps, now=now)
+    return ScanResult(places, result, span, stretch, stretch.diagnose(server))
 
 
 def _to_read(journal: Journal, places: list[str], *, are_given: bool) -> list[str]:

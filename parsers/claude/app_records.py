@@ -5,6 +5,7 @@ import re
 from msgspec.structs import replace
 
 from ...core.events import (
+    APP_ERROR,
     APP_START,
     CSP_VIOLATION,
     HOST_BANNER,
@@ -43,9 +44,23 @@ _CONSOLE_ERROR = re.compile(
     r"|\[[^\]]{1,100}\] \[error\] "
     r"|[A-Z]{3,7} \S+ (?:net::ERR_|[45]\d\d\b)|.{0,300}?(?:blocked by CORS|Request Blocked|violates the)"
 )
+SCRIPT_ERROR = re.compile(
+    r"(?:(?:Type|Reference|Range|Syntax)Error: \S|(?:Cannot|[Cc]an't) (?:convert undefined|use import"
+    r"|(?:read|set|access|destructure|assign to|find) (?:propert|variable|const|'))|Maximum call stack"
+    r"|Unexpected (?:token|end of|identifier)|Minified React error|\S{1,200} is (?:undefined$|null$"
+    r"|not (?:defined|iterable|an? (?:function|constructor|object))))"
+)
+"""An error of JavaScript itself, in the words of V8, Firefox or Safari. People often leave out its class."""
 
 _FROM_WIDGET = Signature(id="widget-error", contains=[], kind=WIDGET_ERROR, cause="unexplained-error")
 _FROM_UNKNOWN_FRAME = Signature(id="page-error", contains=[], kind=PAGE_ERROR)
+# The app has many errors that concern no server, and nothing says that even this one does harm.
+_ABOUT_MCP = re.compile(
+    r"mcp|UtilityProcess|tool[ _]?call|tools/|resources/read|connector|widget|ui://", re.I
+)
+_FROM_APP = Signature(
+    id="app-error", contains=[], log="main", kind=APP_ERROR, cause="unexplained-error", severity="note"
+)
 
 
 class ConsoleLine:
@@ -63,7 +78,9 @@ class ConsoleLine:
         self.source: str = source or ""
         """The script or page that printed it."""
         self.has_level = lead["level"] is not None
-        self.is_error = lead["level"] == "Error" or bool(_CONSOLE_ERROR.match(first))
+        self.is_error = lead["level"] == "Error" or bool(
+            _CONSOLE_ERROR.match(first) or SCRIPT_ERROR.match(first)
+        )
 
     @property
     def is_marked(self) -> bool:
@@ -133,7 +150,9 @@ class AppRecords:
             if not found or found[0] is _FROM_UNKNOWN_FRAME:
                 found = self._signatures.match(text, "main") or found
         else:
-            found = self._signatures.match(text, "main") or self._find_unquoted(text)
+            found = self._signatures.find(text, "main") or self._find_unquoted(text)
+            if not found and level == b"error" and self._is_about_mcp(text):
+                found = _FROM_APP, {}
         if not found:
             return False
         signature = found[0]
@@ -149,6 +168,11 @@ class AppRecords:
             return self._is_web
         # The web log has only warnings and errors. Below a server's records, stderr may have this prefix.
         return level != b"info" and (self._layout.server is None or self._is_past_stderr)
+
+    def _is_about_mcp(self, text: str) -> bool:
+        """For a record of the main log. The paths in its stack trace may hold any word."""
+        words = text[:TEXT_KEPT].partition("    at ")[0]
+        return self._is_web is False and bool(_ABOUT_MCP.search(words))
 
     def _find_unquoted(self, text: str) -> Found | None:
         """A message of the page in another log must open its record, or it is a quote."""

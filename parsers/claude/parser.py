@@ -41,15 +41,9 @@ _USUAL_APP_PREFIX = re.compile(rb"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d \[(?:warn|info|
 @lru_cache(maxsize=16)
 def _search_for(named: LogName, signatures: Signatures, *, has_stderr: bool) -> _Search:
     """The search for the records that can matter in a file with such a name."""
-    main = signatures.words_of("web", "widget", "main") | {"[console]"}
+    app = signatures.words_of("web", "widget", "main") | ERROR_WORDS
     mcp = signatures.words_of("mcp", "traffic") | RECORD_WORDS
-    words = {
-        "main": main,
-        "web": main | ERROR_WORDS,
-        "mcp": mcp,
-        "server": mcp,
-        "other": main | ERROR_WORDS | mcp,
-    }
+    words = {"main": app, "web": app, "mcp": mcp, "server": mcp, "other": app | mcp}
     stderr = signatures.words_of("stderr") | STDERR_WORDS if has_stderr else set()
     # Most errors are noise. Finding the noise's longer words in their place spares parsing them.
     noise: list[str] = []

@@ -7,9 +7,9 @@ Each line that is a record gets a whole prefix here, with a stamp that stands fo
 import re
 from typing import Literal
 
-from ...core.events import DOMAIN_FAILURE, HOST_BANNER, UNRECOGNISED, looks_like_name
+from ...core.events import ACTIVATION, DOMAIN_FAILURE, GATE, HOST_BANNER, UNRECOGNISED, looks_like_name
 from ...core.text import without_colours
-from .app_records import ConsoleLine
+from .app_records import SCRIPT_ERROR, ConsoleLine
 from .prefix import (
     BRACKETS,
     CONSOLE,
@@ -86,6 +86,7 @@ class PasteRepairer:
         stderr = _between_records_of_one_server(lines)
         self._prose = []
         repaired = [line if at in stderr else self._repair_line(line, at) for at, line in enumerate(lines)]
+        self._add_script_errors(lines, repaired)
         if self._has_records:
             self._add_quoted_host_messages(lines, repaired)
         else:  # a message anywhere in a sentence counts only if the paste has nothing else
@@ -310,10 +311,14 @@ class PasteRepairer:
         found = self._signatures.find(line.text, "web")
         if not found:
             is_browsers = self._context == "console" or line.has_level or text.startswith("Uncaught ")
-            return line.is_error and is_browsers and text[:1] != " "
+            return line.is_error and text[:1] != " " and (is_browsers or self._is_below_one_line_message())
         if not (line.source or _opens(found, line.text)):
             return False
         return not self._adds_to_above(found, text)
+
+    def _is_below_one_line_message(self) -> bool:
+        above = self._signatures.find(self._above_text, "web") if self._context == "app" else None
+        return bool(above and above[0].kind in (GATE, ACTIVATION))
 
     def _adds_to_above(self, found: Found, text: str) -> bool:
         """Whether a known message is a further line of the record above it."""
@@ -331,6 +336,17 @@ class PasteRepairer:
         if self._layout.named not in ("web", "other") or line.startswith(b"#"):
             return False
         return self._signatures.has_known_words(line) and not _JSON_LINE.match(line)
+
+    def _add_script_errors(self, lines: list[bytes], repaired: list[bytes | None]) -> None:
+        """A script's error amid prose is the page's, unless it may be the stderr of a server in the paste."""
+        if self._layout.named not in ("web", "other") or (self._has_records and not self._has_page_lines):
+            return
+        first = next((at for at, line in enumerate(repaired) if line and PREFIX.match(line)), len(lines))
+        for at in (at for at in self._prose if repaired[at] is None or at < first):
+            line = lines[at][:_LONGEST_LINE_READ]
+            texts = [*map(_text_of, self._ways_to_read(line)), *_quotes_in(line)]
+            if error := next(filter(SCRIPT_ERROR.match, texts), None):
+                repaired[at] = _console_record(error.encode())
 
     def _add_quoted_host_messages(self, lines: list[bytes], repaired: list[bytes | None]) -> None:
         """Beside records, a sentence counts if it quotes a distinctive host error that they lack."""

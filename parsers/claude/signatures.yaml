@@ -784,6 +784,14 @@
   source: the test fixtures of other projects
   matches: ['[LocalMcpServerManager] Failed to connect to notes: Connection closed']
 
+- id: built-in-server-noise  # Claude's own features, which say MCP and concern no server of yours
+  log: main
+  contains: ['[Chrome Extension MCP]', '[Claude in Chrome]', '[office-addin]']
+  pattern: '^\[(?:Chrome Extension MCP|Claude in Chrome|office-addin)\]'
+  kind: noise
+  source: published logs
+  matches: ['[Chrome Extension MCP] Native host sync complete', '[Claude in Chrome] MCP server registered']
+
 - id: app-start
   log: main
   contains: 'Starting app {'

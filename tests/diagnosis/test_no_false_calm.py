@@ -99,7 +99,7 @@ def test_unknown_errors_are_grouped_by_server_and_wording():
     ]
     (group,) = overview_of(diagnosis).current
     assert (group.times, len(group.others)) == (52, 2)
-    assert "10 times" in diagnosis.within(Span(START + timedelta(seconds=40))).findings[0].detail
+    assert "10 times" in diagnosis.only(Span(START + timedelta(seconds=40)).holds).findings[0].detail
 
 
 def test_an_unknown_error_of_a_widget_is_a_warning_on_its_attempt():

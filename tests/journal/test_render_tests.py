@@ -1,13 +1,20 @@
+import json
 import subprocess
+from datetime import timedelta
+from pathlib import Path
 
 import pytest
 
 from renderjournal.core.errors import RenderJournalError
-from renderjournal.journal.capture import MAX_EVENTS
+from renderjournal.core.times import find_zone
+from renderjournal.journal.capture import MAX_EVENTS, EvidenceCopy
+from renderjournal.journal.predictions import offered_links
 from renderjournal.journal.writing import add_entry
+from renderjournal.parsers.claude.records import RecordReader
 from renderjournal.workflows.open_test import Plan, start_test
 from renderjournal.workflows.render_tests import Result, stop_test
-from tests.lines import MOUNT, REJECTED, append, call, gate, web
+from renderjournal.workflows.scanning import scan_logs
+from tests.lines import MOUNT, REJECTED, answer, append, blocked, call, gate, server, web
 
 FAILS, MOUNTS = [gate(0), web(1, REJECTED)], [gate(100), web(101, MOUNT)]
 
@@ -239,3 +246,97 @@ def test_a_test_notes_its_commit_and_compare_lists_those_between(cli, tmp_path):
     assert commits == ["Send appInfo"]
     assert f"on commit {last['commit'][:7]}, with uncommitted changes" in cli("record").stdout
     assert "commit" not in cli.json("test", "record", "Old", "--saw", "blank", "--date", "2026-08-16")["test"]
+
+
+@pytest.mark.parametrize(
+    ("predicts", "lines", "saw", "unchanged", "changed"),
+    [
+        ("no:domain-rejected rendered", FAILS, "error", None, "refutes"),
+        ("rendered", [], "blank", None, "refutes"),
+        ("runtime_activation", FAILS, "error", None, "refutes"),
+        ("domain-rejected rendered", FAILS, "error", None, "narrows"),
+        ("runtime_activation rendered", MOUNTS, "blank", None, "narrows"),
+        ("no:domain-rejected rendered", MOUNTS, "blank", "narrows", "narrows"),
+        ("no:domain-rejected rendered", MOUNTS, "rendered", "confirms", "confirms"),
+        ("domain-rejected", FAILS, "error", "confirms", "confirms"),
+        ("domain-rejected", MOUNTS, "blank", "refutes", "refutes"),
+        ("no:runtime_activation", MOUNTS, "blank", "refutes", "refutes"),
+    ],
+)
+@pytest.mark.parametrize("change", ["", "Hashed the domain"])
+def test_a_cure_is_refuted_only_by_trying_it(journal, logs, predicts, lines, saw, unchanged, changed, change):
+    claim = add_entry(journal, "hypothesis", "A claim", predicts=predicts.split())
+    entry = run_test(journal, logs, lines, saw, hypotheses=[claim.id], changed=change)
+    assert offered_links(entry.test).get(claim.id) == (changed if change else unchanged)
+
+
+def test_a_reproduction_says_how_to_test_the_hypothesis(cli, logs):
+    append(logs / "web.log", *FAILS)
+    cli("suspect", "--logs", logs)
+    stored = cli.json("test", "record", "Again", "--logs", logs, "--saw", "error", "--hypothesis", "H1")
+    assert (stored["suggested_links"], "--changed" in stored["next_step"]) == ([], True)
+    assert "refutes" not in cli("status").stdout
+
+
+def test_the_history_before_a_test_explains_it_and_is_not_stored(journal, logs):
+    append(logs / "claude.ai-web.log", blocked(-7200))
+    append(logs / "mcp-server-charts.log", server(-600, "Initializing server..."), answer(-599, 0, "result"))
+    entry = run_test(journal, logs, [gate(0, "maps:show"), web(1, MOUNT), blocked(2), gate(100)])
+    found = {(each.cause, each.severity) for each in entry.findings}
+    assert found == {("csp-blocked", "note"), ("call-not-dispatched", "warning")}
+    assert len(entry.capture.events) == 4
+
+
+def test_an_attempt_from_before_the_start_tests_no_absence(journal, logs):
+    claim = add_entry(
+        journal, "hypothesis", "A claim", predicts=["no:domain-rejected", "no:ui_domain_failure"]
+    )
+    append(logs / "claude.ai-web.log", *FAILS)
+    entry = run_test(journal, logs, [web(5, MOUNT)], hypotheses=[claim.id])
+    assert [result.outcome for result in entry.test.predictions] == ["not-tested", "not-tested"]
+
+
+def timed_cases():
+    """Each case's files, with the offset and time of every record, if all of its files have times."""
+    for expected in sorted(Path(__file__).parent.parent.glob("cases/*/expected.json")):
+        if case := timed_case(expected):
+            yield pytest.param(*case, id=expected.parent.name)
+
+
+def timed_case(expected):
+    words = json.loads(expected.read_text("utf-8")).get("args", [])
+    options = dict(zip(words[::2], words[1::2], strict=True))
+    files = {}
+    for path in sorted(set(expected.parent.iterdir()) - {expected}):
+        records = RecordReader(str(path), find_zone(options.get("--tz", "UTC")), print).finish(
+            path.read_bytes()
+        )
+        files[path] = [(record.offset, record.time) for record in records if record.time]
+    return (files, options.get("--tz"), options.get("--server")) if all(files.values()) else None
+
+
+def stop_and_scan(journal, logs, files, tz, chosen, began):
+    """What a test stores that began at this time, and what a scan since then would."""
+    journal.create()
+    journal.config_path.write_text("logs: logs")
+    cuts = {path: next((at for at, time in places if time >= began), None) for path, places in files.items()}
+    for path, cut in cuts.items():
+        (logs / path.name).write_bytes(path.read_bytes()[:cut])
+    start_test(journal, Plan(title="A test", tz=tz, server=chosen))
+    for path, cut in cuts.items():
+        if cut is not None:
+            with open(logs / path.name, "ab") as file:
+                file.write(path.read_bytes()[cut:])
+    stored = stop_test(journal, Result(saw="blank")).capture
+    scanned = scan_logs(journal, tz=tz, server=chosen, since=began.isoformat())
+    return stored, EvidenceCopy(scanned.scan.zone).add_diagnosis(scanned.diagnosis).capture
+
+
+@pytest.mark.parametrize(("files", "tz", "chosen"), list(timed_cases()))
+def test_a_stop_and_a_scan_agree_wherever_the_test_began(journal, logs, files, tz, chosen):
+    times = {
+        time - timedelta(microseconds=time.microsecond) for places in files.values() for _, time in places
+    }
+    for began in sorted(times):
+        stored, scanned = stop_and_scan(journal, logs, files, tz, chosen, began)
+        assert stored == scanned

@@ -62,7 +62,7 @@ def write_history(logs, seed=0, ahead=0):
 
 
 def told(result, since):
-    diagnosis = diagnose(result.events, gaps=result.gaps).within(Span(since))
+    diagnosis = diagnose(result.events, gaps=result.gaps).only(Span(since).holds)
     return (
         [(e.kind, e.time, e.file, e.line, e.text) for e in diagnosis.events],
         [(each.time, each.name, each.verdict, each.stages) for each in diagnosis.attempts],
