@@ -10,6 +10,7 @@ from renderjournal.journal.writing import add_entry
 from renderjournal.workflows.open_test import Plan, last_plan, start_test
 from renderjournal.workflows.render_tests import Result, record_test, stop_test
 from tests.lines import MOUNT, START, append, gate, web
+from tests.tap.http_samples import RemoteHost
 from tests.tap.samples import APPS, URI, Host, recorded, report_uri, server, view, wait_for
 
 RENDERED = Result(saw="rendered")
@@ -164,9 +165,14 @@ def test_a_fault_of_a_view_that_was_read_before_the_start_is_the_tests(journal):
     assert "mime-unsupported" in [each.cause for each in stop_test(journal, Result(saw="blank")).findings]
 
 
-def test_a_phone_takes_the_traffic_of_a_tap_on_http(journal):
-    start_test(journal, Plan(title="On the phone", host="ios", server="My Connector"))
-    prompt("--try", "control")
-    for path in tap_folder().iterdir():  # the same lines, as that tap writes them
-        path.write_bytes(path.read_bytes().replace(b'"transport":"stdio"', b'"transport":"http"'))
-    assert stop_test(journal, RENDERED).test.experiments == ["control"]
+@pytest.mark.parametrize("has_start", [True, False], ids=["whole", "its first line deleted"])
+@pytest.mark.parametrize(("connector", "attempts"), [("My Connector", 0), (None, 1)])
+def test_a_phone_takes_the_traffic_of_a_tap_on_http(journal, connector, attempts, has_start):
+    start_test(journal, Plan(title="On the phone", host="ios", server=connector))
+    tap_folder().parent.mkdir(parents=True, exist_ok=True)
+    with RemoteHost(tap_folder().parent, server(), "--try", "control") as host:
+        show(host, "Anthropic/ClaudeAI")
+    for path in () if has_start else tap_folder().iterdir():
+        path.write_bytes(path.read_bytes().partition(b"\n")[2])
+    entry = stop_test(journal, RENDERED)
+    assert (entry.test.experiments, len(entry.capture.attempts)) == (["control"], attempts)
