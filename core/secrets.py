@@ -77,24 +77,34 @@ def _is_token(segment: str, before: str) -> bool:
 
 
 _PASSWORD_WORDS = r"pass(?:word|wd|phrase)|pwd|\bpw\b"
-SECRET_WORDS = (
-    rf"(?:{_PASSWORD_WORDS}|secret|credential|(?:api|access|private)[ "
-    rf"_-]?key)\w{{0,20}}|(?<!unexpected )token"
-    r"|[_-](?:key|pass|pin|auth|dsn|sig)|(?-i:[a-z]Key)|session[_-]?id|signature|(?:access|refresh)_tokens"
+_SHORT_SECRET_WORDS = r"key|pass|pw|pin|auth|dsn|sig"
+"""In prose these are plain words, so there they count only at the end of a longer name."""
+_SECRET_WORDS = (
+    rf"(?:{_PASSWORD_WORDS}|secret|credential|(?:api|access|private)[ _-]?key)\w{{0,20}}"
+    rf"|(?<!unexpected )token|(?:[_-]|(?-i:[A-Z](?=[A-Z])))(?:{_SHORT_SECRET_WORDS})|(?-i:[a-z]Key)"
+    r"|session[_-]?id|signature|(?:access|refresh)_tokens|cookie"
+    r"|auth(?:oriz|entic)ation|database[_-]ur[il]"
 )
 _SECRET_CLUES = (
-    "pass",
-    "pw",
     "secret",
     "credential",
-    "key",
     "token",
-    "pin",
-    "auth",
-    "dsn",
-    "sig",
     "session",
+    "cookie",
+    "database",
+    *_SHORT_SECRET_WORDS.split("|"),
 )
+
+
+def is_secret_name(name: str) -> bool:
+    """Whether a variable or an option of this name holds a secret."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)
+    is_folder = name in ("PWD", "OLDPWD")
+    return not is_folder and bool(
+        re.search(rf"(?i)(?:{_SECRET_WORDS}|{_SHORT_SECRET_WORDS})s?(?![a-z])", words)
+    )
+
+
 _QUOTED = r"""\\{1,7}"[^"\n]*"?|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?"""
 _GROUP = rf"""[\[(](?:{_QUOTED}|[^\])"'])*[\])]?|\{{(?:{_QUOTED}|[^}}"'])*\}}?"""
 _WORD = r"""[^\s,;&"'\[{][^\s"']*(?:(?<![,;)}\]])|(?<=\[redacted\]))"""
@@ -167,7 +177,7 @@ _RULES = (
     # Whatever is called a secret.
     _value_after(("pass", "pw"), rf"(?i)(?:{_PASSWORD_WORDS}){_IS}", r"""[^\s"'\\{(][^\n,;&"']*"""),
     _value_after(
-        _SECRET_CLUES, rf"(?i)(?:{SECRET_WORDS})(?:{_IS}|{_IN_A_PAIR})", rf"{_QUOTED}|{_GROUP}|{_WORD}"
+        _SECRET_CLUES, rf"(?i)(?:{_SECRET_WORDS})(?:{_IS}|{_IN_A_PAIR})", rf"{_QUOTED}|{_GROUP}|{_WORD}"
     ),
     _value_after(
         ("key", "pass", "auth", "tokens"),

@@ -4,7 +4,8 @@ Patterns cannot find every secret in free text, so sharing works from a list of 
 
 - `full_*` is for the person who asked for everything, with `--raw`.
 - `screen_*` is for the person's screen: all that helps, with known secret shapes masked.
-- `local_text` is for the part of the journal that git ignores: the same, without arguments and results.
+- `local_text` is for the part of the journal that git ignores: the same, without a call's messages or what
+  looks like a copy of one. A value that a server prints in a sentence stays.
 - `shared_*` is for others: our own words, the fixed words of known messages, and the safe values below.
   Of all other text they get only its kind and size.
 """
@@ -23,7 +24,7 @@ from msgspec.structs import replace
 from . import events as kinds
 from .events import Event, Evidence
 from .findings import Finding, causes
-from .secrets import redact, without_content
+from .secrets import REMOVED, redact, without_content, without_tokens
 from .snapshot import Snapshot
 from .text import counted
 
@@ -35,6 +36,7 @@ _STDERR_HEADING = "\nIts last stderr:\n"
 _LONGEST_NAME = 128
 _AFTER_COLOUR = r"(?<=\dm)"  # a terminal's colour code ends like this
 _PUNCTUATION = re.compile(r"""[\s'"\\:.,;()\[\]{}]{0,8}""")
+_SAFE_SEGMENT = re.compile(r"(?i)|mcp|sse|api|v\d{1,2}|messages?|stream|streamable(?:-http)?|https?|rpc")
 _JAVASCRIPT_ERRORS = ("RangeError", "EvalError", "URIError", "AggregateError", "DOMException", "AbortError")
 _NODE_CODES = ("ERR_MODULE_NOT_FOUND", "MODULE_NOT_FOUND", "ERR_REQUIRE_ESM", "ENOTFOUND", "EAI_AGAIN")
 
@@ -47,7 +49,11 @@ def shared_name(name: str | None) -> str | None:
     """The name of a server, a tool or a file."""
     if name and (len(name) > _LONGEST_NAME or not name.isprintable()):
         return withheld(name, "name")
-    return name and redact(name)
+    return name and _name_or_url(name)
+
+
+def _name_or_url(text: str) -> str:
+    return shared_connector_url(text) or redact(text)
 
 
 def shared_origin(url: str) -> str | None:
@@ -60,8 +66,16 @@ def shared_origin(url: str) -> str | None:
 
 
 def shared_connector_url(url: str) -> str | None:
-    """A connector's URL keeps its plain path, since the hash for `ui.domain` depends on it."""
-    return redact(url) if re.fullmatch(r"(?i)https?://\S+", url) else None
+    """A connector's URL with only the well-known segments of its path. Any other may be a user's secret.
+
+    Its shape stays, since the hash for `ui.domain` depends on a login, a last slash and a query too.
+    """
+    match = re.fullmatch(r"(?i)(https?://[^\s/?#]+)([^\s?#]*)(?:([?#])(\S*))?", without_tokens(url))
+    if not match:
+        return None
+    origin, path, mark, query = match.groups("")
+    segments = (each if _SAFE_SEGMENT.fullmatch(each) else REMOVED for each in path.split("/"))
+    return redact(origin) + "/".join(segments) + mark + (query and REMOVED)
 
 
 def shared_view_uri(uri: str) -> str | None:
@@ -304,7 +318,7 @@ def shared_snapshot(snapshot: Snapshot) -> Snapshot:
     """A probe's result for others. The probe builds its facts from safe values."""
     return replace(
         snapshot,
-        target=redact(snapshot.target),
+        target=_name_or_url(snapshot.target),
         tool=shared_name(snapshot.tool),
         findings=[shared_finding(finding) for finding in snapshot.findings],
         facts=shared_facts(snapshot.facts),

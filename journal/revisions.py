@@ -5,6 +5,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from ..core.secrets import redact
+
 _GIT_SECONDS = 10
 MAX_COMMITS = 100
 
@@ -27,10 +29,12 @@ def current_revision(journal: Path) -> Revision | None:
 
 
 def commits_between(journal: Path, old: str, new: str) -> list[tuple[str, str]]:
-    """The short id and subject of each commit that `new` has and `old` lacks, oldest first."""
+    """The short id and masked subject of each commit that `new` has and `old` lacks, oldest first."""
     options = ("--no-show-signature", "--reverse", f"--max-count={MAX_COMMITS}", "--format=%h %s")
     lines = _git(journal, "log", *options, f"{old}..{new}", "--").split("\n")
-    return [(commit, subject) for commit, _, subject in (line.partition(" ") for line in lines if line)]
+    return [
+        (commit, redact(subject)) for commit, _, subject in (line.partition(" ") for line in lines if line)
+    ]
 
 
 def versions_with(file: Path, pattern: str) -> list[str]:

@@ -17,7 +17,7 @@ from ..journal.ledger import Ledger
 from ..parsers.claude.records import Record
 from ..workflows.overview import Overview, overview_of
 from ..workflows.scanning import ScanResult, scan_logs
-from .private import hide_home_in_tracebacks, notify, short_names
+from .private import keep_notebook_private, notify, short_names
 from .project import default_journal, in_project
 
 SAMPLE_LOGS: Final = "Sample data: these logs are made up."
@@ -170,4 +170,4 @@ def of_journal(source: JournalSource) -> Data:
 
 
 # Every function of the package loads this module before it can fail.
-hide_home_in_tracebacks()
+keep_notebook_private()

@@ -3,12 +3,14 @@
 import os
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from types import TracebackType
 from typing import Any
 
 from ..core.errors import RenderJournalError
 from ..core.sharing import shared_notice, without_home
+from ..core.storage import hide_from_git
 from ..core.text import printable
 
 
@@ -35,6 +37,18 @@ def short_names(files: Iterable[str]) -> dict[str, str]:
     return {file: printable("/".join(path.parts[-depth:])) for file, path in masked.items()}
 
 
+def keep_notebook_private() -> None:
+    """In a notebook, keep its checkpoints from git, and write `~` for the home folder in its errors."""
+    shell = notebook_shell()
+    if not shell:
+        return
+    # A checkpoint keeps raw outputs after they are cleared. Where we cannot write, neither can Jupyter.
+    with suppress(RenderJournalError):
+        hide_from_git(Path(shell.starting_dir, ".ipynb_checkpoints"))
+    if not shell.custom_exceptions:  # or something else handles them
+        shell.set_custom_exc((Exception,), _show_error)
+
+
 class _ShownError(Exception):
     """Stands in for an error in a cell's output, which holds both its message and its traceback."""
 
@@ -44,13 +58,6 @@ class _ShownError(Exception):
 
     def _render_traceback_(self) -> list[str]:
         return self._lines
-
-
-def hide_home_in_tracebacks() -> None:
-    """Write `~` for the home folder in this notebook's errors, unless something else handles them."""
-    shell = notebook_shell()
-    if shell and not shell.custom_exceptions:
-        shell.set_custom_exc((Exception,), _show_error)
 
 
 def _show_error(

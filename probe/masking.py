@@ -1,7 +1,7 @@
 """Replace the exact values that a probe knows to be private, wherever a server or widget repeats them.
 
 The sharing rule keeps free text from others. This module covers the two audiences that do get free text:
-nobody sees a credential, and the journal's ignored folder gets no tool arguments or results.
+nobody sees a credential, and the journal's ignored folder gets no argument or result as it was sent.
 """
 
 import os
@@ -11,10 +11,9 @@ from itertools import islice, pairwise, takewhile
 from typing import Any
 from urllib.parse import unquote
 
-from ..core.secrets import looks_random
+from ..core.secrets import is_secret_name, looks_random
 from .request import ProbeRequest
 
-_SECRET_NAME = re.compile(r"(?i)token|secret|passw|credential|cookie|auth(?!or)|key(?![a-z])|dsn|database_ur")
 _PASSWORD_IN_URL = re.compile(r"[\w+]+://[^/:]*:([^/]+)@")
 # A shorter value is a word or a number that any text may hold by chance.
 _SHORTEST_WORD, _SHORTEST_ANYWHERE = 4, 8
@@ -83,7 +82,7 @@ def _mask(text: str, labels: dict[str, str], shortest: int) -> str:
 
 def _environment_secrets(environment: dict[str, str]) -> Iterator[tuple[str, str]]:
     for name, value in environment.items():
-        if _SECRET_NAME.search(name) and value.lower() not in ("true", "false"):
+        if is_secret_name(name) and value.lower() not in ("true", "false"):
             yield value, f"<env {name}>"
         for password in _PASSWORD_IN_URL.findall(value):
             yield password, f"<env {name}>"
@@ -94,9 +93,7 @@ def _command_secrets(command: list[str]) -> Iterator[tuple[str, str]]:
         # A server may echo only the value of `--key=value` or of `Authorization: Bearer value`.
         *names, value = re.split(r"=(?=[^=])|: | ", argument)
         option = before if before.startswith("-") and "=" not in before else ""
-        is_named_secret = _SECRET_NAME.search(
-            " ".join([option, *names]).lower().replace("authorization", "auth")
-        )
+        is_named_secret = is_secret_name(" ".join([option, *names]))
         is_key = looks_random(value, 16) and not os.path.exists(argument)
         if (is_named_secret or is_key) and not value.startswith("--"):
             yield value, f"<argument {number}>"

@@ -6,6 +6,7 @@ import sys
 
 from ..core.errors import RenderJournalError
 from ..core.secrets import redact
+from ..core.sharing import shared_connector_url
 from ..diagnosis.names import same_name
 from ..journal.folder import Journal
 from ..parsers.claude.config import configured_servers
@@ -51,9 +52,10 @@ def _target_words(journal: Journal, server: str | None, tool: str | None) -> lis
     saved = last.options
     if not saved.names_server or not _is_that_server(last, server, tool):
         return ["CONNECTOR_URL"]
-    words = [saved.url or "", *(["--connector-url", saved.connector_url] if saved.connector_url else [])]
-    # With no server named, `probe` takes the saved one.
-    return words if saved.url and all(redact(word) == word for word in words) else []
+    urls = filter(None, (saved.url, saved.connector_url))
+    if not saved.url or any(shared_connector_url(url) != url for url in urls):
+        return []  # with no server named, `probe` takes the saved one
+    return [saved.url, *(["--connector-url", saved.connector_url] if saved.connector_url else [])]
 
 
 def _is_that_server(last: SavedProbe, server: str | None, tool: str | None) -> bool:

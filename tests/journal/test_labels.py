@@ -115,9 +115,8 @@ def test_reading_changes_nothing_that_git_sees(journal, project, cli):
     assert git("ls-files", "--others", "--modified", "--exclude-standard", "render-journal") == ""
 
 
-@pytest.fixture
-def merged(journal, tmp_path):
-    """Two clones that each added an H2."""
+def with_two_h2s(journal, tmp_path):
+    """Merge two clones that each added an H2, and return the labels by text."""
     other = Journal(tmp_path / "other")
     base = add_entry(journal, "hypothesis", "Base")
     pull(journal, other)
@@ -125,6 +124,11 @@ def merged(journal, tmp_path):
         add_entry(clone, "hypothesis", text, links=[Link(relation="narrows", target=base.id)])
     pull(other, journal)
     return labels(journal)
+
+
+@pytest.fixture
+def merged(journal, tmp_path):
+    return with_two_h2s(journal, tmp_path)
 
 
 def test_two_entries_with_one_label_are_both_reachable_and_the_bare_label_is_refused(merged, cli):

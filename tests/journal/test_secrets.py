@@ -5,7 +5,8 @@ import pytest
 from renderjournal.core.secrets import redact
 from renderjournal.diagnosis.domain import expected_domain
 from renderjournal.journal.writing import add_entry
-from tests.lines import CRASH, EXAMPLE_DOMAIN, MOUNT, append, call, client, gate, reply, server, web
+from tests.journal.test_labels import git
+from tests.lines import CRASH, EXAMPLE_DOMAIN, MOUNT, append, call, client, gate, reply, server, shared, web
 
 # The text, and the part of it that must never be stored.
 PLANTED = [
@@ -32,6 +33,7 @@ PLANTED = [
     ("node server.js --workspace plantedflag", "plantedflag"),
     ("Command failed: node plantedpositional", "plantedpositional"),
     ("env: { REGION: 'plantedenv' }", "plantedenv"),
+    ("{ DB_PASS: planted, MYSQL_PWD: planted, PGPASS: 'planted' }", "planted"),
     ("DATABASE_NAME=plantedvariable", "plantedvariable"),
     ("planted.person+x@example.co.uk", "planted.person"),
     ("https://claude.ai/chat/1b9d6bcd-bbfd-4b2d-9b5d-ab8dfbbd4bed", "1b9d6bcd"),
@@ -152,14 +154,45 @@ def test_conversation_keeps_its_size_and_loses_its_text(journal, cli, logs):
     )
 
 
-def test_the_hash_is_of_the_url_before_redaction(journal, cli, logs):
-    url = "https://example.com/mcp?token=plantedquery"
+@pytest.mark.parametrize(
+    ("rest", "kept"),
+    [
+        ("mcp?token=planted", "mcp?[redacted]"),
+        ("api/v1/planted-horse-battery/mcp/", "api/v1/[redacted]/mcp/"),
+        ("sse/planted;a=b", "sse/[redacted]"),
+        ("mcp/v1planted", "mcp/[redacted]"),
+        ("mcp?planted-horse=", "mcp?[redacted]"),
+    ],
+)
+def test_only_listed_segments_are_shared_and_the_hash_is_of_the_whole_url(journal, cli, logs, rest, kept):
+    url = f"https://example.com/{rest}"
     append(logs / "web.log", web(0, f'ui.domain validation failed for connector "{url}"'))
     cli("add", "observation", "Seen", "--logs", logs)
     (finding,) = journal.read().entries[0].findings
     assert finding.expected_domain == expected_domain(url)
     assert expected_domain(url) in finding.fix
-    assert "plantedquery" not in everything_in(journal, cli)
+    assert f'"https://example.com/{kept}"' in finding.fix
+    scans = (
+        cli("scan", logs, *form).stdout for form in (["--json"], ["--csv"], ["--csv", "--table", "findings"])
+    )
+    assert "planted" not in everything_in(journal, cli) + "".join(scans)
+
+
+def test_a_url_that_stands_for_a_name_loses_its_path_too(journal, cli, logs):
+    append(logs / "mcp.log", shared(0, "Server disconnected.", "https://example.com/planted/mcp"))
+    cli("add", "observation", "Seen", "--logs", logs)
+    assert journal.read().entries[0].findings[0].server == "https://example.com/[redacted]/mcp"
+    assert "planted" not in everything_in(journal, cli)
+
+
+@pytest.mark.git
+def test_the_subjects_of_commits_are_masked(cli):
+    git("init")
+    for subject in ("Start", "Set password=planted for the demo"):
+        git("commit", "--allow-empty", "-m", subject)
+        cli("test", "record", "A test", "--saw", "blank")
+    rows = [row["right"] for row in cli.json("compare", "T1", "T2") if row["section"] == "Commits"]
+    assert rows == ["Set password=[redacted]"]
 
 
 def test_own_words_lose_only_tokens_and_with_a_notice(journal):

@@ -153,6 +153,18 @@ def test_git_ignores_the_free_text_whatever_the_journals_gitignore_says(journal)
     assert ("server-crashed" in staged, MARKER in staged) == (True, False)
 
 
+@pytest.mark.parametrize(
+    ("printed", "is_kept"), [(f'Got {{"city": "{MARKER}"}}', False), (f"No route to {MARKER}", True)]
+)
+def test_a_printed_argument_stays_on_this_computer_only_if_it_is_part_of_a_sentence(
+    tmp_path, printed, is_kept
+):
+    log = f"{server(0, 'Initializing server...')}{printed}\n{server(1, CRASH)}"
+    diagnosis = diagnosis_of(tmp_path, {"mcp-server-charts.log": log})
+    assert (MARKER in str(EvidenceCopy().add_diagnosis(diagnosis).pieces)) == is_kept
+    assert MARKER not in all_that_is_shared(tmp_path, diagnosis)
+
+
 def test_a_known_message_keeps_its_own_words_and_safe_values(tmp_path):
     words = "Connecting to 'https://api.example.org{}' violates the following Content Security Policy"
     line = words.format(f"/{MARKER}") + " directive"

@@ -10,7 +10,7 @@ from datetime import date, timedelta
 
 import httpx2
 import pytest
-from jupyter_client import BlockingKernelClient
+from jupyter_client import BlockingKernelClient, run_kernel
 
 from renderjournal.journal.writing import add_entry
 from tests.lines import REJECTED, START, gate, web
@@ -44,6 +44,18 @@ def test_an_edited_copy_stays_and_a_missing_one_comes_back(project):
     assert (project / NAMES[0]).read_text() == "mine"
     assert (project / NAMES[1]).exists()
     assert done.stderr.count("Kept your") == 1
+
+
+@pytest.mark.git
+def test_git_ignores_the_checkpoints_of_any_notebook(project):
+    with run_kernel(cwd=project) as kernel:
+        kernel.execute_interactive("import renderjournal.notebooks as rj; rj.events(raw=True)", timeout=60)
+    (project / ".ipynb_checkpoints").mkdir(exist_ok=True)
+    for name in ("mine.ipynb", ".ipynb_checkpoints/mine-checkpoint.ipynb"):
+        (project / name).write_text("{}")
+    subprocess.run(["git", "init", "-q"], check=True)
+    listed = subprocess.check_output(["git", "ls-files", "--others", "--exclude-standard"], text=True)
+    assert listed.split() == ["mine.ipynb"]
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,9 @@ def execute(site, project, monkeypatch):
 
 
 def files_in(folder):
-    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+    """All but Jupyter's own folder, which gets a `.gitignore`."""
+    paths = (path for path in folder.rglob("*") if ".ipynb_checkpoints" not in path.parts)
+    return {path: path.is_file() and path.read_bytes() for path in paths}
 
 
 @each_notebook

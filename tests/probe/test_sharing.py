@@ -1,13 +1,18 @@
 """Free text that a server or a widget supplies reaches the person, and nobody else."""
 
 import json
+import re
 
 import pytest
 
-from renderjournal.workflows.probe_options import ProbeOptions
+from renderjournal.probe.masking import Masks
+from renderjournal.probe.run import probe
+from renderjournal.probe.target import Target
+from renderjournal.workflows.probe_commands import probe_command
+from renderjournal.workflows.probe_options import ProbeOptions, remember
 from renderjournal.workflows.probe_report import report_json
 from renderjournal.workflows.probing import save_probe
-from tests.probe.samples import CONNECTOR, URI, server, tool, widget
+from tests.probe.samples import CONNECTOR, URI, request_for, server, tool, widget
 
 MARK = "wardrobe"
 ERROR = {"error": {"code": -32603, "message": MARK}}
@@ -51,3 +56,38 @@ async def test_a_crash_is_kept_on_this_computer_but_not_the_arguments_in_it(over
     assert holders(journal.path) == []
     save_probe(journal, await over_stdio(spec, tool="show"), ProbeOptions())
     assert len(holders(journal.path)) == 1
+
+
+@pytest.mark.parametrize(
+    "spec", [server(ui={"domain": "0" * 32 + ".claudemcpcontent.com"}, cors=False), server(status=404)]
+)
+async def test_a_urls_path_is_only_in_raw_json(http, journal, spec):
+    options = ProbeOptions(url=f"{http(spec).origin}/{MARK}/mcp", connector_url=f"https://a.example/{MARK}")
+    request = request_for(Target(url=options.url), connector_url=options.connector_url)
+    report = await probe(request)
+    assert report.snapshot.findings
+    assert MARK in json.dumps(report_json(report, raw=True))
+    assert MARK not in json.dumps(report_json(report))
+    save_probe(journal, report, options)
+    assert holders(journal.entries_path) == []
+
+
+def test_a_suggested_command_leaves_a_private_url_to_the_saved_probe(journal):
+    for path, words in (("mcp", " https://a.example/mcp"), (f"{MARK}/mcp", "")):
+        remember(journal, ProbeOptions(url=f"https://a.example/{path}"), "charts")
+        assert probe_command(journal, None, None) == f"renderjournal probe{words}"
+
+
+@pytest.mark.parametrize(
+    "name", ["DB_PASS", "MYSQL_PWD", "PGPASS", "DB_PW", "SSHKEY", "COOKIE_JAR", "DATABASE_URL", "authHeader"]
+)
+def test_a_secret_of_the_shell_or_the_command_is_masked(monkeypatch, name):
+    monkeypatch.setenv(name, MARK)
+    masks = Masks(request_for(Target(command=["node", f"--{name.replace('_', '-')}", "marigold"])))
+    assert not re.search(f"{MARK}|marigold", masks.for_screen(f"no login with {MARK} or marigold"))
+
+
+@pytest.mark.parametrize("name", ["PWD", "OLDPWD", "GIT_AUTHOR_NAME", "KEYBOARD", "SIGNAL", "PASSENGER"])
+def test_other_variables_of_the_shell_stay_readable(monkeypatch, name):
+    monkeypatch.setenv(name, MARK)
+    assert Masks(request_for(Target(command=["node"]))).for_screen(MARK) == MARK

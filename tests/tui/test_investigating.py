@@ -3,6 +3,7 @@
 from renderjournal.demo.sample import make_sample
 from renderjournal.journal.writing import add_entry
 from renderjournal.tui.demo import TourApp
+from tests.journal.test_labels import with_two_h2s
 from tests.lines import MOUNT, REJECTED, append, gate, web
 
 
@@ -109,3 +110,10 @@ async def test_the_tour_tells_the_whole_story(tui, tmp_path):
         ):
             await ui.sees(*parts)
             await ui.press("full_stop")
+
+
+async def test_two_entries_with_one_label_are_told_apart(tui, journal, tmp_path):
+    labels = with_two_h2s(journal, tmp_path)
+    async with tui() as ui:
+        await ui.press("3")
+        await ui.sees(labels["Ours"], labels["Theirs"])
