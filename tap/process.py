@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from subprocess import DEVNULL, PIPE
@@ -72,6 +73,7 @@ else:
 
         def __init__(self, command: Sequence[str]) -> None:
             self.was_signalled = False
+            self._was_terminated = False
             self.popen = subprocess.Popen(command, stdin=PIPE, stdout=PIPE, process_group=0)
             for number in _FORWARDED:
                 signal.signal(number, self._forward)
@@ -86,20 +88,35 @@ else:
         def wait(self) -> int:
             """Wait for the server to exit, end what it left running, and return its exit code."""
             code = self.popen.wait()
+            if self._was_terminated:  # a shell script exits without passing it on
+                self._signal_group(signal.SIGTERM)
+            # The command may be only a launcher, whose server is still saving.
+            deadline = time.monotonic() + GRACE_SECONDS
+            while self.was_signalled and self._signal_group(0) and time.monotonic() < deadline:
+                time.sleep(0.02)
             self._watchdog.communicate()
             return code
 
         def _forward(self, number: int, frame: object) -> None:
             self.was_signalled = True
-            self._signal_group(number)
+            if number == signal.SIGTERM:  # npx passes it on, and a second one kills some servers
+                self._was_terminated = True
+                with suppress(ProcessLookupError):
+                    os.kill(self.popen.pid, number)
+            else:
+                self._signal_group(number)
             if number in (signal.SIGTERM, signal.SIGINT):
                 timer = threading.Timer(GRACE_SECONDS, self._signal_group, [signal.SIGKILL])
                 timer.daemon = True
                 timer.start()
 
-        def _signal_group(self, number: int) -> None:
-            with suppress(ProcessLookupError, PermissionError):
+        def _signal_group(self, number: int) -> bool:
+            """Return whether any process is left to get it."""
+            try:
                 os.killpg(self.popen.pid, number)
+            except (ProcessLookupError, PermissionError):
+                return False
+            return True
 
 
 def windows_command_line(command: Sequence[str]) -> str:
