@@ -7,8 +7,10 @@ function beacon(page, experiment) {
   document.currentScript?.remove();
   if (host === window || Date.now() > page.expires) return;
 
-  // A host prints a warning for a request before the handshake, so a healthy widget gets time to finish it.
-  const FIRST_REPORT_MS = 2000;
+  // A strict host may tear a view down for a request before the handshake, so a slow page gets its time.
+  const FIRST_EARLY_REPORT_MS = 6000;
+  // Claude has stopped waiting by then.
+  const LAST_EARLY_REPORT_MS = 65000;
   const SETTLED_MS = 5000;
   const QUIET_MS = 1500;
   const POLL_MS = 250;
@@ -18,6 +20,7 @@ function beacon(page, experiment) {
   const MAX_REPORTS = 24;
   const MAX_REPORT_BYTES = 1450;
   const MAX_NODES = 5000;
+  const LONGEST_LOADER = 500;
   const MANY_CALLS = 3;
 
   // The widget may replace these.
@@ -161,7 +164,12 @@ function beacon(page, experiment) {
       onOutgoing(values[0]);
     }
     const standIn = new Proxy({}, {
-      get: (_, key) => (key === "postMessage" ? postMessage : host[key]),
+      get(_, key) {
+        if (key === "postMessage") return postMessage;
+        if (key === "window" || key === "self" || key === "frames") return standIn;
+        return key === "focus" || key === "blur" || key === "close" ? () => host[key]() : host[key];
+      },
+      set: (_, key, value) => Reflect.set(host, key, value),
       has: (_, key) => key in host,
     });
     window.parent = standIn;
@@ -174,6 +182,63 @@ function beacon(page, experiment) {
         return sender === host ? standIn : sender;
       },
     });
+    giveNativesTheHost((value) => (value === standIn ? host : value));
+  }
+
+  // The browser's own functions take only a real window: as an event's source or view, or as `this`.
+  function giveNativesTheHost(real) {
+    const method = { apply: (native, self, values) => Reflect.apply(native, real(self), values.map(real)) };
+    const withRealValues = (init) => (init && typeof init === "object" ? new Proxy({}, { get: (_, key) => real(init[key]) }) : init);
+    const maker = { construct: (native, values, target) => Reflect.construct(native, values.map((each, index) => (index ? withRealValues(each) : each)), target) };
+    for (const name of Object.getOwnPropertyNames(window).filter((each) => /^[A-Z]\w*Event$/.test(each))) {
+      const { prototype } = window[name];
+      if (name !== "MessageEvent" && !("view" in prototype)) continue;
+      window[name] = prototype.constructor = new Proxy(window[name], maker);
+      if (prototype[`init${name}`]) prototype[`init${name}`] = new Proxy(prototype[`init${name}`], method);
+    }
+    window.postMessage = new Proxy(window.postMessage, {
+      apply(native, self, values) {
+        Reflect.apply(native, real(self), values);
+        if (real(self) !== self) onOutgoing(values[0]);
+      },
+    });
+  }
+
+  // ---- Work: a page that has some left may yet begin its handshake
+
+  let lastWork = 0;
+  let lastPoll = 0;
+  let fetches = 0;
+  const endedLoads = new WeakSet();
+  const onLoadEnd = (event) => endedLoads.add(event.target);
+
+  function watchWork() {
+    window.fetch = new Proxy(window.fetch, {
+      apply(native, self, values) {
+        const response = Reflect.apply(native, self, values);
+        if (seen.confirmed) return response;
+        fetches++;
+        return response.finally(() => fetches--);
+      },
+    });
+    const work = new PerformanceObserver((list) => {
+      if (list.getEntries().some((entry) => entry.entryType === "resource" || entry.name === "self")) lastWork = age();
+      if (seen.confirmed) work.disconnect();
+    });
+    work.observe({ entryTypes: ["resource", "longtask"].filter((type) => PerformanceObserver.supportedEntryTypes.includes(type)) });
+  }
+
+  function isLoading(script) {
+    if (script.src) return !script.noModule && /^$|module|javascript/.test(script.type) && !endedLoads.has(script);
+    // No event tells of a pending import(), which is how a short script often starts the whole widget.
+    const address = script.text.length < LONGEST_LOADER && /\bimport\(\s*["'`]([^"'`]+)/.exec(script.text)?.[1];
+    return Boolean(address) && !seen.errors.length && !performance.getEntriesByName(resolved(address)).length;
+  }
+
+  function isAtWork() {
+    if (document.readyState !== "complete" || fetches || [...document.scripts].some(isLoading)) lastWork = age();
+    // A timer that comes late shows a blocked thread, also where long tasks are not reported.
+    return age() - lastPoll > QUIET_MS || age() - Math.max(lastWork, lastStep) < QUIET_MS;
   }
 
   // ---- Faults
@@ -220,6 +285,7 @@ function beacon(page, experiment) {
   function listen() {
     addEventListener("message", onIncoming, true);
     addEventListener("error", onError, true);
+    for (const type of ["load", "error"]) document.addEventListener(type, onLoadEnd, true);
     addEventListener("unhandledrejection", onRejection, true);
     addEventListener("securitypolicyviolation", onViolation, true);
   }
@@ -370,7 +436,8 @@ function beacon(page, experiment) {
   const check = safely(() => {
     const phase = seen.confirmed ? "after" : "before";
     const isRefused = failures[phase] >= (workingChannel ? 3 : 1);
-    if (isSending || isRefused || reports >= MAX_REPORTS || (!seen.confirmed && age() < FIRST_REPORT_MS)) return;
+    if (isSending || isRefused || reports >= MAX_REPORTS) return;
+    if (!seen.confirmed && (isAtWork() || age() < FIRST_EARLY_REPORT_MS) && age() < LAST_EARLY_REPORT_MS) return;
     measure();
     if (news() === lastNews) return;
     lastNews = news();
@@ -388,6 +455,8 @@ function beacon(page, experiment) {
   }
 
   function poll() {
+    if (age() - lastPoll > QUIET_MS) lastWork = age();
+    lastPoll = age();
     if (isShownForGood || retired || (age() > LAST_POLL_MS && isSettled())) return;
     checkSoon();
     later(poll, POLL_MS);
@@ -398,8 +467,9 @@ function beacon(page, experiment) {
   safely(overhearWidget)();
   safely(surviveRewrites)();
   safely(keepShadowRoots)();
+  safely(watchWork)();
   safely(measure)();
   poll();
   // A hidden frame's timers run once a second, which would make the polled reports late.
-  for (const due of [FIRST_REPORT_MS, SETTLED_MS]) later(check, due + 20);
+  for (const due of [SETTLED_MS, FIRST_EARLY_REPORT_MS]) later(check, due + 20);
 }

@@ -14,6 +14,8 @@ import pytest
 
 from renderjournal.diagnosis.domain import expected_domain
 from renderjournal.probe.render.locate import find_browser
+from renderjournal.tap.settings import Settings
+from renderjournal.tap.views import prepare_view
 from tests.tap.http_samples import RemoteHost
 from tests.tap.samples import MIME, Host, diagnosis_of, named, recorded, tool, view
 
@@ -37,6 +39,15 @@ CONFIRM = 'send({method: "ui/notifications/initialized"});'
 DRAW = "out.textContent = result.structuredContent?.city ?? 'No data';"
 FILLS_FRAME = "<style>body {margin: 0; overflow: hidden} #out {position: absolute; inset: 0}</style>"
 POSITIONED_BODY = "<style>html {overflow: hidden} body {position: relative}</style>"
+# Each hands window.parent to something of the browser's that takes only a real window.
+NATIVES = """
+const made = new MessageEvent("made", {source: window.parent});
+document.createEvent("MessageEvent").initMessageEvent("made", false, false, 1, "", "", parent, []);
+new (class extends MouseEvent {})("click", {view: parent});
+window.postMessage.call(parent, {}, "*");
+parent.blur();
+if (made.source !== parent || made.constructor !== MessageEvent || parent.window !== parent) throw "Another";
+"""
 DOMAIN = "0" * 32 + ".claudemcpcontent.com"
 
 
@@ -95,6 +106,7 @@ CASES = {
     "closed_shadow": Case("shown", html=widget(draw="out.attachShadow({mode: 'closed'}).append('Fez');")),
     "fills_frame": Case("shown", html=widget(head=FILLS_FRAME)),
     "checks_parent": Case("shown", html=widget(draw=f"if ('postMessage' in parent) {DRAW}")),
+    "needs_real_parent": Case("shown", html=widget(draw=NATIVES + DRAW)),
     "only_boxes": Case("mounted", html=widget(draw="out.style.cssText = 'height: 30px; background: red';")),
     "no_handshake": Case("failed", ["handshake-missing"], widget(params=None)),
     "client_info": Case("failed", ["handshake-invalid"], widget(params=CLIENT_INFO)),
@@ -336,3 +348,41 @@ def test_an_error_keeps_its_line_and_its_text_stays_private(runs):
     assert finding.evidence[0].line == 7
     assert "reading 'length'" in finding.evidence[0].text
     assert "length" not in finding.evidence[0].shared
+
+
+SLOW_PAGES = {
+    "timer": "<script>setTimeout(begin, 4000)</script>",
+    "image": '<img src="/slow"><script>onload = begin</script>',
+    "fetch": '<script>fetch("/slow").then(begin)</script>',
+    "script": """<script>onload = () => setTimeout(() =>
+        document.body.append(Object.assign(document.createElement("script"), {src: "/slow", onload: begin})))
+        </script>""",
+    "import": """<script type="module">import("/slow").then(begin)</script>""",
+    "never": "",
+}
+
+
+def test_the_beacon_sends_nothing_before_the_handshake_of_a_slow_page():
+    from playwright.sync_api import sync_playwright
+
+    begin = """<script>begin = () =>
+        parent.postMessage({jsonrpc: "2.0", method: "ui/initialize", id: 1}, "*")</script>"""
+    host = """<body><script>first = {};
+        onmessage = ({data, source}) => first[source.frameElement.id] ??= data.method</script>"""
+    mount = "(frame) => document.body.append(Object.assign(document.createElement('iframe'), frame))"
+    with sync_playwright() as playwright:
+        page, held = playwright.chromium.launch(executable_path=find_browser()).new_page(), []
+        page.route("**/*", lambda route: route.fulfill(body=host, content_type="text/html"))
+        page.route("**/slow", lambda route: held.append(route))
+        page.goto("https://host.invalid/")
+        for name, html in SLOW_PAGES.items():
+            item = {"mimeType": MIME, "text": f"<!doctype html><body>{begin}{html}"}
+            prepare_view(item, "ui://slow", {}, Settings(None))
+            page.evaluate(mount, {"id": name, "srcdoc": item["text"]})
+        page.wait_for_function("first.never")  # so the others' beacons would have spoken too
+        page.wait_for_timeout(1000)
+        for route in held:
+            route.fulfill(body="", content_type="text/javascript")
+        page.wait_for_function(f"Object.keys(first).length === {len(SLOW_PAGES)}")
+        first = page.evaluate("first")
+    assert first == dict.fromkeys(SLOW_PAGES, "ui/initialize") | {"never": "resources/read"}
