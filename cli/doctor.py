@@ -95,5 +95,7 @@ def _show_configs(configs: "Sequence[ConfigFile]") -> None:
         for name, server in config.servers.items():
             what = screen_text(Evidence(text=server.url or server.command or "", file=""))
             skipped = styled(f"  skipped: {server.skipped}", "red") if server.skipped else ""
-            echo(f"    {styled(shared_name(name) or '', bold=True)}  {styled(what)}{skipped}")
+            tapped = styled("  through the tap: put the old entry back when you are done", "yellow")
+            remarks = f"{skipped}{tapped if server.tap else ''}"
+            echo(f"    {styled(shared_name(name) or '', bold=True)}  {styled(what)}{remarks}")
     echo()

@@ -1,6 +1,7 @@
 """`tap`: stand between a real host and a server. The host waits for this to start, so imports come late."""
 
 import os
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -24,6 +25,12 @@ if TYPE_CHECKING:
 @click.option(
     "--port", type=click.IntRange(0, 65535), metavar="N", help=f"For a URL. Default: {DEFAULT_PORT}; 0: any."
 )
+@click.option(
+    "--forward", "forwarded", metavar="PREFIX", multiple=True, help="For a URL: forward these paths too."
+)
+@click.option(
+    "--allow-origin", "origins", metavar="ORIGIN", multiple=True, help="For a URL: let this site's pages in."
+)
 @click.option("--no-beacon", is_flag=True, help="Record the traffic, and add no script to the views.")
 @click.option(
     "--try", "experiments", type=click.Choice(EXPERIMENTS), multiple=True, help="Run an experiment."
@@ -35,6 +42,8 @@ def tap(
     name: str | None,
     out: str | None,
     port: int | None,
+    forwarded: tuple[str, ...],
+    origins: tuple[str, ...],
     no_beacon: bool,
     experiments: "tuple[Experiment, ...]",
     server: str | None,
@@ -58,7 +67,9 @@ def tap(
       no-domain  Drop the view's ui.domain
     """
     folder = Path(os.path.expanduser(out)).absolute() if out else tap_folder()
-    settings = Settings(folder, name or server, not no_beacon, tuple(dict.fromkeys(experiments)))
+    origins = tuple(origin.lower().removesuffix("/") for origin in origins)
+    experiments = tuple(dict.fromkeys(experiments))
+    settings = Settings(folder, name or server, not no_beacon, experiments, forwarded, origins)
     is_url = len(target) == 1 and ("://" in target[0] or target[0].startswith(("localhost:", "127.0.0.1:")))
     if no_beacon and "handshake" in experiments:
         raise click.UsageError("--try handshake needs the beacon: leave out --no-beacon.")
@@ -66,8 +77,12 @@ def tap(
         raise click.UsageError("Give one of a URL, -- COMMAND, or --server NAME --print-config.")
     if server and not print_config:
         raise click.UsageError("The host starts a configured server. Add --print-config to get its entry.")
-    if port is not None and not is_url:
-        raise click.UsageError("--port is for a URL.")
+    if (port is not None or forwarded or origins) and not is_url:
+        raise click.UsageError("--port, --forward and --allow-origin are for a URL.")
+    if not all(re.fullmatch(r"/[^*?#]*", prefix) for prefix in forwarded):
+        raise click.UsageError("--forward takes the start of a path, such as /static/.")
+    if not all(re.fullmatch(r"[a-z][\w+.-]*://[^/*\s]+|null", origin) for origin in origins):
+        raise click.UsageError("--allow-origin takes a scheme and a host, such as https://chat.example.com.")
     port = DEFAULT_PORT if port is None else port
     if print_config and is_url:
         _print_remote_steps(target[0], port)
@@ -125,8 +140,8 @@ def _print_remote_steps(url: str, port: int) -> None:
 def _print_config(server: str | None, command: tuple[str, ...], settings: Settings) -> None:
     import json
 
-    from ..workflows.tap_setup import config_entry, configured_command, paste_steps
+    from ..workflows.tap_setup import config_entry
 
-    words, env = configured_command(server) if server else (list(command), {})
-    echo(json.dumps(config_entry(words, env, settings), indent=2))
-    echo_err(paste_steps(server, has_env=bool(env)))
+    entry, steps = config_entry(server, command, settings)
+    echo(json.dumps(entry, indent=2))
+    echo_err(steps)

@@ -1,14 +1,15 @@
 """Findings about Claude's config: what Claude will not read, will skip, or will fail to start."""
 
 import json
+import os
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from os import pathsep
-from pathlib import PurePosixPath, PureWindowsPath
+from itertools import pairwise
+from pathlib import Path, PurePosixPath, PureWindowsPath
 
-from ..core.events import Event, Evidence
+from ..core.events import SERVER_READY, Event, Evidence
 from ..core.findings import Finding, causes, make_finding
 from ..core.sharing import shared_program
 from ..parsers.claude.config import ConfigFile, ConfiguredServer, Launch, launch_of
@@ -19,8 +20,10 @@ _RELATIVE = re.compile(r"\.\.?(?:[/\\]|$)")
 _SCRIPT = re.compile(r"[\w./\\-]+\.(?:[cm]?[jt]s|py|rb|php|jar|dll|sh|ps1|env)")
 _INTERPRETER = re.compile(rb"#! ?\S*/env (?:-S )?([\w.-]+)")
 _SETS_FOLDER = ("--directory", "--cwd", "--dir", "--prefix", "-C")
+_NEEDS_FOLDER = (*_SETS_FOLDER, "--project", "--out")
 _RUNS_ELSEWHERE = ("docker", "podman", "ssh", "wsl")
 _RUNS_PACKAGES = ("npx", "bunx", "uvx", "pipx")
+_PROTECTED_FOLDERS = ("Documents", "Desktop", "Downloads")
 _OWN_PATH = '"env": {"PATH": "FOLDER:/usr/bin:/bin"}'
 _SEARCHED = {
     "logs": "that Claude's log says it searches",
@@ -63,8 +66,16 @@ def _check_file(config: ConfigFile, machine: Machine, events: Sequence[Event]) -
             evidence = [Evidence.in_our_words(f"the entry is skipped: {server.skipped}", file)]
             yield make_finding("config-entry-invalid", evidence, server=name)
             continue
-        launch = launch_of(name, server, machine, events)
-        if finding := command_finding(name, server, launch, machine, file):
+        commands = [server]
+        if server.tap:  # Claude starts the tap, and the tap the server
+            commands.append(ConfiguredServer(command=server.tap[0], args=server.tap[1:], env=server.env))
+        launches = [launch_of(name, each, machine, events) for each in commands]
+        for command, launch in zip(commands, launches, strict=True):
+            if finding := command_finding(name, command, launch, machine, file):
+                yield finding
+        if finding := protected_finding(name, [each.command for each in launches], machine, file):
+            if any(event.kind == SERVER_READY and event.server == name for event in events):
+                finding.severity, finding.detail = "note", f"{finding.detail} The server has answered before."
             yield finding
         if not config.is_extension:  # an extension is started in its own folder
             yield from _relative_paths(name, server, file)
@@ -120,7 +131,7 @@ def _missing_interpreter(name: str, launch: Launch, machine: Machine, file: str)
     if match is None or machine.platform == "win32":
         return None
     interpreter = match[1].decode()
-    if shutil.which(interpreter, path=pathsep.join(launch.searched)):
+    if shutil.which(interpreter, path=os.pathsep.join(launch.searched)):
         return None
     finding = make_finding(
         "command-not-on-path",
@@ -133,6 +144,31 @@ def _missing_interpreter(name: str, launch: Launch, machine: Machine, file: str)
     if in_shell := shutil.which(interpreter, path=machine.environ.get("PATH", "")):
         finding.private = f"Your shell has it in {PurePosixPath(in_shell).parent}."
     return finding
+
+
+def protected_finding(
+    name: str | None, commands: Iterable[Sequence[str]], machine: Machine, file: str = _CONFIG
+) -> Finding | None:
+    """Name the folders that macOS protects, if the commands cannot start without them."""
+    if machine.platform != "darwin":
+        return None
+    needed = []
+    for program, *args in commands:
+        needed.append(program)
+        for previous, arg in pairwise(["", *args]):
+            option, _, value = arg.rpartition("=")
+            # Any other path is mostly data, such as a folder that a file server may show.
+            if _SCRIPT.fullmatch(PurePosixPath(value).name) or (option or previous) in _NEEDS_FOLDER:
+                needed.append(value)
+    # realpath, as a link may lead there. It raises on a NUL.
+    paths = [Path(os.path.realpath(path)) for path in needed if _is_absolute(path) and "\0" not in path]
+    home = machine.home.resolve()
+    folders = [each for each in _PROTECTED_FOLDERS if any(path.is_relative_to(home / each) for path in paths)]
+    if not folders:
+        return None
+    evidence = [Evidence.in_our_words("the entry needs a file in a protected folder", file)]
+    detail = f"It is in {' and '.join(folders)}."
+    return make_finding("config-folder-protected", evidence, detail=detail, server=name)
 
 
 def _relative_paths(name: str, server: ConfiguredServer, file: str) -> Iterator[Finding]:

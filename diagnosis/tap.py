@@ -8,7 +8,7 @@ from ..core.events import Event, Evidence
 from ..core.findings import Finding, make_finding
 from ..core.stages import Stage
 from ..parsers.tap import line_of
-from ..parsers.tap_format import CALL, Report
+from ..parsers.tap_format import CALL, PATIENCE_SECONDS, Report
 from .attempts import Attempt, Testimony
 from .csp import LoadKind, origin_of
 from .judge import judge
@@ -23,6 +23,7 @@ from .tap_metadata import (
     stale_findings,
     view_findings,
 )
+from .tap_refusals import blame_tap, other_refusals, refused_loads, without_refused_loads
 from .trace import (
     INITIALIZE,
     FailedLoad,
@@ -48,11 +49,12 @@ def judge_tap(attempts: Sequence[Attempt], events: Sequence[Event]) -> list[Test
     recording = Recording(attempts, events)
     widget_calls = set(recording.widget_calls)
     testimonies = [_on_call(call, recording) for call in recording.calls if call not in widget_calls]
-    testimonies += map(_on_page_alone, recording.pages_without_call)
+    testimonies += [_on_page_alone(page, recording) for page in recording.pages_without_call]
     told = {(finding.server, finding.cause) for each in testimonies for finding in each.findings}
     rest = [
         finding for finding in findings_without_call(recording) if (finding.server, finding.cause) not in told
     ]
+    rest += other_refusals(recording, [finding for each in testimonies for finding in each.findings])
     return [*testimonies, Testimony(None, rest, absorbed=[call.attempt for call in recording.widget_calls])]
 
 
@@ -66,26 +68,44 @@ def _on_call(call: Call, recording: Recording) -> Testimony:
     if call.pages:
         # Of two mounts, the one that the host kept reports last.
         page = max(call.pages, key=lambda page: (page.report.in_view, page.events[-1].seconds))
-        _add_page(testimony, page, call, has_read=read is not None)
+        _add_page(testimony, page, call, recording, has_read=read is not None)
         testimony.events = [event for each in call.pages for event in each.events]
-    elif not read:
-        testimony.findings += call_link_findings(call, recording) + never_read_findings(call, recording)
+    else:
+        if call.uri and (
+            refused := refused_loads(recording, call.request.tap, *_time_to_load(call, recording))
+        ):
+            testimony.findings += cited(blame_tap(refused, [], shown=False), call.event)
+        if not read:
+            testimony.findings += call_link_findings(call, recording) + never_read_findings(call, recording)
     for finding in testimony.findings:
         finding.tool = call.request.tool
     return testimony
 
 
-def _on_page_alone(page: Page) -> Testimony:
+def _time_to_load(call: Call, recording: Recording) -> tuple[float, float]:
+    """From a call until its view should have loaded, or until another page began to run."""
+    start = call.event.seconds
+    later_pages = (page.began for page in recording.pages if page.began > start)
+    return start, min([call.ended + PATIENCE_SECONDS, *later_pages])
+
+
+def _on_page_alone(page: Page, recording: Recording) -> Testimony:
     """A host mounts the widgets of an old chat again, without a call."""
     testimony = Testimony(Attempt(events=[], server=page.events[0].server), events=page.events)
-    _add_page(testimony, page, None, has_read=False)
+    _add_page(testimony, page, None, recording, has_read=False)
     return testimony
 
 
-def _add_page(testimony: Testimony, page: Page, call: Call | None, *, has_read: bool) -> None:
-    report, running = page.report, line_of(page.events[-1]).experiments
+def _add_page(
+    testimony: Testimony, page: Page, call: Call | None, recording: Recording, *, has_read: bool
+) -> None:
+    last = line_of(page.events[-1])
+    # A page begins a moment before it seems to, by the time that its report takes to come.
+    refused = refused_loads(recording, last.tap, page.began - _DELIVERY_SECONDS, page.events[-1].seconds)
+    report, running = without_refused_loads(page.report, refused), last.experiments
     judgement = judge(_trace_of(report, call))
-    findings = judgement.findings + _lenient_host_findings(report) + _unanswered_findings(report)
+    findings = blame_tap(refused, judgement.findings, shown=judgement.shown)
+    findings = findings + _lenient_host_findings(report) + _unanswered_findings(report)
     findings += stale_findings(page, running)
     for finding in judgement.findings:
         if finding.cause == "zero-height" and not report.has_content:

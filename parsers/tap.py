@@ -71,6 +71,8 @@ def _event_for(line: lines.Line) -> Event | None:
             event = _event(line, kinds.SERVER_FAILURE, _FAILURE_WORDS[line.cause] + code)
             event.cause = line.cause
             return event
+        case lines.Refusal():
+            return _refusal(line)
         case lines.Start():
             return _note(line, f"The tap started ({line.transport})")
         case lines.Stop():
@@ -99,8 +101,14 @@ def _event(line: lines.Line, kind: str, text: str, **fields: Any) -> Event:
 
 def _note(line: lines.Line, text: str) -> Event:
     event = _event(line, kinds.TAP_NOTE, text, note=type(line).__name__.lower())
-    if isinstance(line, lines.Start | lines.Stop | lines.Tick | lines.Request):
+    if isinstance(line, lines.Start | lines.Stop | lines.Tick | lines.Request | lines.Refusal):
         event.server = None  # the server may not have said its name yet
+    return event
+
+
+def _refusal(line: lines.Refusal) -> Event:
+    event = _note(line, f"The tap refused a request for its {line.reason}")
+    event.text += f": {line.allow}"  # `shared` stays without it
     return event
 
 

@@ -1,6 +1,7 @@
 """The lines of a tap's file. The tap writes these types, and `parsers/tap.py` reads them.
 
-A line holds shapes, never arguments or results. Each one makes sense without the lines before it,
+A line holds shapes, and copies nothing from arguments or results. Its only free text is in a report's
+`errors` and `failed_loads`, and a refusal's `allow`. Each line makes sense without the lines before it,
 since a long session goes on in a new file, and old files are deleted.
 """
 
@@ -20,6 +21,8 @@ PATIENCE_SECONDS: Final = 30
 
 Json = dict[str, Any]
 Experiment = Literal["control", "handshake", "mime", "no-domain"]
+RefusalReason = Literal["path", "origin", "host"]
+Load = Literal["script", "connect", "frame", "style", "font", "image", "media"]
 
 _Token = Annotated[str, Meta(pattern=r"^[0-9a-z]{0,16}\Z")]
 _Name = Annotated[str, Meta(max_length=128)]
@@ -73,7 +76,7 @@ class Report(Struct, kw_only=True, omit_defaults=True, rename="camel"):
     violations: Annotated[list[tuple[_Name, _Text]], Meta(max_length=8)] = []
     """Directive and origin."""
     failed_loads: Annotated[list[tuple[_Name, _Text]], Meta(max_length=5)] = []
-    """Tag and URL."""
+    """Tag and URL. Only the URL of a script or a style sheet is recorded with its path."""
 
 
 class Client(Struct, frozen=True, kw_only=True):
@@ -202,8 +205,20 @@ class Comparison(Line, kw_only=True):
     """Two reads gave different HTML, so a copy cannot be called old."""
 
 
+class Refusal(Line, kw_only=True):
+    """A request that the HTTP tap did not forward. Anyone may have sent it, so its text is never shared."""
+
+    reason: RefusalReason
+    allow: str
+    """The first part of its path, or the origin, that would have to be allowed."""
+    load: Load | None = None
+    """What it was for, if a page of another site asked."""
+    origin: str = ""
+    """The tap's own, as that page named it."""
+
+
 class Tick(Line, kw_only=True):
     """Time has passed. It shows that the tap was still listening while the host did nothing."""
 
 
-AnyLine = Start | Stop | Failure | Request | Reply | Cancel | Tools | Beacon | Comparison | Tick
+AnyLine = Start | Stop | Failure | Request | Reply | Cancel | Tools | Beacon | Comparison | Refusal | Tick

@@ -13,7 +13,7 @@ from ..core.errors import RenderJournalError
 from ..core.events import Evidence
 from ..core.findings import Finding, make_finding
 from ..diagnosis.config_checks import command_finding
-from ..parsers.claude.config import configured_servers, launch_of
+from ..parsers.claude.config import configured_server, launch_of
 from ..parsers.claude.locations import Machine
 
 TOKEN_VARIABLE = "RENDERJOURNAL_TOKEN"
@@ -67,13 +67,7 @@ class Target(Struct, kw_only=True):
 
 def configured_target(name: str, machine: Machine | None = None) -> Target:
     """Return the server of this name in Claude's config, with the PATH and folder that Claude gives it."""
-    servers = configured_servers(machine)
-    if name not in servers:
-        known = f"It has: {', '.join(sorted(servers))}." if servers else "No configured server was found."
-        raise RenderJournalError(
-            f"Claude's config has no server named {name!r}", f"{known} Probe a remote connector by its URL."
-        )
-    server = servers[name]
+    server = configured_server(name, "Probe a remote connector by its URL.", machine)
     findings = []
     if server.skipped:
         evidence = [Evidence.in_our_words(f"Claude skips the entry: {server.skipped}", "Claude's config")]

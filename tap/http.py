@@ -7,37 +7,44 @@ import os
 import signal
 import socket
 import sys
-from collections.abc import Awaitable, Callable, MutableMapping
-from functools import partial
-from typing import Any, NamedTuple
+from collections.abc import Awaitable, Callable
+from functools import cached_property, partial
 
 import anyio
 import httpx2
 import uvicorn
+from anyio.abc import TaskGroup
 
 from ..core.errors import RenderJournalError, reason
 from ..core.secrets import redact
 from ..core.text import printable
 from ..diagnosis.domain import expected_domain
-from ..parsers.tap_format import Failure, Start, Stop
-from . import messages
+from ..parsers.tap_format import CALL, READ, Failure, Json, RefusalReason, Start, Stop
+from . import messages, reports
 from .bodies import LARGEST_MESSAGE, JsonBody, body_reader
-from .questions import Route
+from .exchange import SESSION_ID, Exchange, Message, Send, end_to_end
+from .paths import Paths
+from .questions import Questions, Route
 from .recorder import warn
+from .refusals import Refusals
 from .session import Session
 from .settings import Settings
 from .state import Peer, Tap, remember
-from .upstream import REPEATING_REDIRECTS, WELL_KNOWN, Headers, Upstream, end_to_end
+from .upstream import REPEATING_REDIRECTS, Upstream
 
-_Message = MutableMapping[str, Any]
-_Receive = Callable[[], Awaitable[_Message]]
-_Send = Callable[[_Message], Awaitable[None]]
+_Receive = Callable[[], Awaitable[Message]]
 
-_SESSION_ID = "mcp-session-id"
 _PLAIN_ENCODINGS = ("", "identity")
 _DECODED_ENCODINGS = ("gzip", "deflate")
 _FOLLOW_SECONDS = 10
 """How long a host may take to follow a redirect."""
+_VOUCH_AFTER_SECONDS = 2
+"""How long a new client's call may wait for a status, before the tap asks whether that client is accepted."""
+_REFUSALS: dict[RefusalReason, tuple[int, str]] = {
+    "host": (403, "this Host header is not allowed"),
+    "origin": (403, "this Origin header is not allowed"),
+    "path": (404, "only the server's MCP endpoint, its login and its views' files are forwarded"),
+}
 
 
 def serve(url: str, port: int, settings: Settings, announce: Callable[[str], None]) -> None:
@@ -84,61 +91,32 @@ def _listen(port: int) -> socket.socket:
     return listener
 
 
-class _Exchange:
-    """One request of the host, and the way back to it."""
+class _Asked:
+    """One request to the endpoint. It has a session only once the server has accepted its client."""
 
-    def __init__(self, scope: _Message, send: _Send) -> None:
-        self.method: str = scope["method"]
-        self.path: str = scope["path"]
-        self.target: bytes = scope["raw_path"] + (
-            b"?" + scope["query_string"] if scope["query_string"] else b""
-        )
-        self.raw_headers: Headers = scope["headers"]
-        self.headers = httpx2.Headers(self.raw_headers)
-        self.has_started = False
-        self._send = send
+    def __init__(self, exchange: Exchange) -> None:
+        self.exchange = exchange
+        self.client = exchange.client
+        self.session: Session | None = None
+        self.ids: set[str | int] = set()
+
+    @cached_property
+    def message(self) -> Json:
+        """The first message of its body."""
+        return next(iter(messages.objects(messages.decode(self.exchange.body))), {})
 
     @property
-    def public_url(self) -> str:
-        """The URL as it is entered in the host, as far as a tunnel lets it be seen."""
-        scheme = self.headers.get("x-forwarded-proto", "")
-        host = (self.headers.get("x-forwarded-host") or self.headers.get("host", "")).partition(",")[0]
-        if scheme not in ("http", "https"):
-            scheme = "http" if ":" in host else "https"
-        return f"{scheme}://{host.strip()}{self.target.decode('latin-1')}"[:2000]
+    def is_report(self) -> bool:
+        return reports.is_report(str(self.message.get("method")), messages.child(self.message, "params"))
 
-    async def start(self, status: int, headers: Headers) -> None:
-        self.has_started = True
-        await self._send({"type": "http.response.start", "status": status, "headers": headers})
+    @property
+    def is_of_attempt(self) -> bool:
+        return self.message.get("method") in (CALL, READ)
 
-    async def write(self, data: bytes, *, is_last: bool = False) -> None:
-        if data or is_last:
-            await self._send({"type": "http.response.body", "body": data, "more_body": not is_last})
-
-    async def answer(self, status: int, body: bytes) -> None:
-        """Reply in the server's place, in a way that a host in a browser may read."""
-        headers = {"content-type": "application/json", "content-length": str(len(body))}
-        if "origin" in self.headers:
-            headers["access-control-allow-origin"] = self.headers["origin"]
-            headers["access-control-allow-credentials"] = "true"
-            headers["vary"] = "Origin"
-        await self.start(status, httpx2.Headers(headers).raw)
-        await self.write(body, is_last=True)
-
-    async def refuse(self, status: int, why: str, request_id: object = None) -> None:
-        error = {"code": -32000, "message": f"renderjournal tap: {why}"}
-        await self.answer(status, messages.encode({"jsonrpc": "2.0", "id": request_id, "error": error}))
-
-
-class _Asked(NamedTuple):
-    """The requests in one body."""
-
-    session: Session
-    ids: set[str | int]
-
-    def refuse(self, status: int) -> None:
-        for request_id in self.ids:
-            self.session.refused(request_id, status)
+    @property
+    def key(self) -> bytes:
+        """What it shares with its repeat after a redirect."""
+        return hashlib.sha256(self.client + self.exchange.body).digest()
 
 
 class HttpProxy:
@@ -147,12 +125,16 @@ class HttpProxy:
     def __init__(self, tap: Tap, upstream: Upstream) -> None:
         self._tap = tap
         self._upstream = upstream
+        self._paths = Paths(tap, upstream.origin + upstream.url.path)
+        self._refusals = Refusals(tap.recorder)
         # A bare transport follows no redirect, keeps no cookie and adds no header.
         self._transport = httpx2.AsyncHTTPTransport(limits=httpx2.Limits(keepalive_expiry=1))
+        self._accepted: dict[bytes, str] = {}
+        """The clients that the server has accepted, each with the name that it dialled."""
         self._sessions: dict[str, Session] = {}
         self._peers: dict[str, Peer] = {}
         self._redirected: dict[bytes, _Asked] = {}
-        """The requests that the host should send again, by the hash of their body."""
+        """The requests that the host should send again."""
         self._is_down = False
         self._said_down = False
 
@@ -163,11 +145,12 @@ class HttpProxy:
         except OSError as error:
             self._say_down(error)
 
-    async def __call__(self, scope: _Message, receive: _Receive, send: _Send) -> None:
+    async def __call__(self, scope: Message, receive: _Receive, send: Send) -> None:
         """Handle one request, and drop the server's connection as soon as the host drops its own."""
-        exchange = _Exchange(scope, send)
-        if not self._upstream.allows(exchange.path):
-            await exchange.refuse(404, "only the server's MCP endpoint and its login are forwarded")
+        exchange = Exchange(scope, send)
+        if why := self._why_refused(exchange):
+            self._refusals.by_tap(exchange, why)
+            await exchange.refuse(*_REFUSALS[why])
             return
         body = bytearray()
         while (message := await receive())["type"] == "http.request":
@@ -176,10 +159,19 @@ class HttpProxy:
                 await exchange.refuse(413, f"the request is larger than {LARGEST_MESSAGE >> 20} MB")
                 return
             if not message.get("more_body"):
-                await self._handle_until_disconnect(exchange, bytes(body), receive)
+                exchange.body = bytes(body)
+                await self._handle_until_disconnect(exchange, receive)
                 return
 
-    async def _handle_until_disconnect(self, exchange: _Exchange, body: bytes, receive: _Receive) -> None:
+    def _why_refused(self, exchange: Exchange) -> RefusalReason | None:
+        origins = self._tap.settings.origins
+        if exchange.has_foreign_host(origins):
+            return "host"
+        if self._upstream.is_endpoint(exchange.path):
+            return "origin" if exchange.has_foreign_origin(origins) else None
+        return None if self._paths.allows(exchange.method, exchange.path) else "path"
+
+    async def _handle_until_disconnect(self, exchange: Exchange, receive: _Receive) -> None:
         async def cancel_on_disconnect() -> None:
             await receive()
             tasks.cancel_scope.cancel()
@@ -187,50 +179,113 @@ class HttpProxy:
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(cancel_on_disconnect)
             try:
-                await self._handle(exchange, body)
+                if self._upstream.is_endpoint(exchange.path):
+                    await self._handle_endpoint(_Asked(exchange), tasks)
+                else:
+                    await self._forward(exchange, None)
             finally:
                 self._tap.recorder.flush()
                 tasks.cancel_scope.cancel()
 
-    async def _handle(self, exchange: _Exchange, body: bytes) -> None:
-        asked = self._redirected.pop(_digest(body), None) if self._redirected else None
-        if asked is None:
-            session = self._session_for(exchange, body)
-            earlier = session.waiting_ids
-            reply = session.from_host(body, self._route_of(exchange))
+    # ---- Who counts
+
+    async def _handle_endpoint(self, asked: _Asked, tasks: TaskGroup) -> None:
+        async def note_if_slow() -> None:
+            await anyio.sleep(_VOUCH_AFTER_SECONDS)
+            if not asked.session and await self._vouch(asked):
+                self._note(asked)
+
+        exchange = asked.exchange
+        if self._redirected and (first := self._redirected.pop(asked.key, None)):
+            asked = first
+        elif asked.client in self._accepted or (asked.is_report and await self._vouch(asked)):
+            reply = self._note(asked)
             if reply is not None:
                 await exchange.answer(200 if reply else 202, reply)
                 return
-            asked = _Asked(session, session.waiting_ids - earlier)
-            self._tap.recorder.flush()
-        try:
-            status = await self._forward(exchange, body, asked)
-        except httpx2.HTTPError as error:
-            if exchange.has_started:
-                return  # leaving the response unfinished breaks the connection, as the server did
-            status = 502
-            self._record_down()
-            await exchange.refuse(status, self._say_down(error), next(iter(asked.ids), None))
-        if status >= 300 and status not in REPEATING_REDIRECTS:
-            asked.refuse(status)
+        if not asked.session and asked.is_of_attempt:
+            tasks.start_soon(note_if_slow)
+        await self._forward(exchange, asked)
 
-    def _route_of(self, exchange: _Exchange) -> Route:
-        url, _, _ = exchange.public_url.partition("?")
-        domain = expected_domain(exchange.public_url)
-        if (
-            exchange.method == "POST"
-            and url.startswith("https:")
-            and self._upstream.is_endpoint(exchange.path)
-        ):
-            self._tap.recorder.warn_once(f"Reached as {redact(printable(url))}. A ui.domain must be {domain}")
-        return Route(partial(self._upstream.ask, exchange.target, exchange.raw_headers), url, domain)
+    async def _vouch(self, asked: _Asked) -> bool:
+        """Ask the server about a new client whose own request cannot tell, such as a report."""
+        params = messages.child(asked.message, "params")
+        questions = Questions(self._tap, self._route_of(asked.exchange), params)
+        if await anyio.to_thread.run_sync(questions.is_accepted, abandon_on_cancel=True):
+            self._accept(asked)
+        return asked.client in self._accepted
 
-    def _session_for(self, exchange: _Exchange, body: bytes) -> Session:
+    def _accept(self, asked: _Asked) -> None:
+        remember(self._accepted, asked.client, asked.exchange.public_host)
+
+    def _note(self, asked: _Asked) -> bytes | None:
+        """Record an accepted client's request, once. Return the tap's own reply, if it has one."""
+        if asked.session:
+            return None
+        exchange, route = asked.exchange, self._route_of(asked.exchange)
+        if exchange.method == "POST" and route.url and route.url.startswith("https:"):
+            url = redact(printable(route.url))
+            self._tap.recorder.warn_once(f"Reached as {url}. A ui.domain must be {route.expected_domain}")
+        asked.session = self._session_for(exchange)
+        earlier = asked.session.waiting_ids
+        reply = asked.session.from_host(exchange.body, route)
+        asked.ids = asked.session.waiting_ids - earlier
+        self._tap.recorder.flush()
+        return reply
+
+    async def _note_response(self, asked: _Asked, response: httpx2.Response) -> None:
+        status, content_type = response.status_code, response.headers.get("content-type", "")
+        # Anyone may get 200 for a preflight or a front page, and 202 for a notification.
+        is_reply = "event-stream" in content_type or (
+            asked.exchange.method == "POST" and "json" in content_type
+        )
+        may_be_own_fault = (
+            status >= 400 and status not in (401, 403) and not asked.session and asked.is_of_attempt
+        )
+        if (status == 200 and is_reply) or (may_be_own_fault and await self._vouch(asked)):
+            self._accept(asked)
+            self._note(asked)
+        if asked.session and SESSION_ID in response.headers:
+            remember(self._sessions, response.headers[SESSION_ID], asked.session)
+        if status in REPEATING_REDIRECTS:
+            self._await_repeat(asked, status)
+
+    def _note_failure(self, asked: _Asked, status: int) -> None:
+        if asked.session:
+            for request_id in asked.ids:
+                asked.session.refused(request_id, status)
+        # Where the server takes other clients, one that it turns away is no sign of a fault.
+        elif asked.exchange.public_host not in self._accepted.values():
+            self._refusals.by_server(asked.message.get("method"), status)
+        self._tap.recorder.flush()
+
+    def _await_repeat(self, asked: _Asked, status: int) -> None:
+        """A redirected request and its repeat are one request, which fails only if no repeat comes."""
+        key = asked.key
+
+        def give_up() -> None:
+            if self._redirected.get(key) is asked:
+                del self._redirected[key]
+                self._note_failure(asked, status)
+
+        remember(self._redirected, key, asked)
+        asyncio.get_running_loop().call_later(_FOLLOW_SECONDS, give_up)
+
+    def _route_of(self, exchange: Exchange) -> Route:
+        return Route(
+            partial(self._upstream.ask, exchange.target, exchange.raw_headers),
+            exchange.public_url.partition("?")[0],
+            expected_domain(exchange.public_url),
+            partial(self._paths.learn_from_view, exchange.public_host),
+            exchange.began,
+        )
+
+    def _session_for(self, exchange: Exchange) -> Session:
         """A server without sessions gives no sign of who asks, so its clients go by their User-Agent."""
-        session_id, agent = exchange.headers.get(_SESSION_ID), exchange.headers.get("user-agent", "")
+        session_id, agent = exchange.headers.get(SESSION_ID), exchange.headers.get("user-agent", "")
         if session_id in self._sessions:
             return self._sessions[session_id]
-        is_opening = b'"initialize"' in body and b'"clientInfo"' in body
+        is_opening = b'"initialize"' in exchange.body and b'"clientInfo"' in exchange.body
         if is_opening or agent not in self._peers:
             remember(self._peers, agent, Peer())
         session = Session(self._tap, self._peers[agent])
@@ -238,36 +293,35 @@ class HttpProxy:
             remember(self._sessions, session_id, session)
         return session
 
-    async def _forward(self, exchange: _Exchange, body: bytes, asked: _Asked) -> int:
-        request = self._upstream.request(exchange.method, exchange.target, exchange.raw_headers, body)
-        response = await self._transport.handle_async_request(request)
-        response.request = request
-        self._is_down = self._said_down = False
+    # ---- Forwarding
+
+    async def _forward(self, exchange: Exchange, asked: _Asked | None) -> None:
+        request = self._upstream.request(
+            exchange.method, exchange.target, exchange.raw_headers, exchange.body
+        )
         try:
-            if _SESSION_ID in response.headers:
-                remember(self._sessions, response.headers[_SESSION_ID], asked.session)
-            if asked.ids and response.status_code in REPEATING_REDIRECTS:
-                self._await_repeat(body, asked, response.status_code)
-            await self._relay(response, exchange, asked.session)
-        finally:
-            with anyio.CancelScope(shield=True):
-                await response.aclose()
-        return response.status_code
+            response = await self._transport.handle_async_request(request)
+            response.request, status = request, response.status_code
+            self._is_down = self._said_down = False
+            try:
+                if asked:
+                    await self._note_response(asked, response)
+                await self._relay(response, exchange, asked.session if asked else None)
+            finally:
+                with anyio.CancelScope(shield=True):
+                    await response.aclose()
+        except httpx2.HTTPError as error:
+            if exchange.has_started:
+                return  # leaving the response unfinished breaks the connection, as the server did
+            status = 502
+            self._record_down()
+            request_id = asked.message.get("id") if asked else None
+            request_id = request_id if isinstance(request_id, str | int) else None
+            await exchange.refuse(status, self._say_down(error), request_id, with_cors=asked is not None)
+        if asked and status >= 300 and status not in REPEATING_REDIRECTS:
+            self._note_failure(asked, status)
 
-    def _await_repeat(self, body: bytes, asked: _Asked, status: int) -> None:
-        """A redirected request and its repeat are one request, which fails only if no repeat comes."""
-        key = _digest(body)
-
-        def give_up() -> None:
-            if self._redirected.get(key) is asked:
-                del self._redirected[key]
-                asked.refuse(status)
-                self._tap.recorder.flush()
-
-        remember(self._redirected, key, asked)
-        asyncio.get_running_loop().call_later(_FOLLOW_SECONDS, give_up)
-
-    async def _relay(self, response: httpx2.Response, exchange: _Exchange, session: Session) -> None:
+    async def _relay(self, response: httpx2.Response, exchange: Exchange, session: Session | None) -> None:
         encoding = response.headers.get("content-encoding", "").lower()
         reader = self._reader_for(response, exchange, session)
         if not reader or encoding not in (*_PLAIN_ENCODINGS, *_DECODED_ENCODINGS):
@@ -277,9 +331,15 @@ class HttpProxy:
             await exchange.write(b"", is_last=True)
             return
         # A resumed stream can bring the reply to any request.
-        may_change = session.may_change_reply or exchange.method == "GET"
+        may_change = session is not None and (session.may_change_reply or exchange.method == "GET")
         outdated = (b"content-length", b"content-encoding") if may_change or encoding else ()
-        await exchange.start(response.status_code, end_to_end(response.headers.raw, *outdated))
+        headers = end_to_end(response.headers.raw, *outdated)
+        if session is None:  # a browser follows the sign-in's links at once, so they are learned first
+            body = b"".join([reader.feed(chunk) async for chunk in response.aiter_bytes()]) + reader.finish()
+            await exchange.start(response.status_code, headers)
+            await exchange.write(body, is_last=True)
+            return
+        await exchange.start(response.status_code, headers)
         async for chunk in response.aiter_bytes():
             if may_change:
                 await exchange.write(reader.feed(chunk))
@@ -291,12 +351,16 @@ class HttpProxy:
         await exchange.write(rest if may_change else b"", is_last=True)
 
     def _reader_for(
-        self, response: httpx2.Response, exchange: _Exchange, session: Session
+        self, response: httpx2.Response, exchange: Exchange, session: Session | None
     ) -> JsonBody | None:
         content_type = response.headers.get("content-type", "")
-        if exchange.path.startswith(WELL_KNOWN):
-            return body_reader(content_type, self._upstream.allow_login_endpoints)
-        return body_reader(content_type, partial(session.from_server, status=response.status_code))
+        if session:
+            return body_reader(content_type, partial(session.from_server, status=response.status_code))
+        is_page = response.status_code < 400 and "event-stream" not in content_type
+        if is_page and self._paths.is_login(exchange.path):
+            location = response.headers.get("location", "")
+            return JsonBody(partial(self._paths.learn_from_login, exchange, location))
+        return None
 
     def _record_down(self) -> None:
         if not self._is_down:
@@ -310,7 +374,3 @@ class HttpProxy:
             self._said_down = True
             warn(f"{why}. Start it; the tap keeps listening.")
         return why
-
-
-def _digest(body: bytes) -> bytes:
-    return hashlib.sha256(body).digest()

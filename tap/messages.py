@@ -16,6 +16,7 @@ _RESULT_KEYS = ("content", "structuredContent", "_meta", "contents", "tools", "r
 _LINK_HOLDERS = ("_meta", "meta", "annotations", "ui")
 _LINK_KEY = re.compile(r"(?i)(ui.?)?resource.?ur[il]|openai/outputTemplate")
 _LONGEST_VALUE = 400
+_LONGEST_KEY = 64
 
 
 def decode(data: bytes) -> Any:
@@ -89,7 +90,9 @@ def client_of(method: str, params: Json) -> Client | None:
     return Client(
         name=short_text(info.get("name")),
         version=short_text(info.get("version")),
-        capabilities=tuple(short_text(key) or "" for key in [*capabilities, *extensions][:20]),
+        capabilities=tuple(
+            (short_text(key) or "")[:_LONGEST_KEY] for key in [*capabilities, *extensions][:20]
+        ),
         supports_apps=_APPS_EXTENSION in extensions,
     )
 

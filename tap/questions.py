@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Callable
+from datetime import datetime
 from typing import Final, NamedTuple
 
 from ..parsers.tap_format import LIST_TOOLS, READ, Comparison, Json, View
 from .messages import META_PREFIX, OWN_ID_PREFIX, child, objects, view_uri
 from .state import Peer, Tap
-from .views import prepare_view
+from .views import html_of, prepare_view
 
 ASK_SECONDS: Final = 10
 """How long the tap waits for the reply to a request of its own."""
@@ -23,12 +24,20 @@ class Route(NamedTuple):
     url: str | None = None
     """What the host asked for, without the query. None for stdio."""
     expected_domain: str | None = None
+    on_page: Callable[[bytes], None] | None = None
+    """Is shown the server's own HTML of each view."""
+    began: datetime | None = None
+    """When the request came, which for a new client is before it is noted."""
 
 
 def prepare_views(tap: Tap, route: Route, uri: str, result: Json) -> View | None:
     """Change each page in the result of a read, and return the shape of the first."""
     listed_ui = tap.listed_ui.get(view_uri(uri) or "", {})
-    views = [prepare_view(item, uri, listed_ui, tap.settings) for item in objects(result.get("contents"))]
+    items = objects(result.get("contents"))
+    for item in items:
+        if route.on_page and (html := html_of(item)):
+            route.on_page(html)
+    views = [prepare_view(item, uri, listed_ui, tap.settings) for item in items]
     view = next(filter(None, views), None)
     if view and "domain" in view.ui:
         view.url, view.expected_domain = route.url, route.expected_domain
@@ -45,6 +54,10 @@ class Questions:
         self._envelope = {
             key: value for key, value in child(params, "_meta").items() if key.startswith(META_PREFIX)
         }
+
+    def is_accepted(self) -> bool:
+        """Find out whether the server takes requests from this client."""
+        return bool(self._reply_to(LIST_TOOLS, {}))
 
     def list_tools(self, peer: Peer) -> None:
         """Learn which tools link a view, which a host with a cached list does not ask."""
@@ -73,8 +86,10 @@ class Questions:
         return prepare_views(self._tap, self.route, uri, self._ask(READ, {"uri": uri}))
 
     def _ask(self, method: str, params: Json) -> Json:
+        return child(self._reply_to(method, params), "result")
+
+    def _reply_to(self, method: str, params: Json) -> Json:
         if self._envelope:
             params = {**params, "_meta": self._envelope}
         request_id = f"{OWN_ID_PREFIX}{next(self._tap.numbers)}"
-        reply = self.route.ask({"jsonrpc": "2.0", "id": request_id, "method": method, "params": params})
-        return child(reply, "result")
+        return self.route.ask({"jsonrpc": "2.0", "id": request_id, "method": method, "params": params})

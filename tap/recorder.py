@@ -19,6 +19,8 @@ from .settings import Settings
 FILE_BYTES: Final = 2 * 2**20
 FOLDER_BYTES: Final = 16 * 2**20
 FOLDER_FILES: Final = 200
+OWN_FILES: Final = 4
+"""One tap keeps no more, so that a flood through it cannot push out all that others recorded."""
 FILE_NAME: Final = re.compile(r"tap-(?P<opened>\d{4}-\d\d-\d\d-\d{6})-(?P<pid>\d+)-\d+\.jsonl")
 TIME_IN_NAME: Final = "%Y-%m-%d-%H%M%S"
 _MOST_WARNINGS = 20
@@ -35,6 +37,7 @@ class Recorder:
         self._lock = threading.Lock()
         self._file: FileIO | None = None
         self._files_opened = 0
+        self._own_files: deque[Path] = deque()
         self._warnings: set[str] = set()
 
     def add(self, line: Line) -> None:
@@ -80,10 +83,14 @@ class Recorder:
             self._file = None
         folder = self._settings.folder
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if len(self._own_files) >= OWN_FILES:
+            with suppress(OSError):
+                self._own_files.popleft().unlink()
         _make_room(folder)
         self._files_opened += 1
         name = f"tap-{datetime.now(UTC):{TIME_IN_NAME}}-{os.getpid()}-{self._files_opened}.jsonl"
         self._file = FileIO(folder / name, "a")
+        self._own_files.append(folder / name)
         return self._file
 
 

@@ -4,6 +4,7 @@ A tunnel lets anyone send a report, so each is typed, and capped in size and rat
 """
 
 import base64
+import re
 import time
 from collections import Counter
 from typing import Final
@@ -74,6 +75,7 @@ class ReportGate:
             line.refused = "too frequent"
         else:
             self._accepted[report.page] += 1
+            report.failed_loads = [(tag, _recorded_url(tag, url)) for tag, url in report.failed_loads]
             line.report = report
             return line
         self._refused += 1
@@ -81,6 +83,14 @@ class ReportGate:
 
     def _is_flooding(self, page: str) -> bool:
         return self._accepted[page] >= REPORTS_A_MINUTE_PER_PAGE or self._accepted.total() >= REPORTS_A_MINUTE
+
+
+def _recorded_url(tag: str, url: str) -> str:
+    """A build names scripts and style sheets. Any other URL mostly comes from the result."""
+    if tag in ("script", "link"):
+        return re.sub(r"(?<=//)[^/]*@", "", url)
+    match = re.match(r"(?i)(?:(https?:)?(//)(?:[^/]*@)?([^/]*)|([a-z]+:))?", url)
+    return f"{''.join(match.groups('')) if match else ''}/…"
 
 
 def _decode(encoded: object) -> Report | None:

@@ -2,7 +2,7 @@
 
 import copy
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from ..parsers import tap_format as lines
 from ..parsers.tap_format import CALL, LIST_RESOURCES, LIST_TOOLS, OPENING_METHODS, READ, Json
@@ -14,6 +14,8 @@ from .views import change_metadata
 
 _READ_BEFORE_FORWARDING = frozenset({*OPENING_METHODS, LIST_TOOLS, LIST_RESOURCES, READ})
 _LIST_AFTER_SECONDS = 3
+LONGEST_BATCH: Final = 10
+"""The rest of a longer one passes unrecorded, so that one request cannot fill the folder."""
 
 
 class _Pending(NamedTuple):
@@ -46,7 +48,7 @@ class Session:
         """Note a message of the host. Return the tap's own reply, or None if it is for the server."""
         try:
             document = messages.decode(data)
-            for message in objects(document):
+            for message in objects(document)[:LONGEST_BATCH]:
                 method, params = short_text(message.get("method")), child(message, "params")
                 if method and message is document and reports.is_report(method, params):
                     return self._answer_report(method, message.get("id"), params, route)
@@ -83,6 +85,7 @@ class Session:
         peer, number = self._peer, next(self._tap.numbers)
         peer.client = messages.client_of(method, params) or peer.client
         line = lines.Request(method=method, id=short_text(str(request_id)) or "", number=number, size=size)
+        line.time = route.began or line.time
         if method in OPENING_METHODS:
             line.client = peer.client
         elif method == LIST_TOOLS:
@@ -154,7 +157,10 @@ class Session:
         if not self._tap.settings.name:
             self._recorder.server = messages.server_name(result) or self._recorder.server
         try:
-            return not reply.failed and self._inspect_result(result, reply, pending)
+            is_changed = not reply.failed and self._inspect_result(result, reply, pending)
+            if is_changed and "ttlMs" in result:  # the change must not outlive the tap in a cache
+                result["ttlMs"] = 0
+            return is_changed
         finally:
             self._recorder.add(reply)
 

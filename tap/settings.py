@@ -18,3 +18,7 @@ class Settings(NamedTuple):
     """Without one, the server is called what it calls itself."""
     beacon: bool = True
     experiments: "tuple[Experiment, ...]" = ()
+    forwarded: tuple[str, ...] = ()
+    """Prefixes of the paths that the HTTP tap forwards, beyond those that the server points to."""
+    origins: tuple[str, ...] = ()
+    """The sites whose pages may use the HTTP tap's endpoint, beyond loopback and Claude's."""

@@ -1,11 +1,10 @@
-"""The one HTTP server behind the tap: which requests may reach it, and with which headers."""
+"""The one HTTP server behind the tap: where it is, and with which headers it is asked."""
 
 import re
 import socket
-from collections.abc import Iterable
 from contextlib import suppress
 from typing import Final
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 import httpx2
 
@@ -14,34 +13,20 @@ from ..diagnosis.metadata import is_loopback
 from ..parsers.tap_format import Json
 from . import messages
 from .bodies import body_reader
+from .exchange import Headers, end_to_end
 from .questions import ASK_SECONDS
-from .state import remember
 
-Headers = list[tuple[bytes, bytes]]
-
-WELL_KNOWN: Final = "/.well-known/"
 CONNECT_SECONDS: Final = 10
 REPEATING_REDIRECTS: Final = (307, 308)
 """A client sends the same request again, as from /mcp to /mcp/."""
-_DEFAULT_LOGIN_PATHS = ("/authorize", "/token", "/register")
-_USUAL_LOGIN_PAGES = ("/login", "/login/callback", "/consent", "/auth/callback")
-_HOP_BY_HOP = frozenset(
-    {b"connection", b"keep-alive", b"proxy-connection", b"te", b"trailer", b"transfer-encoding", b"upgrade"}
-)
-
-
-def end_to_end(headers: Iterable[tuple[bytes, bytes]], *also_without: bytes) -> Headers:
-    """Return the headers that a proxy passes on."""
-    return [(name, value) for name, value in headers if name.lower() not in {*_HOP_BY_HOP, *also_without}]
 
 
 class Upstream:
-    """A tunnel exposes the tap, so only the MCP endpoint and its login can be reached through it."""
+    """The server at the one URL that the tap was given."""
 
     def __init__(self, url: str) -> None:
         self.url = _parse(url)
         self.is_loopback = is_loopback(url)
-        self._named_paths: dict[str, None] = {}
 
     @property
     def origin(self) -> str:
@@ -61,25 +46,6 @@ class Upstream:
         """Tell whether a decoded path is the MCP endpoint's."""
         return path.rstrip("/") == self.url.path.rstrip("/")
 
-    def allows(self, path: str) -> bool:
-        """Tell whether a request for this decoded path may be forwarded."""
-        if self.is_endpoint(path):
-            return True
-        if re.search(r"\.\.|[\\%]", path):  # the server might read it as another path
-            return False
-        return path.startswith(WELL_KNOWN) or path in _DEFAULT_LOGIN_PATHS or path in self._named_paths
-
-    def allow_login_endpoints(self, metadata: bytes) -> bytes:
-        """Let through the endpoints that the server's OAuth metadata names, and return it unchanged."""
-        for document in messages.objects(messages.decode(metadata)):
-            urls = [str(url) for key, url in document.items() if key.endswith(("_endpoint", "jwks_uri"))]
-            if "authorization_endpoint" in document:
-                urls += _USUAL_LOGIN_PAGES
-            for url in urls:
-                with suppress(ValueError):
-                    remember(self._named_paths, unquote(urlsplit(url).path), None)
-        return metadata
-
     def request(self, method: str, target: bytes, headers: Headers, body: bytes) -> httpx2.Request:
         """Return the host's request as the server gets it."""
         dropped = [b"accept-encoding", b"content-length", b"expect"]
@@ -95,7 +61,10 @@ class Upstream:
         )
 
     def ask(self, target: bytes, headers: Headers, request: Json) -> Json:
-        """Send a request of the tap's own with the host's login and session, and return the reply."""
+        """Send a request of the tap's own with the host's login and session, and return the reply.
+
+        It is empty if none comes, or if the server turns the request away.
+        """
         replies: list[Json] = []
 
         def keep(data: bytes) -> bytes:
@@ -111,7 +80,8 @@ class Upstream:
             response = send(client, target)
             if response.next_request and self.is_endpoint(response.next_request.url.path):
                 response = send(client, response.next_request.url.raw_path)
-            if reader := body_reader(response.headers.get("content-type", ""), keep):
+            reader = body_reader(response.headers.get("content-type", ""), keep)
+            if reader and response.is_success:
                 for chunk in response.iter_bytes():
                     reader.feed(chunk)
                     if replies:

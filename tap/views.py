@@ -43,7 +43,7 @@ def prepare_view(item: Json, uri: str, listed_ui: Json, settings: Settings) -> V
     `listed_ui` is the `_meta.ui` of the view's entry in resources/list. An item that is not a page
     stays as it is, and gives None.
     """
-    html = _html_of(item)
+    html = html_of(item)
     if html is None or not _is_page(item, html):
         return None
     change_metadata(item, settings)
@@ -70,7 +70,8 @@ def change_metadata(item: Json, settings: Settings) -> None:
         child(item, "_meta", "ui").pop("domain", None)
 
 
-def _html_of(item: Json) -> bytes | None:
+def html_of(item: Json) -> bytes | None:
+    """Return the text or the blob of one item of a read's result."""
     if isinstance(item.get("text"), str):
         return str(item["text"]).encode(errors="surrogatepass")
     try:

@@ -93,6 +93,7 @@ def _server_json(name: str, server: ConfiguredServer) -> dict[str, Any]:
         "program": shared_program(server.command or "") or None,
         "url": shared_connector_url(server.url or ""),
         "skipped": bool(server.skipped),
+        "tapped": bool(server.tap),
     }
 
 

@@ -20,6 +20,8 @@ from .locations import Machine
 ASSUMED_PATH: Final = ("/usr/local/bin", "/opt/homebrew/bin", "/usr/bin", "/bin", "/usr/sbin", "/sbin")
 """What Claude has been seen to search on macOS."""
 _VARIABLE = re.compile(r"\$\{([^}]+)\}")
+_OUR_PROGRAM = re.compile(r"(?i)(?:^|[\\/])renderjournal(?:\.exe|\.cli|[@=\[].*)?$")
+_TAP_OPTIONS_WITH_VALUE = ("--name", "--out", "--try")
 
 
 class ConfiguredServer(Struct, kw_only=True):
@@ -34,6 +36,8 @@ class ConfiguredServer(Struct, kw_only=True):
     """Why Claude skips it, in our own words. Empty if it does not."""
     bundled_runtime: bool = False
     """An extension that runs on Claude's own Node.js or uv, whatever is on the PATH."""
+    tap: list[str] = []
+    """The words that start the tap in front of it. `command` and `args` are the server's own."""
 
 
 class ConfigFile(Struct, kw_only=True):
@@ -89,6 +93,15 @@ def configured_servers(machine: Machine | None = None) -> dict[str, ConfiguredSe
     return servers
 
 
+def configured_server(name: str, for_a_url: str, machine: Machine | None = None) -> ConfiguredServer:
+    """Return the server of this name. `for_a_url` is the advice for one that no config names."""
+    servers = configured_servers(machine)
+    if name not in servers:
+        known = f"It has: {', '.join(sorted(servers))}." if servers else "No configured server was found."
+        raise RenderJournalError(f"Claude's config has no server named {name!r}", f"{known} {for_a_url}")
+    return servers[name]
+
+
 def read_config(path: Path) -> ConfigFile:
     """Read one config. A fault in the file or in an entry is noted, not raised, so that it hides no other."""
     config = ConfigFile(path=path)
@@ -127,7 +140,7 @@ def _server_from(entry: Any) -> ConfiguredServer:
     if not isinstance(entry, dict):
         return ConfiguredServer(skipped="it is not an object")
     command, url, args = entry.get("command"), entry.get("url"), entry.get("args")
-    return ConfiguredServer(
+    server = ConfiguredServer(
         command=command if isinstance(command, str) else None,
         args=[_as_text(each) for each in args] if isinstance(args, list) else [],
         env=_as_texts(entry.get("env")),
@@ -135,6 +148,24 @@ def _server_from(entry: Any) -> ConfiguredServer:
         headers=_as_texts(entry.get("headers")),
         skipped=_why_skipped(entry),
     )
+    words = [server.command or "", *server.args]
+    while (start := _start_of_tapped_command(words)) < len(words):
+        server.tap, words = server.tap + words[:start], words[start:]
+        server.command, *server.args = words
+    return server
+
+
+def _start_of_tapped_command(words: Sequence[str]) -> int:
+    """Return where the server's own command begins behind `renderjournal tap`, or else the end."""
+    after_tap = (
+        at + 1 for at in range(1, len(words)) if words[at] == "tap" and _OUR_PROGRAM.search(words[at - 1])
+    )
+    start = next(after_tap, len(words))
+    while start < len(words) and words[start].startswith("-"):
+        if words[start] == "--":
+            return start + 1
+        start += 2 if words[start] in _TAP_OPTIONS_WITH_VALUE else 1
+    return start
 
 
 def _why_skipped(entry: Mapping[str, Any]) -> str:

@@ -7,10 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from renderjournal.core.events import SERVER_PATH
+from renderjournal.core.events import SERVER_PATH, SERVER_READY
 from renderjournal.diagnosis.config_checks import check_configs
 from renderjournal.parsers.claude.config import config_files, configured_servers, launch_of
 from renderjournal.parsers.claude.locations import Machine
+from renderjournal.tap.settings import Settings
+from renderjournal.workflows.tap_setup import config_entry
 from tests.diagnosis.events import event
 
 GOOD = {"command": sys.executable}
@@ -139,3 +141,60 @@ def test_extensions_are_servers_too(tmp_path):
     put(data / "Claude Extensions/broken/manifest.json", "{")
     assert configured_servers(machine)["Sheets"].args == [f"{path.parent}/index.js", "/a", "/b"]
     assert [each.cause for each in checked(machine)] == ["extension-unreadable"]
+
+
+@pytest.mark.parametrize(
+    "tap",
+    [
+        "renderjournal tap --name tap --",
+        "C:\\bin\\renderjournal.exe tap --no-beacon --try mime",
+        "uv run -- renderjournal tap --out=/a --",
+        "uvx renderjournal@latest tap -- python -E -m renderjournal tap --",
+        "",
+    ],
+)
+def test_the_taps_entry_is_unwrapped(tmp_path, tap):
+    own = ["node", "/src/renderjournal/server.js", "tap", "--", "x"]
+    command, *args = [*tap.split(), *own]
+    server = configured_servers(linux(tmp_path, {"charts": {"command": command, "args": args}}))["charts"]
+    assert (server.tap, [server.command, *server.args]) == (tap.split(), own)
+
+
+def test_both_the_tap_and_the_server_behind_it_are_checked(tmp_path):
+    entry = {"command": str(tmp_path / "gone/renderjournal"), "args": ["tap", "--", "no-such-program"]}
+    findings = checked(linux(tmp_path, {"charts": entry}))
+    assert [each.cause for each in findings] == ["command-not-on-path", "server-start-failed"]
+
+
+def test_the_taps_entry_runs_the_program_that_claude_would(tmp_path, monkeypatch):
+    claudes, shells = program(tmp_path / "claude"), program(tmp_path / "shell")
+    monkeypatch.setenv("PATH", str(shells.parent))
+    machine = linux(tmp_path, {"charts": {"command": "charts-mcp"}}, PATH=str(shells.parent))
+    entry, steps = config_entry("charts", [], Settings(tmp_path), machine)
+    assert (entry["args"][-1], "not on Claude's PATH" in steps) == ("charts-mcp", True)
+    monkeypatch.setattr("renderjournal.parsers.claude.config.ASSUMED_PATH", [str(claudes.parent)])
+    entry, steps = config_entry("charts", [], Settings(tmp_path), machine)
+    assert (Path(entry["args"][-1]), "PATH" in steps) == (claudes, False)
+
+
+@pytest.mark.parametrize(
+    ("args", "warns"),
+    [
+        (["HOME/Documents/my app/server.js"], True),
+        (["--directory", "HOME/Desktop/app"], True),
+        (["-m", "renderjournal", "tap", "--", sys.executable, "HOME/Downloads/server.py"], True),
+        (["HOME/code/server.js", "HOME/Desktop"], False),
+        (["HOME/Documents2/server.js"], False),
+    ],
+)
+def test_a_folder_that_macos_protects(tmp_path, args, warns):
+    servers = {"charts": {**GOOD, "args": [arg.replace("HOME", tmp_path.as_posix()) for arg in args]}}
+    put(tmp_path / "Library/Application Support/Claude/claude_desktop_config.json", {"mcpServers": servers})
+    mac = Machine("darwin", tmp_path, {})
+    assert [(each.cause, each.severity) for each in checked(mac)] == [
+        ("config-folder-protected", "warning")
+    ] * warns
+    assert [each.severity for each in checked(mac, [event(0, SERVER_READY, "charts")])] == ["note"] * warns
+    assert ("macOS protects" in config_entry("charts", [], Settings(tmp_path), mac)[1]) == warns
+    assert "macOS protects" in config_entry("charts", [], Settings(tmp_path / "Desktop/tap"), mac)[1]
+    assert checked(linux(tmp_path, servers)) == []

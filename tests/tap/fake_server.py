@@ -8,7 +8,11 @@ from pathlib import Path
 def answer(spec, request):
     method, params = request["method"], request.get("params", {})
     results = {
-        "initialize": {"protocolVersion": "2025-11-25", "capabilities": {}, "serverInfo": {"name": "fake"}},
+        "initialize": {
+            "protocolVersion": "2025-11-25",
+            "capabilities": {"tools": {}, "resources": {}},
+            "serverInfo": {"name": "fake", "version": "1"},
+        },
         "tools/list": {"tools": spec.get("tools", [])},
         "resources/list": {"resources": spec.get("resources", [])},
         "tools/call": spec.get("results", {}).get(params.get("name")),
@@ -17,6 +21,8 @@ def answer(spec, request):
     reply = {"result": results.get(method)}
     if reply["result"] is None:
         reply = {"error": {"code": -32602, "message": f"Nothing for {params}"}}
+    elif "ttlMs" in spec:
+        reply["result"]["ttlMs"] = spec["ttlMs"]
     return json.dumps({"jsonrpc": "2.0", "id": request["id"], **reply}).replace("NONCE", str(request["id"]))
 
 

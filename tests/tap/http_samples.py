@@ -28,9 +28,15 @@ class Scripted(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body)
 
+    def do_HEAD(self):
+        self.reply(200, b"")
+
     def do_GET(self):
         self.server.seen.append((self.path, self.headers))
-        if self.path == "/mcp":
+        if file := self.server.spec.get("files", {}).get(self.path.partition("?")[0]):
+            status, body, headers = file
+            self.reply(status, body.encode(), *headers.items())
+        elif self.path == "/mcp":
             self.send_response(200)
             self.send_header("Content-Type", "text/event-stream")
             self.end_headers()
@@ -51,7 +57,12 @@ class Scripted(BaseHTTPRequestHandler):
         self.server.seen.append((self.path, self.headers))
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.received.append(request)
+        request = request[0] if isinstance(request, list) else request
         style = self.headers.get("X-Style", "")
+        if request.get("method") == "tools/call":
+            style = self.headers.get("X-Call-Style", style)
+        if (login := self.server.spec.get("login")) and self.headers.get(login[0]) != login[1]:
+            style = "401"
         if style == "redirect" and self.path == "/mcp":
             return self.reply(307, b"", ("Location", "/mcp/"))
         if style == "hang":
@@ -100,7 +111,7 @@ class RemoteHost(Host):
         self.folder, self.headers = work / "tap", dict(TUNNEL)
         self._ids, self._parts = itertools.count(1), ExitStack()
         self._upstream = self._parts.enter_context(scripted(spec))
-        self._url = self._parts.enter_context(tapped(self.folder, self._upstream.url, *options)).url
+        self.url = self._parts.enter_context(tapped(self.folder, self._upstream.url, *options)).url
         client = httpx2.Client(trust_env=False, timeout=60, follow_redirects=True)
         self._client = self._parts.enter_context(client)
 
@@ -115,7 +126,7 @@ class RemoteHost(Host):
         self._upstream.spec = spec
 
     def send(self, **message):
-        return self._client.post(self._url, json={"jsonrpc": "2.0", **message}, headers=self.headers)
+        return self._client.post(self.url, json={"jsonrpc": "2.0", **message}, headers=self.headers)
 
     def request(self, method, params):
         return self.send(id=next(self._ids), method=method, params=params).json()

@@ -237,6 +237,22 @@ def test_print_config_gives_an_entry_that_runs_and_that_a_plain_scan_reads(cli, 
     assert (attempt["server"], attempt["experiments"]) == ("charts", ["mime"])
 
 
+def test_the_probe_and_doctor_see_the_server_behind_the_taps_entry(cli, home, tmp_path, monkeypatch):
+    monkeypatch.setenv("CLAUDE_USER_DATA_DIR", str(home))
+    spec = tmp_path / "spec.json"
+    spec.write_text(json.dumps(server(views={URI: view(mime="text/html")})))
+    printed = cli(
+        "tap", "--out", tmp_path / "tap", "--try", "mime", "--print-config", "--", *FAKE_SERVER, spec
+    )
+    assert "with any token, so do not share it" in printed.stderr
+    config = {"mcpServers": {"charts": json.loads(printed.stdout)}}
+    (home / "claude_desktop_config.json").write_text(json.dumps(config))
+    assert "mime-unsupported" in cli("probe", "--server", "charts", status=1).stdout
+    assert not (tmp_path / "tap").exists()
+    assert "through the tap" in cli("doctor").stdout
+    assert cli.json("doctor")["configs"][0]["servers"][0]["tapped"]
+
+
 @pytest.mark.parametrize(
     ("words", "said"),
     [
@@ -245,6 +261,9 @@ def test_print_config_gives_an_entry_that_runs_and_that_a_plain_scan_reads(cli, 
         (["--no-beacon", "--try", "handshake", "--", "x"], "needs the beacon"),
         (["localhost:3000/mcp"], "not an HTTP URL"),
         (["http://127.0.0.1:1/mcp", "--port", "1"], "the server's own"),
+        (["http://127.0.0.1:1/mcp", "--forward", "static"], "the start of a path"),
+        (["http://127.0.0.1:1/mcp", "--allow-origin", "*"], "a scheme and a host"),
+        (["--forward", "/a", "--", "x"], "are for a URL"),
     ],
 )
 def test_a_wrong_command_line_says_what_is_wrong(cli, words, said):
@@ -255,6 +274,9 @@ def test_print_config_for_a_url_gives_the_steps_with_a_tunnel(cli):
     steps = cli("tap", "https://example.com/v1/mcp", "--port", 9000, "--print-config").stdout
     assert "--url http://127.0.0.1:9000\n" in steps
     assert "renderjournal domain https://TUNNEL/v1/mcp" in steps
+    steps = cli("tap", "https://example.com/mcp?a=1&b=2", "--print-config").stdout
+    assert "Add https://TUNNEL/mcp?a=1&b=2 as" in steps
+    assert 'renderjournal domain "https://TUNNEL/mcp?a=1&b=2"' in steps
 
 
 def test_the_status_follows_a_tap_until_it_is_killed(tmp_path, home):

@@ -105,10 +105,11 @@ def test_only_the_endpoint_and_its_login_are_forwarded(setup):
 
 
 def test_a_report_is_answered_with_cors_headers_and_not_forwarded(setup):
-    origin = {"origin": "https://host.example"}
+    origin = {"origin": "http://localhost:6274"}
     response = setup.post("resources/read", origin, uri=report_uri(uri=""))
     assert response.headers["access-control-allow-origin"] == origin["origin"]
-    assert (response.json()["id"], setup.upstream.seen) == (1, [])
+    assert response.json()["id"] == 1
+    assert [each["method"] for each in setup.upstream.received] == ["tools/list"]  # is this client accepted?
 
 
 def test_a_server_without_sessions_still_lists_the_report_tool_to_the_right_client(setup):

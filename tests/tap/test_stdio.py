@@ -44,6 +44,18 @@ child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(300)"])
 print(os.getpid(), child.pid, flush=True)
 time.sleep(0 if "leaves" in sys.argv else 300)
 """
+# A second SIGTERM kills it, as after Node's process.once.
+SAVER = """
+import signal, sys, time
+def save(*_):
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    time.sleep(0.3)
+    open(sys.argv[1], "w").close()
+    sys.exit()
+signal.signal(signal.SIGTERM, save)
+print(flush=True)
+time.sleep(300)
+"""
 
 
 def python(script, *words):
@@ -133,6 +145,16 @@ else:
             assert tap.wait(60) == 40 + number
         assert diagnosis_of(tmp_path).findings == []
 
+    @pytest.mark.parametrize("launcher", ['"$@"; true', '"$@" & trap "kill $!; wait" TERM; wait'])
+    def test_a_server_behind_a_launcher_gets_one_sigterm_and_time_to_save(tmp_path, launcher):
+        saved = tmp_path / "saved"
+        command = ["sh", "-c", launcher, "-", sys.executable, "-c", SAVER, saved]
+        with start_tap(tmp_path, "--", *command) as tap:
+            tap.stdout.readline()
+            tap.terminate()
+            tap.wait(60)
+        assert saved.exists()
+
     def test_a_server_that_dies_by_a_signal_takes_the_tap_the_same_way(tmp_path):
         with start_tap(tmp_path, *python("import os; os.kill(os.getpid(), 15)")) as tap:
             assert tap.wait(60) == -signal.SIGTERM
@@ -178,6 +200,13 @@ def test_the_file_holds_no_argument_and_no_result(tmp_path):
         host.ask("resources/read", uri="file:///secret.txt")
         host.ask("resources/read", uri="ui://fake/show?secret")
         host.read()
+        urls = [
+            "https://me:secret@cdn.example/secret.png",
+            "//cdn.example/secret",
+            "secret.png",
+            "blob:secret",
+        ]
+        host.read(report_uri(failedLoads=[["img", url] for url in urls]))
     written = b"".join(raw_lines(host.folder))
     assert not [word for word in (b"secret", b"Marrakesh", b"high", b"Hello") if word in written]
     assert recorded(host.folder, "reply")[2]["keys"] == ["content", "structuredContent", "_meta"]

@@ -90,3 +90,13 @@ def test_mime_and_no_domain_change_the_item_and_its_list_entry(tmp_path):
                 {"ui": {"prefersBorder": True}},
             )
         assert untouched == other
+
+
+def test_only_what_the_tap_changed_loses_its_time_in_the_cache(tmp_path):
+    data = {"contents": [{"uri": "ui://fake/data", "mimeType": "application/json", "text": "{}"}]}
+    spec = server(views={URI: view(), "ui://fake/data": data}, resources=[{"uri": URI}], ttlMs=86_400_000)
+    with Host(tmp_path, spec, "--try", "control", "--try", "mime") as host:
+        host.connect()
+        changed = [host.ask("tools/list"), host.ask("resources/list"), host.ask("resources/read", uri=URI)]
+        assert [each["ttlMs"] for each in changed] == [0, 0, 0]
+        assert host.ask("resources/read", uri="ui://fake/data")["ttlMs"] == spec["ttlMs"]
