@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from ..core.events import Event
-from ..core.findings import Finding, Severity, causes, make_finding
+from ..core.findings import Finding, Severity, causes, failed_stages, make_finding
 from ..core.text import printable
-from ..parsers.tap_format import Refusal, Report, Request
-from .csp import origin_of
+from ..parsers.tap_format import PATH_LEFT_OUT, Refusal, Report, Request
 from .tap_join import Recording
 
 Refused = list[tuple[Event, Refusal]]
@@ -25,9 +24,10 @@ def refused_loads(recording: Recording, tap: str, start: float, end: float) -> R
 
 def without_refused_loads(report: Report, refused: Refused) -> Report:
     """Return a report without the failed loads that were the tap's doing."""
-    origins = {line.origin.lower() for _, line in refused}
+    # Of an image only the origin is recorded.
+    starts = tuple(line.origin + path for _, line in refused for path in (line.allow, PATH_LEFT_OUT))
     return replace(
-        report, failed_loads=[each for each in report.failed_loads if origin_of(each[1]) not in origins]
+        report, failed_loads=[each for each in report.failed_loads if not each[1].startswith(starts)]
     )
 
 
@@ -38,7 +38,9 @@ def blame_tap(refused: Refused, findings: list[Finding], *, shown: bool) -> list
     loads = {line.load for _, line in refused}
     symptoms = causes()["tap-refused-load"].absorbs if loads.intersection(_CODE_AND_DATA) else ()
     others = [finding for finding in findings if finding.cause not in symptoms]
-    is_fatal = len(others) < len(findings) or ("script" in loads and not shown)
+    is_fatal = failed_stages(each for each in findings if each.cause in symptoms) or (
+        "script" in loads and not shown
+    )
     return [_finding("tap-refused-load", refused, "error" if is_fatal else "warning"), *others]
 
 

@@ -16,6 +16,7 @@ READ: Final = "resources/read"
 LIST_TOOLS: Final = "tools/list"
 LIST_RESOURCES: Final = "resources/list"
 OPENING_METHODS: Final = ("initialize", "server/discover")
+PATH_LEFT_OUT: Final = "/…"
 PATIENCE_SECONDS: Final = 30
 """How long a host may take to read the view of a tool that it called."""
 

@@ -12,7 +12,7 @@ from typing import Final
 import msgspec
 
 from ..core.events import BEACON_TOOL, BEACON_URI
-from ..parsers.tap_format import CALL, READ, Beacon, Json, Report
+from ..parsers.tap_format import CALL, PATH_LEFT_OUT, READ, Beacon, Json, Report
 from .messages import META_PREFIX, child, short_text
 
 LONGEST_REPORT: Final = 2048
@@ -90,7 +90,7 @@ def _recorded_url(tag: str, url: str) -> str:
     if tag in ("script", "link"):
         return re.sub(r"(?<=//)[^/]*@", "", url)
     match = re.match(r"(?i)(?:(https?:)?(//)(?:[^/]*@)?([^/]*)|([a-z]+:))?", url)
-    return f"{''.join(match.groups('')) if match else ''}/…"
+    return "".join(match.groups("") if match else ()) + PATH_LEFT_OUT
 
 
 def _decode(encoded: object) -> Report | None:

@@ -112,6 +112,12 @@ BLANK = {"settled": True, "failedLoads": [["script", f"{PUBLIC}/hush/a.js"]]}
         ("script", {"settled": True, "errors": [["TypeError: Failed to fetch", 1]]}, ["tap-refused-load"]),
         ("script", None, ["tap-refused-load"]),
         ("font", {"settled": True}, ["handshake-missing", "tap-refused-load warning"]),
+        ("image", {"failedLoads": [["img", f"{PUBLIC}/hush/a.png"]]}, ["tap-refused-load warning"]),
+        (
+            "font",
+            {"failedLoads": [["script", f"{PUBLIC}/gone.js"]]},
+            ["asset-unreachable", "tap-refused-load warning"],
+        ),
         ("document", {"settled": True}, ["handshake-missing"]),
     ],
 )

@@ -1,5 +1,9 @@
 """Anyone can reach the HTTP tap, but only the clients that the server accepts write evidence."""
 
+import json
+from contextlib import closing
+from http.client import HTTPConnection
+
 import httpx2
 import pytest
 
@@ -54,9 +58,9 @@ def test_a_client_counts_from_its_first_request_after_a_restart(tmp_path):
     with RemoteHost(tmp_path, server()) as host:
         assert "received" in post(host, REPORT, {"user-agent": "reports"}).text
         assert post(host, CALL, {"x-call-style": "500"}).status_code == 500
-        with pytest.raises(httpx2.ReadTimeout):
-            post(host, CALL, {"x-call-style": "hang"}, timeout=6)
-        wait_for(lambda: len(recorded(host.folder, "request")) == 2)
+        with closing(HTTPConnection("127.0.0.1", httpx2.URL(host.url).port)) as waiting:
+            waiting.request("POST", "/mcp", json.dumps(CALL), {"x-call-style": "hang"})
+            wait_for(lambda: len(recorded(host.folder, "request")) == 2)
     assert [line["status"] for line in recorded(host.folder, "reply")] == [500]
     assert len(recorded(host.folder, "beacon")) == 1
 
