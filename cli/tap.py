@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NoReturn
 import click
 
 from ..core.errors import RenderJournalError, reason
+from ..core.probe_marks import PROBE_VARIABLE
 from ..core.user_folder import tap_folder
 from ..tap.settings import DEFAULT_PORT, EXPERIMENTS, Settings
 from .output import echo, echo_err
@@ -95,9 +96,11 @@ def tap(
 
 
 def _tap_command(command: tuple[str, ...], settings: Settings) -> NoReturn:
-    from ..tap.process import ServerProcess, exit_like
+    from ..tap.process import ServerProcess, exit_like, run_untapped
 
     try:
+        if PROBE_VARIABLE in os.environ:
+            exit_like(run_untapped(command))
         server = ServerProcess(command)
     except OSError as error:
         _record_failed_start(command, settings)

@@ -16,6 +16,7 @@ import uvicorn
 from anyio.abc import TaskGroup
 
 from ..core.errors import RenderJournalError, reason
+from ..core.probe_marks import PROBE_HEADER
 from ..core.secrets import redact
 from ..core.text import printable
 from ..diagnosis.domain import expected_domain
@@ -179,7 +180,7 @@ class HttpProxy:
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(cancel_on_disconnect)
             try:
-                if self._upstream.is_endpoint(exchange.path):
+                if self._upstream.is_endpoint(exchange.path) and PROBE_HEADER not in exchange.headers:
                     await self._handle_endpoint(_Asked(exchange), tasks)
                 else:
                     await self._forward(exchange, None)

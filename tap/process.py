@@ -119,6 +119,13 @@ else:
             return True
 
 
+def run_untapped(command: Sequence[str]) -> int:
+    """Run the server on this process's own streams, and return its exit code."""
+    import shutil
+
+    return subprocess.call([shutil.which(command[0]) or command[0], *command[1:]])
+
+
 def windows_command_line(command: Sequence[str]) -> str:
     """Return a command as one line. For a batch file, what cmd.exe would act on is put in quotes."""
     words = [subprocess.list2cmdline([word]) for word in command]

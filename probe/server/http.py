@@ -8,6 +8,7 @@ from typing import Any
 import httpx2
 from mcp.client.streamable_http import MCP_SESSION_ID, streamable_http_client
 
+from ...core.probe_marks import PROBE_HEADER
 from ...diagnosis.hosts import Host
 from ...diagnosis.metadata import is_loopback
 from ..target import Target
@@ -20,7 +21,9 @@ _GOODBYE = httpx2.Timeout(1.0)
 def http_client(target: Target, host: Host, timeout: float) -> httpx2.AsyncClient:
     """Make a client that follows no redirect. The SDK follows those within the origin, so headers stay."""
     assert target.url
-    headers = httpx2.Headers({"User-Agent": host.user_agent, "Accept-Encoding": "identity"})
+    headers = httpx2.Headers(
+        {"User-Agent": host.user_agent, "Accept-Encoding": "identity", PROBE_HEADER: "1"}
+    )
     headers.update(target.headers)
     return httpx2.AsyncClient(headers=headers, timeout=timeout, trust_env=not is_loopback(target.url))
 

@@ -14,10 +14,10 @@ import anyio
 import psutil
 from anyio.abc import Process
 
+from ...core.probe_marks import PROBE_VARIABLE
 from ..target import HEADERS_VARIABLE, TOKEN_VARIABLE, Target
 
 _GRACE_SECONDS = 1.0
-_MARK_VARIABLE = "RENDERJOURNAL_PROBE_ID"
 # Children inherit their server's mark, so they can be found after leaving its group and outliving it.
 _marks: WeakKeyDictionary[Process, str] = WeakKeyDictionary()
 
@@ -72,6 +72,7 @@ def _environment(target: Target) -> dict[str, str]:
 
 async def _start(target: Target) -> Process:
     command, env = target.command, await anyio.to_thread.run_sync(_environment, target)
+    env[PROBE_VARIABLE] = os.urandom(8).hex()
     if sys.platform == "win32":
         from mcp.os.win32.utilities import create_windows_process
 
@@ -80,9 +81,8 @@ async def _start(target: Target) -> Process:
         # The SDK puts the process in a job object, which ends with all its children.
         process = await create_windows_process(program, command[1:], env, cast("Any", PIPE), target.folder)
         return cast("Process", process)
-    env[_MARK_VARIABLE] = os.urandom(8).hex()
     process = await anyio.open_process(command, env=env, cwd=target.folder, start_new_session=True)
-    _marks[process] = env[_MARK_VARIABLE]
+    _marks[process] = env[PROBE_VARIABLE]
     return process
 
 
@@ -121,7 +121,7 @@ def _marked(mark: str) -> list[psutil.Process]:
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
             each = psutil.Process(pid)
-            if each.environ().get(_MARK_VARIABLE) == mark:
+            if each.environ().get(PROBE_VARIABLE) == mark:
                 found.append(each)
     return found
 
