@@ -88,9 +88,8 @@ def standing_next_step(ledger: Ledger, now: Standing) -> str:
         if last and last.test and (relation := offered_links(last.test).get(questions[-1].id)):
             command = f"renderjournal link {ledger.label(last)} {relation} {label}"
             return f"The last test bears on {label}. If you agree with it, run `{command}`."
-        return (
-            f"Test {label}: make its change, then run `renderjournal test start TITLE --hypothesis {label}`."
-        )
+        command = f"renderjournal test start TITLE --changed WHAT --hypothesis {label}"
+        return f"Test {label}: make its change, then run `{command}`."
     if not now.hosts:
         return "Record a render test: `renderjournal test start TITLE`."
     if not failing and any(host.test.shows_a_render for host in now.hosts):
