@@ -35,7 +35,7 @@ _FAULTS = (
     '[mcp-ext-apps-host] ui.domain validation failed for connector "https://atlas.example.com/mcp"',
     "Unsupported UI resource content format",
 )
-Line = tuple[str, str]
+LogLine = tuple[str, str]
 """A file's name without `.log`, and its next line."""
 
 
@@ -108,7 +108,7 @@ def log_lines(
     result_bytes: int = 300,
     start_month: int = 3,
     mix: Mix = HEAVY_USER,
-) -> Iterator[Line]:
+) -> Iterator[LogLine]:
     """Yield the lines of all files in time order, without end."""
     time, number = datetime(2026, start_month, 1, tzinfo=UTC), 0
     while True:
@@ -131,11 +131,11 @@ class _Moment:
         self.server, self.local = server, f"{time:%Y-%m-%d %H:%M:%S}"
         self._stamp, self._is_summary = time.isoformat(timespec="milliseconds")[:-6] + "Z", is_summary
 
-    def web(self, text: str) -> Line:
+    def web(self, text: str) -> LogLine:
         level = "error" if text in _WEB[1:] else "warn"
         return "claude.ai-web", f"{self.local} [{level}] {text}"
 
-    def exchange(self, number: int, method: str, params: object, result: object) -> Iterator[Line]:
+    def exchange(self, number: int, method: str, params: object, result: object) -> Iterator[LogLine]:
         if self._is_summary:
             request, reply = f'method="{method}" id={number} params', f"id={number} result"
         else:
@@ -147,7 +147,7 @@ class _Moment:
             yield f"mcp-server-{self.server}", own
 
 
-def _call(moment: _Moment, chance: random.Random, number: int, result_bytes: int) -> Iterator[Line]:
+def _call(moment: _Moment, chance: random.Random, number: int, result_bytes: int) -> Iterator[LogLine]:
     yield moment.web(gate(number, f"{moment.server}:show"))
     params = {"name": "show", "arguments": {"query": f"rows {number}"}}
     content = [{"type": "text", "text": "row " * (result_bytes // 4)}]
@@ -157,7 +157,7 @@ def _call(moment: _Moment, chance: random.Random, number: int, result_bytes: int
         yield moment.web(MOUNT if chance.random() < 0.9 else chance.choice(_FAULTS))
 
 
-def _polling(moment: _Moment, chance: random.Random, number: int) -> Iterator[Line]:
+def _polling(moment: _Moment, chance: random.Random, number: int) -> Iterator[LogLine]:
     listed = chance.choice(("resources", "prompts"))
     yield from moment.exchange(number, f"{listed}/list", {}, {listed: []})
     for _ in range(5):

@@ -16,6 +16,7 @@ from benchmarks.logs import gate, log_lines, make_logs
 from benchmarks.terminal import Terminal
 from benchmarks.timing import PROGRAM, Command, print_table
 from renderjournal.parsers import tap_format
+from renderjournal.parsers.replies import READ
 
 WEB_LOG = "claude.ai-web.log"
 
@@ -28,8 +29,8 @@ def append_gate(logs: Path, tool: str) -> float:
 
 def append_report(logs: Path, word: str) -> float:
     """A report of the tap's beacon, whose row shows the word as its server's name."""
-    report = tap_format.Report(page="p", uri="ui://bench/view", page_hash="h", age=2000)
-    line = tap_format.Beacon(tap="t", server=word, method=tap_format.READ, id=word, report=report)
+    report = tap_format.BeaconReport(page="p", uri="ui://bench/view", page_hash="h", age=2000)
+    line = tap_format.Beacon(tap="t", server=word, method=READ, id=word, report=report)
     with open(logs / "tap-bench.jsonl", "ab") as file:
         file.write(msgspec.json.encode(line) + b"\n")
     return time.perf_counter()

@@ -24,7 +24,7 @@ def domain(url: str, declared: str | None, as_json: bool) -> None:
     renderjournal domain https://example.com/mcp
     renderjournal domain https://example.com/ --declared c3d80a4ed901ee05b21755a88273b4a4.claudemcpcontent.com
     """
-    from ..diagnosis.domain import check_domain, require_connector_url
+    from ..diagnosis.hosts.domain import check_domain, require_connector_url
 
     require_connector_url(url)
     check = check_domain(url, declared)

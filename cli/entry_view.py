@@ -11,7 +11,7 @@ from ..journal.entries import Entry
 from ..journal.folder import Journal
 from ..journal.ledger import Ledger
 from ..journal.status import Answer, standing, standing_next_step
-from ..workflows.entry_view import (
+from ..workflows.views.entries import (
     EntryView,
     EvidenceView,
     LinkView,
@@ -69,7 +69,7 @@ def _show_outcome(view: EntryView) -> None:
     echo()
     for attempt in view.attempts:
         time = f"{when(attempt.time)}  " if attempt.time else ""
-        verdict = styled(attempt.verdict, COLOURS.get(attempt.verdict))
+        verdict = styled(attempt.verdict, COLOURS.get(attempt.tone))
         echo(f"{time}{styled(one_line(attempt.name), bold=True)}  {verdict}")
         for ladder in attempt.ladders:
             echo(f"  {ladder.witness:<7}{rungs_line(ladder.rungs)}")
@@ -100,7 +100,7 @@ def _show_evidence(item: EvidenceView, label: str) -> None:
 
 def show_test_result(entry: Entry, journal: Journal) -> None:
     """What a test showed, on stderr, since stdout is for the id alone."""
-    from ..workflows.next_step import link_offers, next_step_after_test
+    from ..workflows.advice.next_step import link_offers, next_step_after_test
 
     ledger = journal.read()
     with redirect_stdout(sys.stderr):

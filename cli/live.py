@@ -56,7 +56,7 @@ def watch(
     zone, signatures = find_zone(tz), journal.signatures()
     if not (plain or as_json) and has_terminal():
         from ..tui.app import RenderJournalApp
-        from ..tui.session import Session
+        from ..tui.state.session import Session
 
         RenderJournalApp(Session(journal, places, checkpoints, zone, signatures, server, tz)).run()
         return

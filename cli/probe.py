@@ -91,9 +91,9 @@ def probe(
     import msgspec
 
     from ..core.secrets import redact
-    from ..workflows.probe_options import ProbeOptions, complete_options
-    from ..workflows.probe_report import fails_gate, report_json, report_view
-    from ..workflows.probing import build_request, save_probe
+    from ..workflows.probes.options import ProbeOptions, complete_options
+    from ..workflows.probes.probing import build_request, save_probe
+    from ..workflows.views.probes import fails_gate, report_json, report_view
     from .probe_run import TerminalProbe
     from .probe_view import show_report
 

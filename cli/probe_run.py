@@ -12,8 +12,8 @@ import click
 from ..core.text import one_line
 from ..probe.report import CheckResult, Report
 from ..probe.request import ProbeRequest
-from ..workflows.probe_report import check_view
-from ..workflows.probing import run_probe
+from ..workflows.probes.probing import run_probe
+from ..workflows.views.probes import check_view
 from .output import has_terminal
 from .probe_view import show_check
 

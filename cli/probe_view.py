@@ -1,8 +1,8 @@
 """A probe's report as terminal text."""
 
-from ..workflows.probe_report import CheckView, RenderingView, ReportView
+from ..workflows.views.probes import CheckView, RenderingView, ReportView
 from .output import echo, echo_err, styled
-from .views import COLOURS, ladder_line, show_finding, wrapped
+from .views import COLOURS, rungs_line, show_finding, wrapped
 
 
 def show_check(check: CheckView) -> None:
@@ -18,7 +18,7 @@ def show_report(report: ReportView, saved_as: str | None) -> None:
     echo()
     for rendering in report.renderings:
         _show_rendering(rendering)
-    echo(ladder_line(report.stages))
+    echo(rungs_line(report.rungs))
     echo()
     for finding in report.findings:
         show_finding(finding, f"tool {finding.tool}" if finding.tool else "")

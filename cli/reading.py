@@ -95,14 +95,14 @@ def show(entry_id: str, as_json: bool, raw: bool, journal_path: str | None) -> N
     \b
     renderjournal show trailing-slash
     """
-    from ..workflows.entry_view import entry_view
+    from ..workflows.views.entries import entry_view
     from .entry_view import show_entry
 
     journal = open_journal(journal_path)
     ledger = journal.read()
     entry = ledger.find(entry_id)
     if as_json:
-        from ..workflows.journal_data import entry_json
+        from ..workflows.views.journal_data import entry_json
 
         emit_json(entry_json(ledger, entry) | ({"pieces": journal.pieces(entry)} if raw else {}))
     else:
@@ -119,14 +119,14 @@ def status(as_json: bool, journal_path: str | None) -> None:
     \b
     renderjournal status
     """
-    from ..workflows.open_test import current_test
+    from ..workflows.render_tests.open_test import current_test
     from .entry_view import show_standing
 
     journal = open_journal(journal_path)
     ledger = journal.read()
     test = current_test(journal)
     if as_json:
-        from ..workflows.journal_data import status_json
+        from ..workflows.views.journal_data import status_json
 
         emit_json(status_json(ledger, test))
     else:

@@ -30,8 +30,8 @@ from .output import echo, echo_err, emit_json, has_terminal
 if TYPE_CHECKING:
     from ..journal.entries import Entry
     from ..journal.folder import Journal
-    from ..workflows.open_test import Plan
-    from ..workflows.render_tests import Result
+    from ..workflows.render_tests.open_test import Plan
+    from ..workflows.render_tests.results import Result
 
 
 def _plan_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -103,7 +103,7 @@ def start(again: bool, watch: bool, journal_path: str | None, **given: Any) -> N
     renderjournal test start "Without ui.domain" --changed "Removed it" --hypothesis trailing-slash
     renderjournal test start --again --changed "Sends appInfo" --watch
     """
-    from ..workflows.open_test import Plan, last_plan, start_test
+    from ..workflows.render_tests.open_test import Plan, last_plan, start_test
 
     journal = open_journal(journal_path)
     test = start_test(journal, _planned(last_plan(journal) if again else Plan(title=""), given))
@@ -135,8 +135,8 @@ def stop(logs: tuple[str, ...], journal_path: str | None, **given: Any) -> None:
     \b
     renderjournal test stop --saw blank --refreshed --screenshot blank.png
     """
-    from ..workflows.open_test import current_test, no_open_test
-    from ..workflows.render_tests import stop_test
+    from ..workflows.render_tests.open_test import current_test, no_open_test
+    from ..workflows.render_tests.results import stop_test
 
     journal = open_journal(journal_path)
     running = current_test(journal)
@@ -163,8 +163,8 @@ def record(
     pbpaste | renderjournal test record "In the browser" --host claude.ai --logs - --saw error
     renderjournal test record "On the phone" --host ios --saw blank
     """
-    from ..workflows.open_test import Plan
-    from ..workflows.render_tests import record_test
+    from ..workflows.render_tests.open_test import Plan
+    from ..workflows.render_tests.results import record_test
 
     journal = open_journal(journal_path)
     entry = record_test(
@@ -177,14 +177,14 @@ def record(
 @journal_option
 def cancel(journal_path: str | None) -> None:
     """Drop the open test, and store nothing."""
-    from ..workflows.open_test import close_test
+    from ..workflows.render_tests.open_test import close_test
 
     close_test(open_journal(journal_path))
     echo_err("The test was dropped.")
 
 
 def _report(journal: "Journal", entry: "Entry", as_json: bool) -> None:
-    from ..workflows.journal_data import stored_test_json
+    from ..workflows.views.journal_data import stored_test_json
     from .entry_view import show_test_result
 
     if as_json:
@@ -201,7 +201,7 @@ def _planned(base: "Plan", given: dict[str, Any]) -> "Plan":
 
 
 def _result(given: dict[str, Any]) -> "Result":
-    from ..workflows.render_tests import Result
+    from ..workflows.render_tests.results import Result
 
     given = given | {"notes": read_notes(given["notes_file"])}
     result = Result(**{name: given[name] for name in Result.__struct_fields__})

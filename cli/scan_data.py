@@ -13,10 +13,10 @@ from typing import Any
 from ..core.sharing import shared_name
 from ..core.text import printable
 from ..core.witnesses import Gap
-from ..diagnosis.launches import app_version
-from ..workflows.export import COLUMNS, attempt_json, event_json, finding_json, flat
-from ..workflows.overview import overview_of
+from ..diagnosis.logs.launches import app_version
 from ..workflows.scanning import ScanResult
+from ..workflows.views.export import COLUMNS, attempt_json, event_json, finding_json, flat
+from ..workflows.views.overview import overview_of
 from .output import encode_json
 
 _BATCH = 2000

@@ -7,14 +7,14 @@ from ..core.events import Event, Evidence
 from ..core.findings import Finding
 from ..core.sharing import full_text, screen_finding, screen_text, shared_name
 from ..core.text import counted, one_line
-from ..diagnosis.attempts import Attempt
 from ..diagnosis.summary import CauseGroup
 from ..journal.folder import Journal
-from ..workflows.next_step import next_step_after
-from ..workflows.overview import Overview, overview_of
+from ..workflows.advice.next_step import next_step_after
 from ..workflows.scanning import ScanResult
+from ..workflows.views.attempts import JOINED_BY_TIME, AttemptView, attempt_view
+from ..workflows.views.overview import EARLIER_TITLE, Overview, occurrences, overview_of
 from .output import echo, styled
-from .views import COLOURS, ladder_line, show_advice, show_evidence, show_finding, when, wrapped
+from .views import COLOURS, rungs_line, show_advice, show_evidence, show_finding, when, wrapped
 
 _OTHERS_SHOWN = 8
 _EARLIER_WITH_FIX = 3
@@ -34,8 +34,8 @@ def show_report(result: ScanResult, journal: Journal, *, raw: bool = False) -> N
     for group in overview.current:
         _show_cause(group, zone, raw)
     _show_earlier(overview.earlier, zone, raw)
-    _show_lines("Errors near the latest attempts, which may not be theirs", overview.unplaced, raw)
-    _show_lines("Unrecognised messages from the widget host", overview.unknown_messages, raw)
+    for title, events in overview.unexplained.items():
+        _show_lines(title, events, raw)
     _show_attempts(overview, zone)
     show_advice("Next", next_step_after(journal, overview.latest_attempt, overview.leading), "")
 
@@ -60,16 +60,7 @@ def _name(name: str | None) -> str:
 
 
 def _context(group: CauseGroup, zone: tzinfo) -> str:
-    parts = [counted(group.times, "time")]
-    if group.last_time:
-        parts.append(f"last at {when(group.last_time, zone)}")
-    if group.others:  # each of those names its own server
-        parts.append(_name(group.latest.server))
-    else:
-        parts.append(one_line(", ".join(map(_name, group.servers)), 80))
-    if group.latest.not_seen_since:
-        parts.append(f"not seen since {when(group.latest.not_seen_since, zone)}")
-    return " · ".join(filter(None, parts))
+    return occurrences(group, lambda time: when(time, zone))
 
 
 def _show_cause(group: CauseGroup, zone: tzinfo, raw: bool) -> None:
@@ -95,7 +86,7 @@ def _show_other(other: Finding, latest: Finding, zone: tzinfo) -> None:
 def _show_earlier(groups: Sequence[CauseGroup], zone: tzinfo, raw: bool) -> None:
     if not groups:
         return
-    echo(styled("Earlier causes, older or not seen since", bold=True))
+    echo(styled(EARLIER_TITLE, bold=True))
     for number, group in enumerate(groups):
         echo(f"  {styled(group.latest.cause, 'yellow')}  {styled(_context(group, zone), dim=True)}")
         finding = screen_finding(group.latest, raw=raw)
@@ -119,14 +110,13 @@ def _show_lines(heading: str, events: Sequence[Event], raw: bool) -> None:
 def _show_attempts(overview: Overview, zone: tzinfo) -> None:
     if not overview.attempts:
         return
-    what = "attempts with a widget" if overview.have_widgets else "tool calls, none with a sign of a widget"
     share = f"  {len(overview.attempts)} of {overview.attempt_count:,}, newest last"
-    echo(styled(f"Latest {what}", bold=True) + styled(share, dim=True))
+    echo(styled(overview.attempts_title, bold=True) + styled(share, dim=True))
     for attempt in overview.attempts:
-        _show_attempt(attempt, zone)
+        _show_attempt(attempt_view(attempt), zone)
     legend = _LEGEND
     if any(attempt.joined_by_time for attempt in overview.attempts):
-        legend += " Mounts and host errors name no tool, so they are joined by time."
+        legend += f" {JOINED_BY_TIME}"
     echo(styled(wrapped(legend), dim=True))
     if last := overview.later_call:
         call = f"{_name(last.name)} at {when(last.time, zone)}"
@@ -134,19 +124,19 @@ def _show_attempts(overview: Overview, zone: tzinfo) -> None:
     echo()
 
 
-def _show_attempt(attempt: Attempt, zone: tzinfo) -> None:
-    verdict = styled(attempt.verdict, COLOURS.get(attempt.verdict), bold=True)
+def _show_attempt(attempt: AttemptView, zone: tzinfo) -> None:
+    verdict = styled(attempt.verdict, COLOURS.get(attempt.tone), bold=True)
     name = styled(_name(attempt.name), bold=True)
     heading = f"  {when(attempt.time, zone)}  {name}  {verdict}"
     if attempt.experiments:
-        heading += styled(f" under --try {', '.join(attempt.experiments)}", "yellow", bold=True)
+        heading += styled(f" under {attempt.experiments}", "yellow", bold=True)
     if len(attempt.meaning) <= _SHORT_MEANING:
         echo(f"{heading}: {attempt.meaning}")
     else:
         echo(f"{heading}\n{wrapped(attempt.meaning, '    ')}")
-    ladders = attempt.ladders
-    for witness, stages in ladders.items():
-        label = "" if list(ladders) == ["logs"] else styled(f"{witness:<5}", dim=True)
-        echo(f"    {label}{ladder_line(stages, waiting=attempt.awaiting_approval)}")
-    if attempt.rival:
-        echo(wrapped(attempt.join_note(), "    "))
+    is_only_logs = [ladder.witness for ladder in attempt.ladders] == ["logs"]
+    for ladder in attempt.ladders:
+        label = "" if is_only_logs else styled(f"{ladder.witness:<5}", dim=True)
+        echo(f"    {label}{rungs_line(ladder.rungs)}")
+    for remark in attempt.remarks:
+        echo(wrapped(remark, "    "))

@@ -17,8 +17,8 @@ from ..parsers.claude.signatures import Signatures
 from ..parsers.lines import CHUNK_BYTES
 from ..parsers.reader import EventReader
 from ..parsers.tail import EventTail, ticks
-from ..workflows.export import event_json, screen_summary
-from ..workflows.open_test import OpenTest, current_test
+from ..workflows.render_tests.open_test import OpenTest, current_test
+from ..workflows.views.export import event_json, screen_summary
 from .output import echo, echo_err, emit_json, styled
 from .views import when
 

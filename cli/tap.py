@@ -122,7 +122,7 @@ def _record_failed_start(command: tuple[str, ...], settings: Settings) -> None:
 
 def _tap_url(url: str, port: int, settings: Settings) -> None:
     from ..tap.http import serve
-    from ..workflows.tap_setup import tunnel_steps
+    from ..workflows.taps.setup import tunnel_steps
 
     def announce(own_url: str) -> None:
         echo(own_url)
@@ -133,7 +133,7 @@ def _tap_url(url: str, port: int, settings: Settings) -> None:
 
 def _print_remote_steps(url: str, port: int) -> None:
     from ..tap.upstream import Upstream
-    from ..workflows.tap_setup import tunnel_steps
+    from ..workflows.taps.setup import tunnel_steps
 
     own_url = Upstream(url).url_of_tap(port)
     echo(f"A URL has no entry in Claude's config. Without --print-config, the tap listens at {own_url}")
@@ -143,7 +143,7 @@ def _print_remote_steps(url: str, port: int) -> None:
 def _print_config(server: str | None, command: tuple[str, ...], settings: Settings) -> None:
     import json
 
-    from ..workflows.tap_setup import config_entry
+    from ..workflows.taps.setup import config_entry
 
     entry, steps = config_entry(server, command, settings)
     echo(json.dumps(entry, indent=2))

@@ -1,14 +1,13 @@
 """Findings and ladders as terminal text, for every command that shows them."""
 
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import datetime, tzinfo
 
 from ..core.events import Evidence
 from ..core.findings import Finding
-from ..core.stages import Stage, State
 from ..core.text import one_line, printable
-from ..workflows.ladder_view import TONES, Rung, rungs
+from ..workflows.views.ladders import TONES, Rung
 from .output import echo, styled
 
 _TONE_COLOURS = {"good": "green", "bad": "red", "warn": "yellow", "info": "cyan", "past": "magenta"}
@@ -43,13 +42,8 @@ def show_advice(label: str, advice: str, indent: str = "  ") -> None:
         echo(f"{indent}  {styled(line, 'green')}")
 
 
-def ladder_line(stages: Mapping[Stage, State], *, waiting: bool = False) -> str:
-    """A ladder on one line."""
-    return rungs_line(rungs(stages, waiting=waiting))
-
-
 def rungs_line(ladder: Sequence[Rung]) -> str:
-    """The same, from its view."""
+    """A ladder on one line."""
     return "  ".join(
         styled(f"{each.mark} {each.stage}", COLOURS.get(each.tone), dim=each.tone == "muted")
         for each in ladder

@@ -1,7 +1,9 @@
-# Every cause that the logs or the probe can name, in ladder order. docs/causes.md is generated from this.
+# Every cause that a witness can name, in ladder order. docs/causes.md is generated from this.
 # Severity is `error` unless stated. In a fix, a line of its own is meant to be pasted.
-# `Cause` in findings.py explains the keys that steer diagnosis.
+# `Cause` and `Variant` in findings.py explain the keys. A rule picks the variants, and fills in each ${name}.
 # `repo#N` is a GitHub issue or pull request.
+
+causes:
 
 - id: config-unreadable
   stage: server
@@ -35,6 +37,9 @@
   fix: |-
     Make your changes in this copy, then quit and reopen Claude:
     %LOCALAPPDATA%\Packages\FAMILY\LocalCache\Roaming\Claude\claude_desktop_config.json
+  variants:
+    differs: {detail: Their servers differ.}
+    agrees: {severity: note, detail: Their servers are the same for now.}
   sources: ['anthropics/claude-code#26073']
 
 - id: config-path-relative
@@ -57,6 +62,8 @@
   fix: >-
     Move it out of that folder, or give Claude access under Privacy & Security in System Settings. Then quit
     and reopen Claude.
+  variants:
+    answered: {severity: note, detail: The server has answered before.}
   sources: ['Comfy-Org/comfy-mcp#72', 'hald/things-mcp#62']
 
 - id: extension-unreadable
@@ -75,8 +82,15 @@
   explanation: >-
     Claude searches a shorter PATH than your shell does, so a command can work in a terminal and fail in
     Claude.
-  fix: >-
+  fix: &absolute-path >-
     Give "command" as an absolute path in claude_desktop_config.json, then quit and reopen Claude.
+  variants:
+    path-unsure: {severity: warning}
+    not-installed: {detail: 'Your shell does not have it either, so install it first.'}
+    interpreter:
+      fix: |-
+        Put the folder that holds ${interpreter} on the entry's own PATH:
+        "env": {"PATH": "FOLDER:/usr/bin:/bin"}
   sources: ['imdinu/apple-mail-mcp#70']
 
 - id: server-start-failed
@@ -91,21 +105,25 @@
     Give "command" as an absolute path in claude_desktop_config.json, then quit and reopen Claude. This finds the path:
     renderjournal doctor
   variants:
-    - when: {signature: built-in-node-failed}
+    built-in-node:
+      when: {signature: built-in-node-failed}
       detail: Here it is Claude's built-in Node.js that did not start, so the server's own code never ran.
       fix: >-
         Quit and reopen Claude, then update or reinstall it. Or run the server on your own Node.js, from an
         entry of claude_desktop_config.json.
-    - when: {signature: command-not-found, command: node}
+    needs-node:
+      when: {signature: command-not-found, command: node}
       detail: The server's command was found, but it needs node, which is not on Claude's PATH.
       fix: |-
         Put the folder that `which node` prints on the entry's own PATH, then quit and reopen Claude:
         "env": {"PATH": "FOLDER:/usr/bin:/bin"}
-    - when: {errno: EACCES}
+    not-executable:
+      when: {errno: EACCES}
       detail: It exists, but is a folder or may not be run.
       fix: >-
         Let "command" name the program itself, such as the absolute path of node or python, or make the file
         executable with chmod +x. Then quit and reopen Claude.
+    no-program: {fix: *absolute-path}
   sources: [published Claude Desktop logs, 'anthropics/claude-code#62617', 'imdinu/apple-mail-mcp#70', 'docker/mcp-servers#6']
 
 - id: server-crashed
@@ -128,6 +146,8 @@
   fix: >-
     Answer the handshake before slow start-up work, install packages ahead of time instead of at launch,
     and see whether the server waits for a login or for input. Let a slow tool answer at once and finish later.
+  variants:
+    in-probe: {detail: 'If it is only slow, raise --timeout.'}
   sources: [published Claude Desktop logs]
 
 - id: server-connect-failed
@@ -154,6 +174,12 @@
   fix: >-
     Let two copies run at once, answer an unknown request such as server/discover with an error instead of
     exiting, and start within 30 seconds.
+  variants:
+    exits: {detail: It exits when another copy is running.}
+    discover:
+      title: The server exits when its first request is server/discover
+      detail: Claude opens some connections, such as an extension's, with that request.
+      fix: Answer an unknown request with the error -32601 (Method not found), and keep running.
   sources: ['anthropics/claude-ai-mcp#898']
 
 - id: unexplained-error
@@ -168,6 +194,9 @@
     The line is an error, and matches no known message. It may or may not be why the widget fails.
   fix: >-
     Read the error in the evidence, and search your server, your widget and their libraries for its wording.
+  variants:
+    of-widget: {stage: visible}
+    among-others: {severity: note}
   sources: [the line's own level]
 
 - id: server-unreachable
@@ -175,6 +204,15 @@
   title: No MCP server answers at this URL
   explanation: The connection failed, or what answered does not speak MCP over streamable HTTP.
   fix: Check that the server is running, and that the URL has its scheme, port and path (often /mcp).
+  variants:
+    old-transport: {detail: The probe does not speak the older HTTP+SSE transport.}
+    host-refused:
+      title: The server refuses this host name
+      detail: Its guard against DNS rebinding accepts only the names that it was given.
+      fix: |-
+        Add the name in the URL to the server's allowed hosts:
+        createMcpExpressApp({allowedHosts: ["localhost", "NAME"]})
+        TransportSecuritySettings(allowed_hosts=["localhost:*", "NAME"])
   sources: [MCP specification]
 
 - id: tap-refused-client
@@ -199,6 +237,11 @@
     renderjournal probe URL --login
     RENDERJOURNAL_TOKEN=TOKEN renderjournal probe URL
     renderjournal probe --connector-url URL -- COMMAND
+  variants:
+    with-headers: {detail: It refused the token or headers that were sent.}
+    forbidden:
+      title: The server forbids the request
+      detail: It does not ask for a login, so read its reason in the evidence.
   sources: [MCP specification]
 
 - id: server-reply-invalid
@@ -206,6 +249,12 @@
   title: The server's reply is unusable
   explanation: It refused a request that every host makes, or its reply breaks the MCP schema or is far too large.
   fix: Fix the reply that the evidence names. A server built on an official MCP SDK gets the shapes right.
+  variants:
+    refuses-initialize:
+      title: The server refuses initialize
+      detail: Claude Desktop opens every server in its config with initialize.
+      fix: Serve both protocol eras, as the official SDKs do by default.
+    may-be-remote: {severity: warning}
   sources: [MCP specification]
 
 - id: server-list-endless
@@ -280,6 +329,11 @@
   fix: >-
     Send the prompt again, and wait until the call has finished streaming before you allow it. If it keeps
     happening, update or restart Claude, or try the tool without its outputSchema.
+  variants:
+    may-be-denied: {severity: note, detail: 'Claude asked for approval, and nothing logs the answer.'}
+    widget-followed:
+      severity: note
+      detail: A widget followed, so a remote connector of the same name may have got the call.
   sources: ['anthropics/claude-code#79986', 'anthropics/claude-code#80105', 'anthropics/claude-code#92014']
 
 - id: output-schema-dialect
@@ -301,6 +355,8 @@
   fix: |-
     Repeat the call outside Claude to read the whole error:
     renderjournal probe --server NAME --tool TOOL --args '{}'
+  variants:
+    in-probe: {fix: 'Fix the error that the tool gave, or call it with other arguments.'}
   sources: [MCP specification]
 
 - id: result-too-large
@@ -308,6 +364,9 @@
   title: The tool's result is too large
   explanation: Claude drops a result of more than about 150,000 characters, so the widget gets no data.
   fix: Return a summary or the first page, and let the widget fetch the rest through an app-only tool.
+  variants:
+    # Nobody has shown whether images count, or text and structured content together.
+    only-together: {severity: warning}
   sources: ['anthropics/claude-code#79007']
 
 - id: result-invalid
@@ -327,6 +386,10 @@
   fix: |-
     Make it fit the outputSchema, and wrap a list, a string or a number in an object:
     "structuredContent": {"items": [1, 2, 3]}
+  variants:
+    breaks-schema:
+      detail: The official TypeScript clients reject a result that does not fit the tool's outputSchema.
+      fix: Return structuredContent that fits the outputSchema, or correct or remove the schema.
   sources: [MCP specification]
 
 - id: structured-content-missing
@@ -337,6 +400,13 @@
   fix: |-
     Return the widget's data beside the text:
     {"content": [{"type": "text", "text": "A summary"}], "structuredContent": {"rows": []}}
+  variants:
+    perhaps: {severity: note, detail: That may be why.}
+    fatal:
+      severity: error
+      stage: visible  # the call itself went well
+      detail: The widget reads structuredContent, and drew nothing from this result.
+      absorbs: [script-error, console-error, frame-hidden, zero-height, blank-picture, widget-unchanged, error-screen]
   sources: [MCP Apps specification (SEP-1865)]
 
 - id: result-resource-link
@@ -356,6 +426,43 @@
   fix: |-
     Add this to the tool, then choose "Refresh tools list" in Claude or add the connector again:
     "_meta": {"ui": {"resourceUri": "ui://my-app/view"}}
+  variants:
+    listed:
+      detail: The server lists a view, but no tool links it.
+      fix: |-
+        Add this to the tool that should show it:
+        "_meta": {"ui": {"resourceUri": ${uri}}}
+    others-link: {detail: 'These tools link one: ${tools}.'}
+    misspelt:
+      detail: The link is under ${key}, which no host reads.
+      fix: |-
+        Move it to _meta.ui.resourceUri:
+        "_meta": {"ui": {"resourceUri": ${uri}}}
+    chatgpt-key:
+      detail: ${key} is ChatGPT's key, which ${host} does not read.
+      fix: |-
+        Link the view under _meta.ui.resourceUri too, serve it as text/html;profile=mcp-app, and use the MCP Apps handshake in place of window.openai:
+        "_meta": {"ui": {"resourceUri": ${uri}}}
+    on-result:
+      title: The view is linked on the result, not on the tool
+      detail: A host reads the link from tools/list, before it makes the call.
+      fix: |-
+        Move the link to the tool's definition:
+        "_meta": {"ui": {"resourceUri": ${uri}}}
+    embedded:
+      title: The page is embedded in the result, not linked on the tool
+      detail: That is how MCP-UI worked. An MCP Apps host ignores such a page.
+      fix: |-
+        Register the page as a resource of the type text/html;profile=mcp-app, and link it from the tool's definition:
+        "_meta": {"ui": {"resourceUri": ${uri}}}
+    only-app-tools:
+      title: Every tool with a view is hidden from the model
+      detail: A view appears only when the model calls its tool.
+      fix: |-
+        Let the model call a tool that has a view:
+        "_meta": {"ui": {"visibility": ["model", "app"]}}
+    one-of-many: {severity: warning}
+    plain-client: {detail: The client did not advertise MCP Apps.}
   sources: [MCP Apps specification (SEP-1865)]
 
 - id: view-link-conditional
@@ -373,6 +480,13 @@
   fix: |-
     Register the HTML as a resource under a ui:// URI, and link that from the tool:
     "_meta": {"ui": {"resourceUri": "ui://my-app/view"}}
+  variants:
+    template:
+      title: The view's URI has an unexpanded {variable}
+      detail: The host reads the URI as it is written, and fills in no variable.
+      fix: |-
+        Link one fixed URI, and pass what varies in the tool's result:
+        "_meta": {"ui": {"resourceUri": "ui://my-app/view"}}
   sources: [MCP Apps specification (SEP-1865)]
 
 - id: view-never-read
@@ -383,6 +497,8 @@
     A tool that links a view was called, but the host did not ask for the view, and no widget reported.
   fix: >-
     Refresh the host's tool list or add the connector again, then repeat the test in a new chat.
+  variants:
+    may-hold-a-copy: {detail: 'It may hold a copy of ${uri} from before the tap, which has no beacon.'}
   sources: [MCP Apps specification]
 
 - id: view-stale
@@ -450,6 +566,14 @@
   title: The view's ui.domain is not in Claude's format
   explanation: *domain-rule
   fix: *domain-fix
+  variants:
+    not-an-origin:
+      severity: warning
+      title: The view's ui.domain is not in ${host}'s format
+      detail: ${host} expects an origin instead.
+      fix: |-
+        For ${host}, remove _meta.ui.domain or declare your own origin:
+        "domain": "https://example.com"
   sources: ['alpic-ai/skybridge#395', 'Doist/todoist-mcp#432']
 
 - id: domain-mismatch
@@ -467,6 +591,8 @@
     Only a remote connector has a URL to hash. A server that Claude starts itself, also through mcp-remote,
     may declare no domain.
   fix: Remove _meta.ui.domain from the view, or declare it only when the server is reached over HTTP.
+  variants:
+    in-probe: {detail: 'To check the hash of a remote connector on its local build, pass --connector-url'}
   sources: [kaiser-data/lineup]
 
 - id: sandbox-unreachable
@@ -508,6 +634,11 @@
     const app = new App({name: "my-app", version: "1.0.0"});
     app.ontoolresult = (result) => draw(result.structuredContent);
     await app.connect();
+  variants:
+    chatgpt-bridge: {detail: "It uses window.openai, which is ChatGPT's bridge."}
+    confirms-alone:
+      severity: warning
+      detail: It sends ui/notifications/initialized alone, so it may get its result, but no theme or other context.
   sources: [Claude's documentation, 'anthropics/claude-ai-mcp#61']
 
 - id: handshake-invalid
@@ -520,6 +651,12 @@
   fix: |-
     Send these as the params of ui/initialize:
     {appInfo: {name: "my-app", version: "1.0.0"}, appCapabilities: {}, protocolVersion: "2026-01-26"}
+  variants:
+    no-id: {detail: 'It has no id, so it is not a request and gets no answer.'}
+    confirms-anyway:
+      severity: warning
+      detail: It sends ui/notifications/initialized anyway, so it gets its result, but no theme or other context.
+    accepted: {severity: warning, title: Stricter hosts reject the widget's ui/initialize}
   sources: ['modelcontextprotocol/ext-apps#634']
 
 - id: handshake-incomplete
@@ -531,6 +668,13 @@
   fix: |-
     When the answer to ui/initialize arrives, and before any other message, send:
     window.parent.postMessage({jsonrpc: "2.0", method: "ui/notifications/initialized", params: {}}, "*");
+  variants:
+    early-request: {severity: warning, detail: 'It finishes, but a host may drop that.'}
+    unanswered:
+      severity: warning
+      title: The host did not answer the widget's ui/initialize
+      detail: A host drops a message that has an unknown key, or that comes before the host listens.
+      fix: Send only jsonrpc, id, method and params, and send the request again if no answer comes.
   sources: ['anthropics/claude-ai-mcp#61']
 
 - id: csp-on-tool
@@ -550,6 +694,42 @@
   fix: >-
     List the origin in the resource's _meta.ui.csp: under resourceDomains for scripts, styles, images, fonts
     and media, connectDomains for fetch and WebSocket, frameDomains for frames, baseUriDomains for <base>.
+  variants:
+    declare:
+      fix: |-
+        Declare it on the view's resource (the resources/read item), not on the tool:
+        "_meta": ${meta}
+    remove-base:
+      fix: |-
+        For Claude, remove the <base> element and write absolute URLs: it was reported to ignore baseUriDomains, which other hosts honour. Declare it on the view's resource (the resources/read item), not on the tool:
+        "_meta": ${meta}
+    misspelt:
+      title: The view's CSP is under a key that the host does not read
+      fix: |-
+        Declare it like this on the view:
+        "_meta": ${meta}
+    embedded: {fix: 'Write it into the page itself, or serve it from an origin that _meta.ui.csp declares.'}
+    policy-unsure: {severity: note, detail: That is by the specification's policy; the host may allow it.}
+    own-policy:
+      detail: The view's declaration allows this, so the page's own <meta> policy or a redirect blocks it.
+      fix: Remove the page's Content-Security-Policy <meta> tag, and declare where each URL ends up.
+    declared:
+      title: An origin that the view declares was blocked all the same
+      detail: So the host dropped that declaration, unless the page's own <meta> policy or a redirect blocks it.
+      fix: >-
+        If `renderjournal probe --render` loads it, it is the host's doing: write the file into the page, or get
+        the data through a tool call.
+    base-ignored:
+      severity: warning
+      title: ${host} may ignore baseUriDomains
+      fix: Remove the <base> element, and write absolute URLs.
+    embedded-fetch:
+      severity: note
+      title: '${host} may block a fetch of a data: or blob: URL'
+      fix: Decode the data in the script instead of fetching it.
+    pages-own:
+      severity: note
+      detail: The page had this origin blocked before, with no widget near, so it is probably the page's own.
   sources: ['tldraw/tldraw#9441', 'anthropics/claude-ai-mcp#40']
 
 - id: asset-unreachable
@@ -561,11 +741,26 @@
   fix: >-
     Inline the file into the page (with Vite, vite-plugin-singlefile), or load it from an absolute URL that
     answers and is listed in _meta.ui.csp.
+  variants:
+    # A library's style sheet names many pictures that the widget never shows.
+    in-style-sheet: {severity: note}
+    offline:
+      severity: note
+      detail: This computer seems to be offline, which is not the server's fault.
+      fix: Run the probe again with a network. If you have one, check the spelling of the host name.
+    loopback:
+      title: The widget loads from a loopback address
+      detail: A host's sandbox is on a public origin, from which ${origin} is out of reach.
+      fix: Use a production build, and serve its files and its API from a public https:// origin.
+    local-build: {severity: note}
+    no-tls:
+      title: The widget loads from an origin without TLS
+      detail: A host's sandbox is served over HTTPS, where ${origin} is mixed content.
+      fix: Use https:// or wss://, in the page and in _meta.ui.csp.
   sources: [MCP Apps specification (SEP-1865)]
 
 - id: tap-refused-load
   stage: visible
-  absorbs: [handshake-missing, handshake-incomplete, script-error, zero-height]
   title: The tap refused something that the widget loads
   explanation: >-
     A tunnel makes the tap public, so it forwards only the MCP endpoint, the sign-in and the files that a view
@@ -580,6 +775,11 @@
   title: Claude refused a site that the widget embeds
   explanation: Claude lets a connector frame only the sites that it allows for it, whatever frameDomains lists.
   fix: Draw the content in the widget itself, or open the site with ui/open-link.
+  variants:
+    perhaps:
+      severity: note
+      title: ${host} may refuse a site that the widget embeds
+      detail: The probe cannot tell whether it allows this one.
   sources: [Claude's documentation]
 
 - id: widget-unresponsive
@@ -598,10 +798,14 @@
     Fix the exception in the evidence. For a SyntaxError, check how the build inlines the script: a
     </script> in it, or a $& in the replacement of String.replace, breaks it. For a value that is undefined,
     compare the keys that the widget reads with those of the result.
+  variants:
+    before-handshake: {detail: The handshake did not finish after it.}
+    consequence: {severity: note, detail: It may follow from what the widget did not get.}
   sources: [the probe's browser]
 
 - id: zero-height
   stage: visible
+  follows: &script-faults [script-error, console-error]
   title: The widget shows nothing after the result
   explanation: Its frame has no height, or nothing in it can be seen.
   fix: |-
@@ -629,6 +833,16 @@
   fix: |-
     Correct the name in the widget, or list the tool and let the widget call it:
     "_meta": {"ui": {"visibility": ["model", "app"]}}
+  variants:
+    unlisted:
+      detail: The server lists no such tool.
+      fix: Correct the name in the widget, or register the tool on the server.
+    nearest: {detail: 'The nearest name is ${nearest}.'}
+    not-for-apps:
+      detail: The visibility of ${tools} lacks app, so a host must refuse the call.
+      fix: |-
+        Let the widget call the tool:
+        "_meta": {"ui": {"visibility": ["model", "app"]}}
   sources: [MCP Apps specification]
 
 - id: widget-request-failed
@@ -638,6 +852,11 @@
     The widget asked its server or an API for data, and got an error.
   fix: >-
     Fix the server's error in the evidence, or the widget's request.
+  variants:
+    unsupported:
+      severity: note
+      detail: This host does not offer that method. Another may.
+      fix: Check hostCapabilities before the request, and draw without it where it is missing.
   sources: [MCP Apps specification]
 
 - id: widget-call-refused
@@ -649,6 +868,11 @@
     have drawn.
   fix: >-
     If the call is safe, allow it with --allow-tool NAME, or give the tool the annotation readOnlyHint.
+  variants:
+    allow:
+      fix: |-
+        Mark the tool with readOnlyHint if it only reads. To call it anyway, add:
+        ${options}
   sources: [the probe's own rule]
 
 - id: console-error
@@ -661,6 +885,11 @@
     instead of its data.
   fix: >-
     Fix the error in the evidence.
+  variants:
+    harmless: {severity: note}
+    no-data: {detail: No value from the call can be read in it.}
+    drew-nothing: {severity: error, detail: It drew nothing from the call after that.}
+    shows-error: {severity: error, detail: It shows an error message.}
   sources: [the browser's console]
 
 - id: result-not-delivered
@@ -671,6 +900,8 @@
   fix: >-
     Send the prompt again in a new chat. If it keeps happening, try a smaller result, and report it to the
     host's makers.
+  variants:
+    cancelled: {severity: warning, detail: The host told the widget that the call was cancelled.}
   sources: [MCP Apps specification]
 
 - id: result-stripped
@@ -683,11 +914,19 @@
   fix: >-
     Also put the data in a text block as JSON and let the widget fall back on it, or let the widget fetch it
     with a tool call of its own.
+  variants:
+    by-probe: {severity: note}
+    text:
+      title: The host changed the result's text
+      detail: The text that reached the widget is not the text that the server sent.
+      fix: 'Draw from structuredContent, and keep the text short: a host may cut or replace it.'
+    has-structure: {severity: note}
   sources: ['modelcontextprotocol/ext-apps#696']
 
 - id: frame-hidden
   stage: visible
   severity: warning
+  follows: *script-faults
   title: The widget's frame was never in view
   explanation: >-
     The handshake finished, but the frame was never painted or on screen. You may have scrolled away or
@@ -695,10 +934,13 @@
   fix: >-
     Repeat the test with the reply in view. If the frame stays hidden, report a height with
     ui/notifications/size-changed.
+  variants:
+    scrolled: {detail: You may have scrolled away or switched tabs.}
   sources: ['anthropics/claude-ai-mcp#61']
 
 - id: widget-unchanged
   stage: visible
+  follows: *script-faults
   title: The widget does not react to the call
   explanation: >-
     Its picture is the same with the tool's input and result as without them. A spinner or a clock is not a
@@ -707,10 +949,21 @@
     Draw when ui/notifications/tool-result arrives, and check that the widget reads the keys that the result
     has. Set the handler before you connect. The SDK silently catches what a handler throws; to see it, set
     app.onerror = console.error.
+  variants:
+    static-page: {severity: warning}
+    has-controls:
+      severity: note
+      detail: It offers controls, so it may be waiting for its user.
+      fix: To check what it does next, add --click TEXT and --expect-text TEXT.
+    has-own-data:
+      severity: note
+      detail: It has data of its own, so it may not need the result.
+      fix: Look at the screenshot. If it should show the result, draw that when it arrives.
   sources: [MCP Apps specification]
 
 - id: blank-picture
   stage: visible
+  follows: *script-faults
   title: The widget's picture is blank
   explanation: >-
     The page has content, but every pixel has the same colour: text in the colour of its background, say, or
@@ -723,11 +976,16 @@
 - id: error-screen
   stage: visible
   severity: note
+  follows: *script-faults
   title: The widget shows what reads like an error message
   explanation: >-
     After the call it displays words such as "failed" or "undefined" and no value from the result, so the
     probe cannot say that it drew its data.
   fix: Read the message in the evidence. If it is what you want to see, name it with --expect-text.
+  variants:
+    in-result:
+      title: The widget drew a result that reports a failure
+      fix: Call the tool so that it succeeds. If it needs a network or a key, give it those.
   sources: [the screenshot]
 
 - id: size-never-reported
@@ -740,6 +998,17 @@
   fix: |-
     Leave autoResize on in the SDK's App. Without the SDK, send this after each change:
     window.parent.postMessage({jsonrpc: "2.0", method: "ui/notifications/size-changed", params: {height: document.documentElement.scrollHeight}}, "*");
+  variants:
+    never-sent: {detail: It never sent ui/notifications/size-changed.}
+    cuts-off:
+      detail: The height that it reports cuts off what it drew.
+      fix: &measure >-
+        Let the content give <html> its height, which is what the SDK reports: take position: absolute or fixed
+        off the outermost element. Without the SDK, report the height again after each change.
+    scrolls:
+      severity: note
+      detail: It reports a lower height. That is fine if it is meant to scroll.
+      fix: *measure
   sources: [public reports, 'anthropics/claude-ai-mcp#69']
 
 - id: size-runaway
@@ -760,6 +1029,9 @@
     A text that the check expects, or a control that it clicks, is not among what the widget displays.
   fix: >-
     Compare the screenshot with the check, and correct the widget or the check.
+  variants:
+    consequence: {severity: note, detail: It follows from the error above.}
+    still-busy: {severity: note, detail: 'The widget was still busy when the time ran out, so it may yet have come.'}
   sources: [your own check]
 
 - id: popup-blocked
@@ -779,3 +1051,39 @@
   explanation: In a frame without allow-same-origin, even reading localStorage throws an exception.
   fix: Wrap each use in try and catch, or turn on the host's same-origin setting for its frames.
   sources: [HTML standard]
+
+# Variants that several causes have.
+variants:
+  # How much it weighs here
+  tolerated: {severity: warning, detail: 'This host mounted the view anyway, but Claude is known to refuse it.'}
+  delivered: {severity: warning, detail: 'This host delivered it anyway, but Claude is known to refuse it.'}
+  lenient-host: {severity: note, detail: '${host} shows such a widget anyway.'}
+  no-limit: {severity: note}
+  unexercised: {severity: note, detail: The page did not ask for it in this run.}
+  side-effect: {severity: note}
+  of-no-call: {severity: warning}
+  # Ordinary tools report errors to the model all day, and that is not a widget's fault.
+  ordinary-tool: {severity: note}
+  silence: {follows: *script-faults}
+  # A view need not be listed, so a fault in that list does not keep it from showing.
+  optional-list: {severity: warning}
+  # More to say
+  caught: {detail: An exception was thrown and caught after the call.}
+  started-as-claude:
+    detail: "It was started as Claude starts it: with a short PATH, and outside your project's folder."
+  null-field:
+    detail: The official TypeScript clients reject a reply with null in an optional field.
+    fix: Leave the field out instead. With Pydantic, serialize with exclude_none=True.
+  status: {fix: 'Correct the URL, or the server that answers it.'}
+  network: {fix: 'Correct the URL, or start the server that should answer it.'}
+  # Of the causes about ui.domain
+  declare-hash:
+    fix: |-
+      Remove _meta.ui.domain from the view: it is optional. If the app needs a stable origin, declare the hash of "${url}":
+      "_meta": {"ui": {"domain": "${domain}"}}
+  hash-of-dialled-url:
+    detail: >-
+      The declared value is the hash of the URL that was dialled. If the server derives it from each request,
+      probe the connector's own URL.
+  url-has-query: {detail: "The connector's URL has a query, which is part of what is hashed."}
+  url-undecodable: {detail: 'The log has bytes in the URL that did not decode, so its hash cannot be given.'}

@@ -53,7 +53,7 @@ BEACON_URI: Final = "ui://renderjournal/report"
 """The beacon reports by calling that tool, or by reading a URI that starts like this."""
 
 Role = Literal[
-    # These name their server, and `diagnosis/calls.py` joins them.
+    # These name their server, and `diagnosis/logs/calls.py` joins them.
     "gate",
     "call",
     "reply",
@@ -65,12 +65,12 @@ Role = Literal[
     "stop",
     "failure",
     "stderr",
-    # These name no call, and `diagnosis/widgets.py` joins them by time.
+    # These name no call, and `diagnosis/logs/widgets.py` joins them by time.
     "mount",
     "message",  # joins the nearest attempt, or starts one
     "banner",  # has common words, so it counts only near a gate or a mount
     "remark",  # joins the nearest attempt, and neither starts one nor keeps it open
-    # These may have nothing to do with a widget, and `diagnosis/stray_errors.py` weighs them.
+    # These may have nothing to do with a widget, and `diagnosis/logs/stray_errors.py` weighs them.
     "violation",
     "server-error",
     "page-error",

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from .events import Evidence
 from .stages import STAGES, Stage
@@ -18,13 +19,18 @@ Effect = Literal["never-started", "exited", "timed-out", "second-copy"]
 Clearing = Literal["reply", "clean-start", "own-stage", "later-stage"]
 
 
-class Variant(Struct, frozen=True, forbid_unknown_fields=True):
-    """A form of a cause that needs another fix."""
+class Variant(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A form of a cause that has other words or another weight. What it leaves out is the cause's own."""
 
-    when: dict[str, str]
-    """The `signature` of an event of the evidence, and values of its fields."""
-    detail: str
-    fix: str
+    title: str | None = None
+    detail: str = ""
+    fix: str | None = None
+    severity: Severity | None = None
+    stage: Stage | None = None
+    follows: tuple[str, ...] = ()
+    absorbs: tuple[str, ...] = ()
+    when: dict[str, str] = {}
+    """For the logs: the `signature` of an event of the evidence, and values of its fields."""
 
 
 class Cause(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -38,7 +44,7 @@ class Cause(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     fix: str
     """Holds whatever the evidence is. A finding that knows more has a more exact one."""
     sources: tuple[str, ...] = ()
-    variants: tuple[Variant, ...] = ()
+    variants: dict[str, Variant] = {}
     vague: bool = False
     """It says that something failed but not why, so a more exact cause leads, and the probe is next."""
     by_wording: bool = False
@@ -47,24 +53,39 @@ class Cause(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Claude's logs often miss it, so their silence does not test it."""
     effect: Effect | None = None
     """What it means for the server's process, which tells a fault from its echoes."""
+    follows: tuple[str, ...] = ()
+    """Causes that explain it. Beside an error or a warning of one of those, it is left out."""
     absorbs: tuple[str, ...] = ()
-    """Causes that are only symptoms of this one, when they are in the same attempt."""
+    """Causes that are only symptoms of this one. In the same attempt, they become its evidence."""
     cleared_by: Clearing = "later-stage"
     """What shows that the server has got past it."""
     fixed_by_hash: bool = False
     """Declaring the hash of the connector's URL fixes it."""
 
 
+class Catalogue(Struct, frozen=True, forbid_unknown_fields=True):
+    """The file `causes.yaml`."""
+
+    causes: list[Cause]
+    variants: dict[str, Variant]
+    """Those that any cause can have."""
+
+
 @cache
-def causes() -> dict[str, Cause]:
-    """Return the catalogue, by id."""
+def catalogue() -> Catalogue:
     from . import yamlfile  # `domain` needs this module, but not YAML
 
-    return {cause.id: cause for cause in yamlfile.load(Path(__file__).with_name("causes.yaml"), list[Cause])}
+    return yamlfile.load(Path(__file__).with_name("causes.yaml"), Catalogue)
 
 
-class Finding(Struct, kw_only=True, omit_defaults=True):
-    """A cause, with the evidence that shows it and the fix for it."""
+@cache
+def causes() -> dict[str, Cause]:
+    """Return the causes by their ids, in ladder order."""
+    return {cause.id: cause for cause in catalogue().causes}
+
+
+class Finding(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A cause, with the evidence that shows it and the fix for it. Only `diagnosis/rules/` makes one."""
 
     cause: str
     severity: Severity
@@ -85,6 +106,8 @@ class Finding(Struct, kw_only=True, omit_defaults=True):
     """When its server next got past this stage without it."""
     witness: Witness | None = None
     """Who saw it. Diagnosis sets this for the logs and the tap."""
+    follows: tuple[str, ...] = ()
+    absorbs: tuple[str, ...] = ()
 
     @property
     def explanation(self) -> str:
@@ -104,39 +127,23 @@ class Finding(Struct, kw_only=True, omit_defaults=True):
         return bool(cause and cause.by_wording)
 
 
-def make_finding(
-    cause_id: str,
-    evidence: Sequence[Evidence],
-    *,
-    detail: str = "",
-    private: str = "",
-    fix: str | None = None,
-    severity: Severity | None = None,
-    server: str | None = None,
-    tool: str | None = None,
-    expected_domain: str | None = None,
-) -> Finding:
-    """Return a finding with the catalogue's title, stage, severity and fix, unless others are given."""
-    cause = causes()[cause_id]
-    return Finding(
-        cause=cause.id,
-        severity=severity or cause.severity,
-        stage=cause.stage,
-        title=cause.title,
-        detail=detail,
-        private=private,
-        fix=fix or cause.fix,
-        evidence=evidence,
-        time=evidence[0].time if evidence else None,
-        server=server,
-        tool=tool,
-        expected_domain=expected_domain,
-    )
-
-
 def failed_stages(findings: Iterable[Finding]) -> set[Stage]:
     """Return the stages that have an error. A warning fails no stage."""
     return {finding.stage for finding in findings if finding.severity == "error"}
+
+
+def without_consequences(findings: Sequence[Finding]) -> list[Finding]:
+    """Leave out what follows from another finding, and make each symptom the evidence of its cause."""
+    alarms = [each for each in findings if each.severity != "note"]
+    explaining = {each.cause for each in alarms}
+    absorbed = {symptom for each in findings for symptom in each.absorbs}
+    kept = []
+    for finding in findings:
+        if finding.cause in absorbed or explaining.intersection(finding.follows):
+            continue
+        more = [item for each in alarms if each.cause in finding.absorbs for item in each.evidence]
+        kept.append(replace(finding, evidence=[*finding.evidence, *more]) if more else finding)
+    return kept
 
 
 def first_broken_first(findings: Iterable[Finding]) -> list[Finding]:

@@ -12,8 +12,8 @@ from ..journal.folder import SUFFIX_LENGTH, Journal, make_id
 from ..journal.hypotheses import findings_of, suspect
 from ..journal.vocabulary import Kind, Relation, Saw
 from ..journal.writing import add_entry, add_probe, conclude, link_entries
-from ..workflows.open_test import Plan
-from ..workflows.render_tests import Result, record_test
+from ..workflows.render_tests.open_test import Plan
+from ..workflows.render_tests.results import Result, record_test
 from .history import moment
 
 LOGS_FOLDER = "sample-logs"

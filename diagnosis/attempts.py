@@ -15,16 +15,9 @@ from ..core.witnesses import WITNESSES, Witness
 Verdict = Literal["failed", "shown", "mounted", "no-mount-seen"]
 Stuck = Literal["waiting-for-approval", "never-sent", "never-answered"]
 
-NEAR_SECONDS: Final = 31
-"""Thirty seconds, and one more because the web log has only whole ones."""
-APPROVAL_SECONDS: Final = 15 * 60
-"""How long an approval prompt is taken to wait."""
-CALL_LIMIT_SECONDS: Final = 240
-"""How long Claude waits for a tool's result."""
-
 VERDICT_MEANINGS: Final[dict[Verdict, str]] = {
     "failed": "an error belongs to this attempt",
-    "shown": "the widget got its result and was painted in view; only you can say that it looks right",
+    "shown": "the widget drew something from the call, in view; only you can say that it looks right",
     "mounted": "the frame mounted; it may still be blank",
     "no-mount-seen": "no widget frame was logged",
 }
@@ -57,7 +50,9 @@ class Attempt(Struct, kw_only=True, eq=False):
     """When its call was answered, in seconds."""
     mounted: bool = False
     shown: bool = False
-    """The tap saw the widget get its result and be painted in view."""
+    """The tap saw the widget draw something from the call, in view."""
+    doubt: str = ""
+    """Why the tap, which heard from the widget, cannot say that."""
     also_passed: tuple[tuple[Witness, Stage], ...] = ()
     """What a witness knows beyond this attempt's events, such as that the server was up."""
     web_log_missing: bool = False
@@ -71,6 +66,12 @@ class Attempt(Struct, kw_only=True, eq=False):
     @property
     def time(self) -> datetime | None:
         return self.events[0].time
+
+    def began(self) -> float:
+        return self.events[0].seconds
+
+    def ended(self) -> float:
+        return self.events[-1].seconds
 
     @property
     def opening(self) -> Event:
@@ -128,6 +129,8 @@ class Attempt(Struct, kw_only=True, eq=False):
             return "no widget frame was logged or reported, which does not show that there was none"
         if verdict == "no-mount-seen" and self.web_log_missing:
             return "there is no web log, so a widget's frame would not show here"
+        if verdict == "mounted" and self.doubt:
+            return f"the frame mounted, but {self.doubt}"
         may_have_error = self.findings or self.unplaced_errors or self.has_gaps
         if verdict == "mounted" and not (may_have_error or self.has(UNRECOGNISED)):
             return "the frame mounted and no error followed; it may still be blank"
@@ -166,7 +169,7 @@ class Testimony(Struct):
     """None for findings that belong to no attempt. A new one, for a widget that appeared without a call."""
     findings: list[Finding] = []
     passed: set[Stage] = set()
-    shown: bool = False
+    doubt: str = ""
     experiments: list[str] = []
     events: list[Event] = []
     """More events that belong to the attempt."""

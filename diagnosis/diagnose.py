@@ -2,32 +2,35 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, cast
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
 from ..core.events import NO_TIME, SERVER_FAILURE, WIDGET_ERROR, Event, Role, by_time, kind_of
-from ..core.findings import Finding, causes, first_broken_first
+from ..core.findings import Finding, causes, first_broken_first, without_consequences
 from ..core.witnesses import Gap, Witness
 from .attempts import Attempt, Testimony
-from .calls import Calls
-from .explain import explain
-from .faults import Fault
-from .matching import match_attempts, match_remounts, without_beacon
-from .names import ServerNames
-from .recovery import mark_not_seen_since
-from .stray_errors import (
+from .logs.calls import Calls
+from .logs.faults import Fault
+from .logs.recovery import not_seen_since
+from .logs.stray_errors import (
+    by_wording,
     count_near_attempts,
     not_part_of_a_fault,
     pasted_errors,
     place_violations,
     short_pastes,
-    unexplained,
-    unexplained_findings,
     wording_of,
 )
-from .stuck import mark_stuck
-from .widgets import JOINED_BY_TIME, Widgets
+from .logs.stuck import mark_stuck
+from .logs.widgets import JOINED_BY_TIME, Widgets
+from .names import ServerNames
+from .rules.logged import explain, unexplained
+from .tap.matching import match_attempts, match_remounts, without_beacon
+
+if TYPE_CHECKING:
+    from ..parsers.tap import TapEvent
 
 
 class Diagnosis(Struct):
@@ -87,15 +90,15 @@ def diagnose(
     there are `gaps`. `now` is the time, in seconds, up to which the logs are known to be complete: by
     default that of the last event.
     """
-    tapped = [event for event in events if event.witness == "tap"]
+    tapped = cast("list[TapEvent]", [event for event in events if event.witness == "tap"])
     logged = [event for event in events if event.witness != "tap"] if tapped else events
     names = ServerNames(logged)
     diagnosis = Diagnosis(events, [], [], server, gaps, names)
     others = _join_calls(diagnosis, without_beacon(logged, tapped), tapped)
-    if recorded := [event for event in tapped if "line" in event.fields]:
-        from .tap import judge_tap  # most scans have no tap, and need not load its judge
+    if tapped:
+        from .tap.testimony import judge_tap  # most scans have no tap, and need not load its judge
 
-        _take_testimonies(diagnosis, judge_tap(diagnosis.attempts, recorded), "tap")
+        _take_testimonies(diagnosis, judge_tap(diagnosis.attempts, tapped), "tap")
     orphans, stray = _join_messages(diagnosis, others)
     for attempt in diagnosis.attempts + orphans:
         attempt.events.sort(key=by_time)
@@ -105,7 +108,7 @@ def diagnose(
                 break
     # A lone warning, such as a blocked popup long after the mount, is not a new attempt.
     diagnosis.attempts += [attempt for attempt in orphans if attempt.verdict != "no-mount-seen"]
-    diagnosis.attempts.sort(key=lambda attempt: attempt.events[0].seconds)
+    diagnosis.attempts.sort(key=Attempt.began)
     count_near_attempts(stray, diagnosis.attempts, names)
     _conclude(diagnosis, now or _last_time(events))
     return diagnosis._of_chosen_server() if server else diagnosis
@@ -123,23 +126,18 @@ def _join_calls(diagnosis: Diagnosis, logged: Sequence[Event], tapped: Sequence[
         fault.attempts = [pairs.get(attempt, attempt) for attempt in fault.attempts]
         diagnosis.findings += _explain_fault(fault)
     for read in logs.stray_reads + tap.stray_reads:
-        diagnosis.findings.append(replace(explain(read.cause or "", [read]), severity="warning"))
+        diagnosis.findings.append(explain(read.cause or "", [read], "of-no-call"))
     return sorted(logs.others + tap.others, key=by_time)
 
 
 def _explain_fault(fault: Fault) -> list[Finding]:
     """Return a finding for each attempt that a fault ended, or else for each server that it names."""
-    findings = []
     for attempt in fault.attempts:
-        findings.append(explain(fault.cause, fault.events, attempt))
-        attempt.findings.append(findings[-1])
-    if not findings:
-        finding = explain(fault.cause, fault.events)
-        if fault.is_side_effect:
-            finding.severity = "note"
-        servers = fault.events[0].fields.get("servers") or [finding.server]
-        findings = [replace(finding, server=server) for server in servers]
-    return findings
+        attempt.findings.append(explain(fault.cause, fault.events, attempt=attempt))
+    if fault.attempts:
+        return [attempt.findings[-1] for attempt in fault.attempts]
+    variant, servers = "side-effect" if fault.is_side_effect else "", fault.events[0].fields.get("servers")
+    return [explain(fault.cause, fault.events, variant, server=server) for server in servers or [None]]
 
 
 def _join_messages(diagnosis: Diagnosis, events: Sequence[Event]) -> tuple[list[Attempt], list[Event]]:
@@ -151,14 +149,14 @@ def _join_messages(diagnosis: Diagnosis, events: Sequence[Event]) -> tuple[list[
         (messages if role in JOINED_BY_TIME else by_role[role]).append(event)
     pastes = short_pastes(diagnosis.events)
     widgets = Widgets(diagnosis.events, messages, diagnosis.attempts, diagnosis.names, pastes)
-    findings, stray = place_violations(by_role["violation"], widgets.anchors, pastes)
+    findings, stray = place_violations(widgets.violations, pastes)
     for event in widgets.unplaced + by_role["context"]:
         if kind_of(event.kind).role == "banner":
             stray.append(event)
         elif event.cause:
             findings.append(explain(event.cause, [event]))
     errors = not_part_of_a_fault(by_role["server-error"], diagnosis.findings)
-    findings += unexplained_findings(errors, diagnosis.names)
+    findings += (unexplained(each, each[0].server) for each in by_wording(errors, diagnosis.names))
     diagnosis.findings += findings + pasted_errors(by_role["page-error"], diagnosis.events, diagnosis.names)
     return match_remounts(widgets.orphans, diagnosis.attempts), stray + errors + by_role["page-error"]
 
@@ -173,16 +171,12 @@ def _explain_attempt(attempt: Attempt, diagnosis: Diagnosis) -> list[Finding]:
             unknown[wording_of(event)].append(event)
         elif event.kind != SERVER_FAILURE:  # a server's faults have their findings
             known[event.witness, event.cause].append(event)
-    for witness, cause in list(known):
-        for symptom in causes()[cause].absorbs:
-            known[witness, cause] += known.pop((witness, symptom), [])
     findings = [unexplained(events, attempt.server, attempt.tool) for events in unknown.values()]
     is_under_test = attempt.involves_widget or diagnosis.names.same(attempt.server, diagnosis.server)
     for (_, cause), events in known.items():
-        findings.append(explain(cause, events, attempt))
-        # Ordinary tools report errors to the model all day, and that is not a widget's fault.
-        if not is_under_test and all("isError" in event.fields for event in events):
-            findings[-1].severity = "note"
+        is_ordinary = not is_under_test and all("isError" in event.fields for event in events)
+        findings.append(explain(cause, events, "ordinary-tool" if is_ordinary else "", attempt=attempt))
+    findings = without_consequences(findings)
     attempt.findings += findings
     return findings
 
@@ -192,8 +186,6 @@ def _take_testimonies(diagnosis: Diagnosis, testimonies: Sequence[Testimony], wi
     absorbed = {attempt for testimony in testimonies for attempt in testimony.absorbed}
     attempts = dict.fromkeys(attempt for attempt in diagnosis.attempts if attempt not in absorbed)
     for testimony in testimonies:
-        for finding in testimony.findings:
-            finding.witness = witness
         diagnosis.findings += testimony.findings
         attempt = testimony.attempt
         if attempt is None:
@@ -204,7 +196,7 @@ def _take_testimonies(diagnosis: Diagnosis, testimonies: Sequence[Testimony], wi
         attempt.findings += testimony.findings
         attempt.also_passed += tuple((witness, stage) for stage in testimony.passed)
         attempt.mounted = attempt.mounted or "mount" in testimony.passed
-        attempt.shown = testimony.shown
+        attempt.shown, attempt.doubt = "visible" in testimony.passed, testimony.doubt
         attempt.experiments = testimony.experiments
     diagnosis.attempts = list(attempts)
 
@@ -215,14 +207,19 @@ def _conclude(diagnosis: Diagnosis, now: float) -> None:
     reasons = {gap.reason for gap in diagnosis.gaps}
     has_lost_lines = bool(reasons - {"no-web-log", "unrecognised"})
     findings += mark_stuck(attempts, diagnosis.events, diagnosis.names, now, has_gaps=has_lost_lines)
+    findings.sort(key=lambda finding: finding.time.timestamp() if finding.time else NO_TIME)
+    cleared = not_seen_since(findings, attempts, diagnosis.events, diagnosis.names)
+    final = {
+        id(each): replace(
+            each, server=diagnosis.names.resolve(each.server), not_seen_since=cleared.get(id(each))
+        )
+        for each in findings
+    }
     for attempt in attempts:
         attempt.web_log_missing, attempt.has_gaps = "no-web-log" in reasons, bool(reasons)
-        if len(attempt.findings) > 1:
-            attempt.findings = first_broken_first(attempt.findings)
-    for finding in findings:
-        finding.server = diagnosis.names.resolve(finding.server)
-    findings.sort(key=lambda finding: finding.time.timestamp() if finding.time else NO_TIME)
-    mark_not_seen_since(findings, attempts, diagnosis.events, diagnosis.names)
+        if attempt.findings:
+            attempt.findings = first_broken_first(final[id(each)] for each in attempt.findings)
+    diagnosis.findings = list(final.values())
 
 
 def _last_time(events: Sequence[Event]) -> float:

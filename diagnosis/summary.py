@@ -8,8 +8,7 @@ from ..core.events import NO_TIME
 from ..core.findings import SEVERITIES, Finding
 from ..core.stages import STAGES
 from .attempts import Attempt
-
-_TODAY_SECONDS = 24 * 3600
+from .windows import DAY
 
 
 class CauseGroup:
@@ -77,7 +76,7 @@ def group_by_cause(findings: Iterable[Finding]) -> list[CauseGroup]:
         return (
             finding.not_seen_since is not None,
             finding.severity == "note",
-            age > _TODAY_SECONDS,
+            age > DAY,
             SEVERITIES.index(finding.severity),
             max(age, 0) // 60,
             finding.is_vague,
@@ -91,9 +90,7 @@ def current_groups(groups: Iterable[CauseGroup], attempts: Sequence[Attempt]) ->
     """Return those that may still hold, and were seen within a day of the last of `attempts`."""
     last = max((attempt.time.timestamp() for attempt in attempts[-50:] if attempt.time), default=0)
     return [
-        group
-        for group in groups
-        if not group.latest.not_seen_since and last - _seconds(group.latest) <= _TODAY_SECONDS
+        group for group in groups if not group.latest.not_seen_since and last - _seconds(group.latest) <= DAY
     ]
 
 

@@ -1,19 +1,30 @@
 """What a widget did, as plain data. The probe's browser and the tap's beacon both fill it in.
 
-Every field defaults to "not known", and the judge draws no finding from what is not known. Text that comes
-from the widget or its server is private: the judge decides what others may read of it.
+Every field defaults to "not known", and no rule draws a finding from what is not known. Text that comes
+from the widget or its server is private: the rules decide what others may read of it.
 """
 
+from collections.abc import Sequence
 from typing import Any, Final, Literal
 
 from msgspec import Struct, field
 
-from .csp import LoadKind
+from ..core.events import Event
+from ..core.sharing import shared_origin
+from ..core.witnesses import Witness
+from ..parsers.replies import ViewFacts
+from ..parsers.tap_format import PageReading
+from .hosts.csp import LoadKind, load_kind, origin_of
+from .page_code import PageCode
 
 INITIALIZE: Final = "ui/initialize"
 INITIALIZED: Final = "ui/notifications/initialized"
 SIZE_CHANGED: Final = "ui/notifications/size-changed"
 REQUIRED_PARAMS: Final = ("appInfo", "appCapabilities", "protocolVersion")
+CLIPPING_SLACK: Final = 40
+"""Pixels that may be cut off unnoticed: margins make many pages a little taller than any frame."""
+CODE_AND_DATA: Final = frozenset({"script", "connect", "frame"})
+"""Without one of these loads, exceptions and an empty picture may follow."""
 
 LoadFailure = Literal["status", "cors", "network", "offline"]
 RequestOutcome = Literal["failed", "refused", "unlisted", "not-for-apps", "unsupported"]
@@ -37,6 +48,10 @@ class Handshake(Struct, kw_only=True):
     early_requests: list[str] = []
     """The methods that it asked for before it finished."""
 
+    @property
+    def was_rejected(self) -> bool:
+        return self.accepted is False or (self.lacks_id and not self.accepted)
+
 
 class ScriptError(Struct, frozen=True):
     """An uncaught exception, or an error that the widget's script wrote to the console."""
@@ -55,8 +70,16 @@ class Violation(Struct, frozen=True):
     directive: str
     url: str
     """A URL, or a word such as `inline`, `eval`, `data` or `blob`."""
-    is_declared: bool = False
-    """The view's declaration allows it, so some other policy blocked it."""
+
+    @property
+    def address(self) -> str:
+        """Its URL, with a bare scheme written as one."""
+        return f"{self.url}:" if self.url in ("data", "blob") else self.url
+
+    @property
+    def matters(self) -> bool:
+        """Libraries try `eval` and fall back. One that does not fall back throws, which is reported."""
+        return self.url not in ("eval", "wasm-eval") and bool(shared_origin(self.address))
 
 
 class FailedLoad(Struct, frozen=True):
@@ -94,39 +117,67 @@ class Frame(Struct, kw_only=True):
     """From the last `ui/notifications/size-changed`."""
     reports_size: bool | None = None
     painted: bool | None = None
-    """The page has painted text, an image or a canvas."""
+    """The page has something to paint: text, an image, a canvas or a coloured box."""
     in_view: bool | None = None
     navigated_away: bool = False
     keeps_growing: bool = False
     """Its content is taller than its frame again after every resize."""
 
+    @property
+    def is_collapsed(self) -> bool:
+        return any(each is not None and each < 1 for each in (self.height, self.reported_height))
 
-class Picture(Struct, kw_only=True):
-    """What a witness with screenshots made of the settled widget."""
+    @property
+    def is_far_too_low(self) -> bool:
+        """Whether the widget asked for less than half of its content's height."""
+        if not (self.reported_height and self.height and self.content_height):
+            return False
+        return self.content_height > 2 * max(self.height, self.reported_height) + CLIPPING_SLACK
 
-    is_blank: bool
-    changed: bool | None
-    """It shows something that it would not show without the call. Spinners and clocks do not count."""
-    shows_data: bool = False
-    """A value from the call can be read in it."""
-    data_is_cut_off: bool = False
-    """The result's values are there, but only below the height that the widget asked for."""
-    is_waiting: bool = False
-    """It shows a text such as "Loading"."""
+
+class Picture(PageReading, kw_only=True):
+    """What the widget shows, with what only a screenshot can tell."""
+
+    is_blank: bool = False
+    """Every pixel has the same colour."""
     error_text: str = ""
-    """A text that came with the call and reads like an error message."""
-    result_is_error: bool = False
-    """The result reports a failure as data, such as `{"error": "..."}`, so a change may be an error icon."""
-    has_controls: bool = False
-    has_own_data: bool = False
-    """Even without the call it fetches data, or shows values that the result also has."""
-    text_length: int = 0
+    """The text that reads like an error message."""
+
+
+class TapRefusal(Struct, frozen=True):
+    """A request that the tap did not forward."""
+
+    load: str
+    """Its kind, if a page asked."""
+    allow: str
+    """The start of a path, or else an origin, that would have to be allowed."""
+    is_of_path: bool
+    evidence: Event
+
+
+class Delivery(Struct, kw_only=True):
+    """How a real host handed the server's result to the widget."""
+
+    waited: float
+    """Seconds from the server's reply to the widget's last report."""
+    was_cancelled: bool = False
+    lost_structure: bool = False
+    has_structure: bool = False
+    changed_text: bool = False
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self.lost_structure or self.changed_text)
 
 
 class WidgetTrace(Struct, kw_only=True):
     """One run of one view."""
 
     uri: str
+    witness: Witness = "probe"
+    tool: str | None = None
+    view: ViewFacts | None = None
+    code: PageCode = field(default_factory=PageCode)
     origin: str = ""
     """The sandbox's, against which relative URLs resolve."""
     settled: bool = False
@@ -137,18 +188,19 @@ class WidgetTrace(Struct, kw_only=True):
     """`absent` from the server's result, or `withheld` by the witness as an experiment."""
     result_keys: list[str] = []
     """The top-level keys of `structuredContent`."""
-    reads_structured_content: bool | None = None
+    delivery: Delivery | None = None
+    stale: str = ""
+    """How the page differs from the one that is served now, in our own words."""
     exceptions: list[ScriptError] = []
     caught: list[ScriptError] = []
     """Errors that were thrown after the call and caught. Healthy code has those too."""
     console_errors: list[ScriptError] = []
+    known_messages: Sequence[Event] = ()
+    """The console lines that a signature knows."""
     violations: list[Violation] = []
-    exact_policy: bool = True
-    """The policy was the real host's, and not an imitation of what is known of it."""
-    ignores_base: bool = True
-    """The host ignores `baseUriDomains`."""
     failed_loads: list[FailedLoad] = []
     failed_requests: list[FailedRequest] = []
+    refusals: list[TapRefusal] = []
     server_lost: bool = False
     """The server died or hung under the widget, which is a finding of its own."""
     frozen: str = ""
@@ -160,6 +212,53 @@ class WidgetTrace(Struct, kw_only=True):
     missing_controls: list[str] = []
     """What the person wanted clicked, and could not be."""
 
+    @property
+    def unblocked_failures(self) -> list[FailedLoad]:
+        """The failed loads that no violation explains. A beacon hears only a violation's origin."""
+        blocked = {each.address for each in self.violations}
+        return [each for each in self.failed_loads if not {each.url, origin_of(each.url)} & blocked]
+
+    @property
+    def lacks(self) -> set[str]:
+        """The kinds of load that it asked for and did not get. A request to its host counts as a fetch."""
+        kinds: set[str] = {load_kind(each.directive) for each in self.violations if each.matters}
+        kinds |= {each.kind for each in self.unblocked_failures}
+        if not self.shows_data:  # a stranger may have asked
+            kinds |= {each.load for each in self.refusals}
+        return kinds | {"connect"} if self.failed_requests else kinds
+
+    @property
+    def was_stopped(self) -> bool:
+        """Whether it froze, or lacks code or data. That explains whatever else goes wrong."""
+        return self.server_lost or bool(self.frozen) or bool(self.lacks & CODE_AND_DATA)
+
+    @property
+    def is_spoilt(self) -> bool:
+        """Whether what it lacks may be all that it had to show."""
+        return self.was_stopped or (not self.shows_data and bool(self.lacks & {"image", "media"}))
+
+    @property
+    def shows_data(self) -> bool:
+        """Whether a value from the call can be read, and no error message."""
+        return bool(self.picture and self.picture.shows_data and not self.picture.shows_error)
+
+    @property
+    def is_cut_off(self) -> bool:
+        """Whether its frame hides what it drew."""
+        picture = self.picture
+        if not picture or picture.shows_data or self.frame.is_collapsed:
+            return False
+        return picture.data_is_cut_off or (self.frame.is_far_too_low and not picture.changed)
+
+    @property
+    def drew(self) -> bool:
+        """Whether it drew something from the call, and all that the person expects."""
+        picture = self.picture
+        if not picture or picture.is_blank or self.missing_texts or self.missing_controls or self.is_cut_off:
+            return False
+        is_error = picture.shows_error or picture.result_is_error
+        return picture.shows_data or bool(picture.changed and not is_error and self.settled)
+
 
 def invalid_params(params: dict[str, Any]) -> list[str]:
     """Return which of the required params of `ui/initialize` a strict host would reject."""
@@ -170,10 +269,3 @@ def invalid_params(params: dict[str, Any]) -> list[str]:
         "protocolVersion": isinstance(params.get("protocolVersion"), str),
     }
     return [name for name in REQUIRED_PARAMS if not valid[name]]
-
-
-def describe_params(missing: list[str], *, has_client_info: bool) -> str:
-    """Say what is wrong with the params of `ui/initialize`."""
-    names = " and ".join(name for name in REQUIRED_PARAMS if name in missing)
-    instead = " It sends clientInfo instead." if has_client_info and "appInfo" in missing else ""
-    return f"Its params lack a valid {names}.{instead}"

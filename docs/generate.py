@@ -33,7 +33,9 @@ def causes_page() -> str:
                 yield f"### {cause.id}"
                 yield f"**{md.text(cause.title)}** ({cause.severity}). {md.text(cause.explanation)}"
                 yield _fix(cause.fix)
-                yield from (f"{md.text(each.detail)} {_fix(each.fix)}" for each in cause.variants)
+                for variant in cause.variants.values():
+                    if variant.when and variant.fix:
+                        yield f"{md.text(variant.detail)} {_fix(variant.fix)}"
                 logged = [
                     f"{md.code(each.words[0])} ({each.wording})"
                     for each in built_in()

@@ -4,7 +4,7 @@ Each piece is split by the sharing rule: its shared form goes into the entry, an
 that git ignores.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, tzinfo
 from typing import Self
 
@@ -104,15 +104,15 @@ class EvidenceCopy:
         return StoredAttempt(
             time=self._time(attempt.time),
             name=shared_attempt_name(attempt),
+            server=shared_name(attempt.server),
+            tool=shared_name(attempt.tool),
             verdict=attempt.verdict,
             ladders=attempt.ladders,
             awaiting_approval=attempt.awaiting_approval,
             stuck=attempt.stuck,
             experiments=attempt.experiments,
             unplaced_errors=len(attempt.unplaced_errors),
-            note=f"Its mount and errors could also belong to {shared_attempt_name(attempt.rival)}."
-            if attempt.rival
-            else "",
+            note=" ".join(_notes(attempt)),
         )
 
     def _finding(self, finding: Finding, witness: Witness) -> StoredFinding:
@@ -135,6 +135,13 @@ class EvidenceCopy:
 
     def _time(self, time: datetime | None) -> datetime | None:
         return time.astimezone(self._zone) if time and self._zone else time
+
+
+def _notes(attempt: Attempt) -> Iterator[str]:
+    if attempt.rival:
+        yield f"Its mount and errors could also belong to {shared_attempt_name(attempt.rival)}."
+    if attempt.verdict == "mounted" and attempt.doubt:
+        yield f"The frame mounted, but {attempt.doubt}."
 
 
 def shared_attempt_name(attempt: Attempt) -> str:

@@ -73,6 +73,9 @@ class StoredFinding(_Stored, kw_only=True):
 class StoredAttempt(_Stored, kw_only=True):
     time: dt.datetime | None = None
     name: str
+    server: str | None = None
+    tool: str | None = None
+    """Formats 1 and 2 have only `name`."""
     verdict: str
     ladders: dict[Witness, Ladder] = {}
     """What the logs and the tap each saw."""

@@ -15,8 +15,8 @@ from ..demo.sample import SAMPLE_NOTICE
 from ..journal.folder import Journal
 from ..journal.ledger import Ledger
 from ..parsers.claude.records import Record
-from ..workflows.overview import Overview, overview_of
 from ..workflows.scanning import ScanResult, scan_logs
+from ..workflows.views.overview import Overview, overview_of
 from .private import keep_notebook_private, notify, short_names
 from .project import default_journal, in_project
 

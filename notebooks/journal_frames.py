@@ -12,8 +12,8 @@ from ..journal import compare as comparing
 from ..journal.entries import Entry, RenderTest
 from ..journal.ledger import STATUSES, Edge, Ledger
 from ..journal.vocabulary import LISTED_KINDS, RELATIONS, SIGHTS, Outcome
-from ..workflows.entry_view import EntryView, entry_view, link_in
-from ..workflows.export import flat
+from ..workflows.views.entries import EntryView, entry_view, link_in
+from ..workflows.views.export import flat
 from .columns import (
     LADDER,
     TEXT,

@@ -15,7 +15,7 @@ from ..journal.folder import Journal
 from ..parsers.claude.locations import Machine
 from .data import Data, Options, Place, of_logs, open_journal, path_list
 from .private import notify
-from .project import Choice, last_choice, remember
+from .project import LoadArguments, last_choice, remember
 
 
 def load(
@@ -46,7 +46,7 @@ def load(
             data.options.setdefault("tz", last.options.get("tz"))
     chosen_journal = str(data.journal.path) if journal else None
     chosen_options = cast(dict[str, str | None], dict(data.options))
-    remember(Choice(logs=data.paths, journal=chosen_journal, demo=demo, options=chosen_options))
+    remember(LoadArguments(logs=data.paths, journal=chosen_journal, demo=demo, options=chosen_options))
     return _with_demo(data, demo)
 
 

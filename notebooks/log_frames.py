@@ -13,9 +13,9 @@ from ..core.sharing import full_text, shared_fields, shared_file, shared_name
 from ..core.stages import STAGES
 from ..core.text import printable
 from ..diagnosis.attempts import STUCK_MEANINGS, Attempt
-from ..diagnosis.launches import app_launches
+from ..diagnosis.logs.launches import app_launches
 from ..diagnosis.summary import CauseGroup
-from ..workflows.export import attempt_json, finding_json, flat, summary
+from ..workflows.views.export import attempt_json, finding_json, flat, summary
 from .columns import (
     CAUSE,
     LADDER,

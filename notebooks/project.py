@@ -20,7 +20,7 @@ from .private import notebook_shell, notify
 _PROJECT_MARKS = (f"{FOLDER_NAME}-notebooks", ".git", "package.json", "pyproject.toml")
 
 
-class Choice(Struct, kw_only=True):
+class LoadArguments(Struct, kw_only=True):
     """The arguments of a notebook's `load`, with absolute paths."""
 
     logs: list[str] = []
@@ -54,7 +54,7 @@ def in_project(path: str) -> str:
     return path
 
 
-def remember(choice: Choice) -> None:
+def remember(choice: LoadArguments) -> None:
     """Keep a notebook's choice for the project's other notebooks. It names folders, so it is not in git."""
     if not notebook_shell() or choice == last_choice():
         return
@@ -64,12 +64,12 @@ def remember(choice: Choice) -> None:
         notify(f"{error.title}. The other notebooks will not know this choice of data.")
 
 
-def last_choice() -> Choice:
+def last_choice() -> LoadArguments:
     """Return what a notebook of this project last chose. A script's result never depends on that."""
     if notebook_shell():
         with suppress(OSError, msgspec.DecodeError):
-            return msgspec.json.decode(_choice_path().read_bytes(), type=Choice)
-    return Choice()
+            return msgspec.json.decode(_choice_path().read_bytes(), type=LoadArguments)
+    return LoadArguments()
 
 
 def _choice_path() -> Path:

@@ -14,11 +14,12 @@ from ..core.sharing import WITHHELD
 from ..core.stages import STAGES
 from ..core.text import printable
 from ..core.witnesses import WITNESSES
-from ..workflows.entry_view import LadderView
-from ..workflows.ladder_view import LADDER_LEGEND, Tone, result_tone, rungs
-from ..workflows.next_step import next_step_after
+from ..workflows.advice.next_step import next_step_after
 from ..workflows.record import documents
 from ..workflows.record.notes import safe_markdown
+from ..workflows.views.attempts import JOINED_BY_TIME, verdict_word
+from ..workflows.views.ladders import LADDER_LEGEND, LadderView, Tone, result_tone, rungs
+from ..workflows.views.overview import EARLIER_TITLE
 from .columns import LADDER, ladder_prefixes, plain_rows, require
 from .data import SAMPLE_LOGS, JournalSource, Logs, Options, of_journal, of_logs
 from .log_frames import attempt_frame, causes, event_frame
@@ -83,19 +84,15 @@ def overview(source: Logs = None, *, raw: bool = False, **options: Unpack[Option
     data = of_logs(source, **options)
     summary, found = data.overview, causes(data, raw=raw)
     attempts = [*summary.attempts, *filter(None, [summary.later_call])]
-    what = "attempts with a widget" if summary.have_widgets else "tool calls, none with a sign of a widget"
-    if summary.later_call:
-        what += ", and the last call of all"
+    title = summary.attempts_title + (", and the last call of all" if summary.later_call else "")
     sections = {
         "": _part(found[found["current"]], _CAUSES_SHOWN),
-        "Earlier causes, older or not seen since": _part(found[~found["current"]], _CAUSES_SHOWN),
-        "Errors near the latest attempts, which may not be theirs": _part(
-            event_frame(data, summary.unplaced[::-1], raw=raw), _LINES_SHOWN
-        ),
-        "Unrecognised messages from the widget host": _part(
-            event_frame(data, summary.unknown_messages[::-1], raw=raw), _LINES_SHOWN
-        ),
-        f"Latest {what}": _part(attempt_frame(data, attempts, raw=raw), len(attempts)),
+        EARLIER_TITLE: _part(found[~found["current"]], _CAUSES_SHOWN),
+        **{
+            heading: _part(event_frame(data, events[::-1], raw=raw), _LINES_SHOWN)
+            for heading, events in summary.unexplained.items()
+        },
+        title: _part(attempt_frame(data, attempts, raw=raw), len(attempts)),
     }
     headline, step = (
         summary.headline,
@@ -106,7 +103,7 @@ def overview(source: Logs = None, *, raw: bool = False, **options: Unpack[Option
     caveats = [SAMPLE_LOGS] if data.demo_logs else []  # the headline names the gaps
     text = printable("\n".join([*caveats, headline, f"Next: {step}"]))
     return _page(
-        "overview", text, caveats, headline=headline, state=summary.tone, sections=sections, step=step
+        "overview", text, caveats, headline=headline, tone=summary.tone, sections=sections, step=step
     )
 
 
@@ -165,12 +162,14 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     templates.globals |= {
+        "JOINED_BY_TIME": JOINED_BY_TIME,
         "LEGEND": LADDER_LEGEND,
         "PALETTE": PALETTE,
         "PERSON": WITNESSES["person"].name,
         "colour": colour,
         "ladders_of": _ladders,
         "notes_html": _notes_html,
+        "verdict_word": verdict_word,
     }
     templates.tests["datetime"] = lambda value: isinstance(value, datetime)
     return templates

@@ -55,8 +55,8 @@ class Chunk:
         return lines
 
 
-class RewrittenChunk(Chunk):
-    """Lines that differ from the file's. Each comes with the line number and offset of its original."""
+class PickedLines(Chunk):
+    """Some lines of a paste, without what stood around them. Each keeps its line number and offset."""
 
     def __init__(self, lines: Sequence[Line], file: str) -> None:
         super().__init__(

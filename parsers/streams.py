@@ -11,11 +11,11 @@ from typing import Self
 
 from ..core.events import Event
 from .claude.parser import LogParser
-from .claude.pastes import PasteRepairer
+from .claude.pastes import PastedRecord, PasteReader
 from .claude.prefix import PREFIX, first_record, has_pasted_lines, record_above
 from .claude.signatures import Signatures, finder_for
 from .claude.wrapping import unwrapped
-from .lines import SHORT_CHUNK_BYTES, Chunk, Line, RewrittenChunk
+from .lines import SHORT_CHUNK_BYTES, Chunk, Line, PickedLines
 from .listing import is_tap_name
 from .tap import TapParser, is_tap_line
 
@@ -43,14 +43,14 @@ class _InnerLog:
 
     def __init__(self, parser: LogParser, signatures: Signatures) -> None:
         self.parser = parser
-        self.repairer = PasteRepairer(parser.layout, signatures)
+        self.pastes = PasteReader(parser.layout, signatures)
         self._signatures = signatures
 
     def parse_whole(self, chunk: Chunk, *, has_records: bool) -> list[Event]:
-        """The middle of a long log needs no repair, and is read at full speed."""
+        """The middle of a long log has no pasted lines, and is read at full speed."""
         last = record_above(chunk.data, len(chunk.data), 0) if has_records else None
         if last:
-            self.repairer.note_record(last)
+            self.pastes.note_prefix(last)
         return self.parser.parse(chunk)
 
     def parse_lines(self, lines: list[Line], chunk: Chunk) -> list[Event]:
@@ -58,9 +58,20 @@ class _InnerLog:
         # Nobody wraps a long log, and looking for wrapped messages is slow.
         may_be_wrapped = chunk.offset == 0 and len(chunk.data) < _LONGEST_WRAPPED_BYTES
         kept = unwrapped(texts, self._signatures) if may_be_wrapped else dict(enumerate(texts))
-        repaired = zip(kept, self.repairer.repair(list(kept.values())), strict=True)
-        records = [Line(text, *lines[index][1:]) for index, text in repaired if text is not None]
-        return self.parser.parse(RewrittenChunk(records, chunk.file)) if records else []
+        events: list[Event] = []
+        run: list[Line] = []
+        for index, read in zip(kept, self.pastes.read(list(kept.values())), strict=True):
+            if isinstance(read, PastedRecord):
+                events += self._parse_run(run, chunk.file) + self.parser.parse_pasted(
+                    read, lines[index], chunk.file
+                )
+                run = []
+            elif read is not None:
+                run.append(lines[index]._replace(text=read))
+        return events + self._parse_run(run, chunk.file)
+
+    def _parse_run(self, lines: list[Line], file: str) -> list[Event]:
+        return self.parser.parse(PickedLines(lines, file)) if lines else []
 
 
 class MixedStream:
@@ -96,7 +107,7 @@ class MixedStream:
 
     def continue_from(self, earlier: Self) -> None:
         """Carry on from a rotation that may have split a record."""
-        self._logs[_OWN].repairer = earlier._logs[_OWN].repairer
+        self._logs[_OWN].pastes = earlier._logs[_OWN].pastes
 
     def read(self, chunk: Chunk) -> list[Event]:
         """Return the events of the stream's next lines."""
@@ -104,9 +115,9 @@ class MixedStream:
         is_middle = chunk.offset > 0 and len(data) >= SHORT_CHUNK_BYTES and not self._is_from_grep
         if log and is_middle and not self._is_tap_file:
             has_records = first_record(data) < len(data)
-            if (has_records or log.repairer.is_below_log_record) and not has_pasted_lines(data):
+            if (has_records or log.pastes.is_below_log_record) and not has_pasted_lines(data):
                 return log.parse_whole(chunk, has_records=has_records)
-            if not has_records and not log.repairer.is_below_log_record:
+            if not has_records and not log.pastes.is_below_log_record:
                 return self._read_runs(self._telling_lines(chunk), chunk)
         return self._read_runs(chunk.lines(), chunk)
 

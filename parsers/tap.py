@@ -1,6 +1,6 @@
-"""Turn the lines of a tap's file into events. Each event keeps its line, for `diagnosis/tap.py`."""
+"""Turn the lines of a tap's file into events."""
 
-from typing import Any, Final, cast
+from typing import Any, Final
 
 import msgspec
 
@@ -9,7 +9,8 @@ from ..core.events import Event
 from ..core.sharing import shared_mime_type, shared_name, shared_view_uri
 from ..core.text import counted
 from . import tap_format as lines
-from .tap_format import CALL, OPENING_METHODS, READ
+from .replies import CALL, READ, ViewFacts
+from .tap_format import OPENING_METHODS
 
 OTHER_RESOURCE: Final = "(not a view)"
 """Stands for a URI that the tap does not record."""
@@ -29,9 +30,18 @@ def is_tap_line(first_line: bytes) -> bool:
     return first_line.lstrip(b"\xef\xbb\xbf ").startswith(b'{"type":"') and b'"tap":"' in first_line[:120]
 
 
-def line_of(event: Event) -> lines.Line:
-    """Return the line that one of the tap's events was made from."""
-    return cast("lines.Line", event.fields["line"])
+class TapEvent(Event, kw_only=True, gc=False):
+    """An event with the line that it was made from."""
+
+    recorded: lines.TapLine
+
+    @property
+    def may_report_early(self) -> bool:
+        """Whether it shows a beacon whose request may reach the host before the handshake."""
+        line = self.recorded
+        if isinstance(line, lines.Beacon):
+            return bool(line.report and not line.report.confirmed)
+        return isinstance(line, lines.Reply) and bool(line.view and line.view.has_beacon)
 
 
 class TapParser:
@@ -40,10 +50,10 @@ class TapParser:
     def __init__(self) -> None:
         self._answering: set[str] = set()
 
-    def parse(self, data: bytes) -> list[Event]:
+    def parse(self, data: bytes) -> list[TapEvent]:
         """Return the events of one line: none for list polling, or for a line that is damaged."""
         try:
-            line: lines.Line = _decode(data.removeprefix(b"\xef\xbb\xbf"))
+            line: lines.TapLine = _decode(data.removeprefix(b"\xef\xbb\xbf"))
         except (msgspec.MsgspecError, ValueError, RecursionError):
             return []
         if line.time.tzinfo is None:
@@ -56,7 +66,7 @@ class TapParser:
         return [*events, event] if event else events
 
 
-def _event_for(line: lines.Line) -> Event | None:
+def _event_for(line: lines.TapLine) -> TapEvent | None:
     match line:
         case lines.Request():
             return _request(line)
@@ -84,9 +94,9 @@ def _event_for(line: lines.Line) -> Event | None:
     return _note(line, "The tap is still listening")
 
 
-def _event(line: lines.Line, kind: str, text: str, **fields: Any) -> Event:
+def _event(line: lines.TapLine, kind: str, text: str, **fields: Any) -> TapEvent:
     """`text` is our own words around safe values, so all of it may be shared."""
-    return Event(
+    return TapEvent(
         kind=kind,
         witness="tap",
         text=text,
@@ -95,24 +105,27 @@ def _event(line: lines.Line, kind: str, text: str, **fields: Any) -> Event:
         time=line.time,
         seconds=line.time.timestamp(),
         server=line.server,
-        fields={"line": line, **fields},
+        fields=fields,
+        recorded=line,
     )
 
 
-def _note(line: lines.Line, text: str) -> Event:
-    event = _event(line, kinds.TAP_NOTE, text, note=type(line).__name__.lower())
+def _note(line: lines.TapLine, text: str) -> TapEvent:
+    event = _event(line, kinds.TAP_NOTE, text)
     if isinstance(line, lines.Start | lines.Stop | lines.Tick | lines.Request | lines.Refusal):
         event.server = None  # the server may not have said its name yet
     return event
 
 
-def _refusal(line: lines.Refusal) -> Event:
+def _refusal(line: lines.Refusal) -> TapEvent:
     event = _note(line, f"The tap refused a request for its {line.reason}")
     event.text += f": {line.allow}"  # `shared` stays without it
     return event
 
 
-def _message(line: lines.Request | lines.Reply | lines.Cancel, kind: str, text: str, **fields: Any) -> Event:
+def _message(
+    line: lines.Request | lines.Reply | lines.Cancel, kind: str, text: str, **fields: Any
+) -> TapEvent:
     event = _event(line, kind, text, **fields)
     event.call, event.request_id = f"{line.tap}-{line.number}", line.id
     if not isinstance(line, lines.Cancel):
@@ -120,7 +133,7 @@ def _message(line: lines.Request | lines.Reply | lines.Cancel, kind: str, text: 
     return event
 
 
-def _request(line: lines.Request) -> Event | None:
+def _request(line: lines.Request) -> TapEvent | None:
     if line.method == CALL:
         link = {"view": line.view} if line.listing else {}
         return _message(line, kinds.TOOL_CALL, f"{CALL} {shared_name(line.tool) or '(unnamed)'}", **link)
@@ -133,7 +146,7 @@ def _request(line: lines.Request) -> Event | None:
     return None
 
 
-def _reply(line: lines.Reply) -> Event | None:
+def _reply(line: lines.Reply) -> TapEvent | None:
     if line.method in OPENING_METHODS:
         return _refused_opening(line)
     if line.method not in (CALL, READ):
@@ -142,7 +155,7 @@ def _reply(line: lines.Reply) -> Event | None:
     if "isError" in line.keys:
         fields["isError"] = True
     if line.method == READ:
-        fields |= {"uri": line.uri or OTHER_RESOURCE, "beacon": bool(line.view and line.view.has_beacon)}
+        fields["uri"] = line.uri or OTHER_RESOURCE
     kind = kinds.TOOL_RESULT if line.method == CALL else kinds.RESOURCE_RESULT
     event = _message(line, kind, f"reply to {line.method}: {_describe_reply(line)}", **fields)
     if line.status == _BAD_GATEWAY and not line.size:  # the tap's own reply: the server said nothing
@@ -152,7 +165,7 @@ def _reply(line: lines.Reply) -> Event | None:
     return event
 
 
-def _refused_opening(line: lines.Reply) -> Event | None:
+def _refused_opening(line: lines.Reply) -> TapEvent | None:
     """A 401 only starts the login, and a client whose server/discover fails goes on to initialize."""
     is_routine = line.status == _LOGIN_REQUIRED or (
         line.method != "initialize" and line.status not in (403, 421)
@@ -179,28 +192,30 @@ def _describe_reply(line: lines.Reply) -> str:
     return ", ".join(parts) or "an error"
 
 
-def _describe_view(view: lines.View) -> str:
+def _describe_view(view: ViewFacts) -> str:
     mime_type = shared_mime_type(view.mime_type or "") or "no known MIME type"
     return f"{shared_view_uri(view.uri)}, {counted(view.size, 'byte')}, {mime_type}"
 
 
-def _beacon(line: lines.Beacon) -> Event:
+def _beacon(line: lines.Beacon) -> TapEvent:
     if report := line.report:
-        event = _event(line, kinds.WIDGET_REPORT, _describe_report(report), early=not report.confirmed)
+        event = _event(line, kinds.WIDGET_REPORT, _describe_report(report))
     else:
-        event = _event(line, kinds.WIDGET_REPORT, f"Ignored a report that was {line.refused}", refused=True)
+        event = _event(line, kinds.WIDGET_REPORT, f"Ignored a report that was {line.refused}")
     event.request_id = line.id
     return event
 
 
-def _describe_report(report: lines.Report) -> str:
+def _describe_report(report: lines.BeaconReport) -> str:
     if report.confirmed:
         parts = ["handshake finished", "no result" if report.result_hash is None else "result arrived"]
     elif report.asked:
         parts = [f"ui/initialize {report.answer or 'sent'}"]
     else:
         parts = ["no ui/initialize"]
-    parts.append("painted" if report.contentful_paint and report.has_content else "nothing painted")
+    parts.append("painted" if report.has_content and not report.never_painted else "nothing painted")
+    if report.picture and report.picture.shows_data:
+        parts.append("shows data")
     parts.append(f"{report.width} x {report.height} px" + ("" if report.in_view else " not in view"))
     if report.errors:
         parts.append(counted(len(report.errors), "uncaught error"))

@@ -6,21 +6,18 @@ since a long session goes on in a new file, and old files are deleted.
 """
 
 from datetime import UTC, datetime
-from typing import Annotated, Any, Final, Literal
+from typing import Annotated, Final, Literal
 
 from msgspec import Meta, Struct, field
 
+from .replies import Json, ResultFacts, ViewFacts
+
 FILE_PATTERN: Final = "tap-*.jsonl"
-CALL: Final = "tools/call"
-READ: Final = "resources/read"
-LIST_TOOLS: Final = "tools/list"
-LIST_RESOURCES: Final = "resources/list"
 OPENING_METHODS: Final = ("initialize", "server/discover")
 PATH_LEFT_OUT: Final = "/…"
 PATIENCE_SECONDS: Final = 30
 """How long a host may take to read the view of a tool that it called."""
 
-Json = dict[str, Any]
 Experiment = Literal["control", "handshake", "mime", "no-domain"]
 RefusalReason = Literal["path", "origin", "host"]
 Load = Literal["script", "connect", "frame", "style", "font", "image", "media"]
@@ -32,7 +29,30 @@ _Param = Literal["appInfo", "appCapabilities", "protocolVersion"]
 _Count = Annotated[int, Meta(ge=0, le=2**31)]
 
 
-class Report(Struct, kw_only=True, omit_defaults=True, rename="camel"):
+class PageReading(Struct, kw_only=True, omit_defaults=True, rename="camel"):
+    """What `look.js` reads in a page. It is only yes or no, and a count, so it may leave a real host."""
+
+    changed: bool | None = None
+    """It shows something that it would not show without the call. Spinners and clocks do not count."""
+    shows_data: bool = False
+    """A value from the call can be read in it."""
+    data_is_cut_off: bool = False
+    """The result's values are there, but only below the frame's edge."""
+    data_is_unreadable: bool = False
+    """They are there, but only in the colour of their background."""
+    is_waiting: bool = False
+    """It shows a text such as "Loading"."""
+    shows_error: bool = False
+    """A text that came with the call reads like an error message."""
+    result_is_error: bool = False
+    """The result reports a failure as data, such as `{"error": "..."}`, so a change may be an error icon."""
+    has_controls: bool = False
+    has_own_data: bool = False
+    """Even without the call it fetches data, or shows values that the result also has."""
+    text_length: _Count = 0
+
+
+class BeaconReport(Struct, kw_only=True, omit_defaults=True, rename="camel"):
     """All that the beacon has seen since its page began to run. Anyone can send one, so all is bounded."""
 
     page: _Token
@@ -63,13 +83,15 @@ class Report(Struct, kw_only=True, omit_defaults=True, rename="camel"):
     tool_calls: Annotated[dict[_Name, _Count], Meta(max_length=8)] = {}
     """How often the widget itself called each tool."""
 
-    contentful_paint: bool = False
+    picture: PageReading | None = None
+    """None until the result arrives."""
     has_content: bool = False
     never_painted: bool = False
-    """It has content, and the browser has drawn none of it."""
+    """It has text, and the browser has drawn none of it."""
     in_view: bool = False
     width: _Count = 0
     height: _Count = 0
+    content_height: _Count | None = None
     reported_height: _Count | None = None
 
     errors: Annotated[list[tuple[_Text, _Count]], Meta(max_length=5)] = []
@@ -89,24 +111,7 @@ class Client(Struct, frozen=True, kw_only=True):
     supports_apps: bool = False
 
 
-class View(Struct, kw_only=True, omit_defaults=True):
-    """A view as the host gets it, after any experiment."""
-
-    uri: str
-    mime_type: str | None = None
-    ui: Json = {}
-    """Its `_meta.ui`."""
-    size: int = 0
-    page_hash: str = ""
-    """Of the server's own HTML."""
-    has_beacon: bool = False
-    url: str | None = None
-    """For a view with a `ui.domain`, the URL that the host asked for, without its query. None for stdio."""
-    expected_domain: str | None = None
-    """The `ui.domain` for that URL with its query."""
-
-
-class Line(Struct, kw_only=True, omit_defaults=True, tag_field="type", tag=str.lower):
+class TapLine(Struct, kw_only=True, omit_defaults=True, tag_field="type", tag=str.lower):
     """What every line has. The recorder fills these in."""
 
     time: datetime = field(default_factory=lambda: datetime.now(UTC))
@@ -116,26 +121,26 @@ class Line(Struct, kw_only=True, omit_defaults=True, tag_field="type", tag=str.l
     experiments: tuple[Experiment, ...] = ()
 
 
-class Start(Line, kw_only=True):
+class Start(TapLine, kw_only=True):
     """The tap began to listen."""
 
     transport: Literal["stdio", "http"]
 
 
-class Stop(Line, kw_only=True):
+class Stop(TapLine, kw_only=True):
     """The session ended."""
 
     exit_code: int | None = None
 
 
-class Failure(Line, kw_only=True):
+class Failure(TapLine, kw_only=True):
     """The server could not be started or reached, or it exited unasked."""
 
     cause: Literal["server-start-failed", "server-crashed", "server-unreachable"]
     exit_code: int | None = None
 
 
-class Request(Line, kw_only=True):
+class Request(TapLine, kw_only=True):
     """A request of the host."""
 
     method: str
@@ -147,7 +152,7 @@ class Request(Line, kw_only=True):
     uri: str | None = None
     tool: str | None = None
     listing: Json | None = None
-    """The called tool's name, link and visibility, if the tap has seen a list with it."""
+    """The called tool as `read_tool` gives it, if the tap has seen a list with it."""
     view: str | None = None
     """The URI that the called tool links."""
     server_has_views: bool = False
@@ -155,7 +160,7 @@ class Request(Line, kw_only=True):
     view_was_read: bool = False
 
 
-class Reply(Line, kw_only=True):
+class Reply(TapLine, kw_only=True):
     """The server's answer to the request with the same number."""
 
     method: str
@@ -171,42 +176,47 @@ class Reply(Line, kw_only=True):
     keys: list[str] = []
     """The standard keys that the result has. `isError` is among them only if it is true."""
     result_hash: str | None = None
-    view: View | None = None
+    result: ResultFacts | None = None
+    view: ViewFacts | None = None
 
 
-class Cancel(Line, kw_only=True):
+class Cancel(TapLine, kw_only=True):
     """The host gave up on a request."""
 
     id: str
     number: int
 
 
-class Tools(Line, kw_only=True):
-    """The server's tools, with only their names, links and visibility."""
+class Tools(TapLine, kw_only=True):
+    """The server's tools, as `read_tool` gives them."""
 
     tools: list[Json]
     client: Client | None = None
 
+    @property
+    def named_tools(self) -> list[Json]:
+        return [tool for tool in self.tools if isinstance(tool.get("name"), str)]
 
-class Beacon(Line, kw_only=True):
+
+class Beacon(TapLine, kw_only=True):
     """A request of the beacon, which the tap answered itself."""
 
     method: str
     id: str
-    report: Report | None = None
+    report: BeaconReport | None = None
     refused: Literal["malformed", "too large", "too frequent"] | None = None
 
 
-class Comparison(Line, kw_only=True):
+class Comparison(TapLine, kw_only=True):
     """The view as the tap itself read it, after a page of it had reported."""
 
     page: str
-    view: View
+    view: ViewFacts
     varies: bool = False
     """Two reads gave different HTML, so a copy cannot be called old."""
 
 
-class Refusal(Line, kw_only=True):
+class Refusal(TapLine, kw_only=True):
     """A request that the HTTP tap did not forward. Anyone may have sent it, so its text is never shared."""
 
     reason: RefusalReason
@@ -218,7 +228,7 @@ class Refusal(Line, kw_only=True):
     """The tap's own, as that page named it."""
 
 
-class Tick(Line, kw_only=True):
+class Tick(TapLine, kw_only=True):
     """Time has passed. It shows that the tap was still listening while the host did nothing."""
 
 

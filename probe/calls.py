@@ -3,20 +3,20 @@
 import json
 import shlex
 from dataclasses import dataclass
-from functools import partial
+
+from msgspec.structs import replace
 
 from ..core.errors import RenderJournalError
-from ..core.events import Evidence
-from ..core.findings import Finding, failed_stages, make_finding
+from ..core.findings import failed_stages
 from ..core.text import counted
-from ..diagnosis.metadata import Json, section
-from .facts import result_facts
+from ..diagnosis.facts import CallFacts
+from ..parsers.replies import Json, characters, read_result, result_text, section
+from .description import describe_result
 from .report import ReportBuilder
 from .request import ToolCheck
-from .results import characters, explain_missing_link, result_findings, result_text
 from .schemas import misfits, missing_arguments, with_defaults
 from .server.connection import Connection
-from .server.failures import CALL, RequestFailedError
+from .server.failures import RequestFailedError
 from .views import View
 
 
@@ -58,62 +58,51 @@ class ToolCaller:
         if missing:
             skeleton = shlex.quote(json.dumps(self.check.arguments | missing, ensure_ascii=False))
             problem = f"needs {counted(len(missing), 'more argument')}"
-            self._blame_arguments(problem, f"Fill in and add:\n--args {skeleton}")
+            self._leave_unchecked(problem, f"Fill in and add:\n--args {skeleton}")
             return None
         try:
             result = await self.connection.call(self.check.tool, arguments)
         except RequestFailedError as failure:
-            failure.finding.tool = self.check.tool
-            if failure.fatal:
+            failure.fault = replace(failure.fault, tool=self.check.tool)
+            if failure.fault.is_fatal:
                 raise
-            self._record_failure(failure.finding, failure.said, arguments)
+            if not self._blames_arguments(
+                failure.said, arguments if failure.fault.how == "error-reply" else None
+            ):
+                self.builder.check(self._name, "", self.builder.add_faults([failure.fault]), passes="call")
             return None
         return self._judge(result, arguments)
 
     def _judge(self, result: Json, arguments: Json) -> ToolCall | None:
-        builder, tool = self.builder, self.check.tool
-        builder.facts |= result_facts(result, tool if len(builder.request.checks) > 1 else "")
-        builder.refiners.append(partial(explain_missing_link, result=result, tool=tool, host=builder.host))
-        findings = list(result_findings(result, self.definition, builder.host, has_view=bool(self.view)))
-        if result.get("isError"):
-            self._record_failure(findings[0], result_text(result), arguments)
+        builder, tool, view = self.builder, self.check.tool, self.view
+        facts, schema = read_result(result), section(self.definition, "outputSchema")
+        builder.description |= describe_result(result, tool if len(builder.request.checks) > 1 else "")
+        if facts.is_error and self._blames_arguments(result_text(result), arguments):
             return None
-        findings += self.connection.take_rejections()
-        if not failed_stages(findings) and not builder.request.render:  # a browser shows whether it matters
-            findings += self._missing_structure(result)
-        builder.check(
-            self._name, f"{tool} returned {characters(result):,} characters", findings, passes="call"
+        is_structured = "structuredContent" in result
+        call = CallFacts(
+            tool, facts, misfits(result["structuredContent"], schema) if schema and is_structured else []
         )
+        builder.facts.calls.append(call)
+        if view and not (is_structured or view.oversized or builder.request.render):
+            builder.facts.code[view.uri] = view.code  # only such a result needs the code this early
+        findings = builder.judge("results", calls=[call]) + builder.add_faults(self.connection.take_faults())
+        detail = f"{tool} returned {characters(result):,} characters"
+        builder.check(self._name, detail, findings, passes="call")
         return None if failed_stages(findings) else ToolCall(self.check, self.definition, arguments, result)
 
-    def _missing_structure(self, result: Json) -> list[Finding]:
-        """Many widgets draw from the text or the input, so only one that reads nothing else is at risk."""
-        view = self.view
-        if "structuredContent" in result or not view or view.oversized:
-            return []
-        scripts = [script for script in view.page.scripts if not script.is_bundle]
-        if not any(any(script.code(r"structuredContent\b")) for script in scripts):
-            return []
-        has_fallback = any(any(script.code(r"\bcontent\b")) for script in scripts)
-        if has_fallback:
-            return []
-        evidence = [Evidence.in_our_words("The view reads structuredContent, and the result has none", CALL)]
-        return [make_finding("structured-content-missing", evidence, tool=self.check.tool)]
-
-    def _record_failure(self, finding: Finding, said: str | None, arguments: Json) -> None:
+    def _blames_arguments(self, said: str | None, arguments: Json | None) -> bool:
+        """Note the tool's error, and tell whether our own arguments explain it."""
         if said:
             is_one_of_many = len(self.builder.request.checks) > 1
             self.builder.tool_errors.append(f"{self.check.tool}: {said}" if is_one_of_many else said)
-        if finding.cause == "call-failed":  # the catalogue's fix is to run the probe
-            finding.fix = "Fix the error that the tool gave, or call it with other arguments."
-        problems = misfits(arguments, section(self.definition, "inputSchema"))
-        if problems and finding.cause == "call-failed":
+        problems = [] if arguments is None else misfits(arguments, section(self.definition, "inputSchema"))
+        if problems:
             advice = "\n".join(["Correct --args:", *problems])
-            self._blame_arguments("refused arguments that break its inputSchema", advice)
-        else:
-            self.builder.check(self._name, "", [finding], passes="call")
+            self._leave_unchecked("refused arguments that break its inputSchema", advice)
+        return bool(problems)
 
-    def _blame_arguments(self, problem: str, advice: str) -> None:
+    def _leave_unchecked(self, problem: str, advice: str) -> None:
         """Wrong arguments are not the server's fault. But a gate that tests nothing must not pass."""
         if self.builder.request.is_gate:
             raise RenderJournalError(f"The tool {self.check.tool} {problem}", advice)

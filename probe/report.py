@@ -3,21 +3,23 @@
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from ..core.events import Evidence
-from ..core.findings import Finding, causes, failed_stages, first_broken_first
+from ..core.findings import Finding, failed_stages, first_broken_first
 from ..core.snapshot import Snapshot
 from ..core.stages import Stage, State, ladder
 from ..core.text import shorten
-from ..diagnosis.hosts import host_named
+from ..diagnosis.facts import ServerFacts, WireFault
+from ..diagnosis.hosts.profiles import host_named
+from ..diagnosis.judge import Subject, judge
 from .masking import Masks
 from .render.rendering import Rendering
 from .request import ProbeRequest
 
-_EVIDENCE_KEPT = 20
 _TEXT_KEPT = 2000
 _Mask = Callable[[str], str]
 
@@ -57,26 +59,43 @@ class Report(Struct, kw_only=True):
 
 
 class ReportBuilder:
-    """Gathers checks, findings and facts while a probe runs."""
+    """Gathers facts while a probe runs, and tells how each step ended. The findings follow from the facts."""
 
     def __init__(self, request: ProbeRequest, on_check: Callable[[CheckResult], None] | None = None) -> None:
         self.request = request
         self.host = host_named(request.host)
         self.masks = Masks(request)
         self.began = time.monotonic()
-        self.facts: dict[str, str] = {}
-        """Others read these, so they hold only safe values."""
+        target = request.target
+        self.facts = ServerFacts(
+            witness="probe",
+            dialled_url=target.url,
+            connector_url=request.connector_url,
+            is_configured=bool(target.name),
+            started_as_claude=bool(target.folder),
+            sent_headers=bool(target.headers),
+            expected_tools=[check.tool for check in request.checks],
+        )
+        self.description: dict[str, str] = {}
+        """The server as flat text, to compare. Others read it, so it holds only safe values."""
         self.renderings: list[Rendering] = []
         self.tools_with_views: list[str] = []
         self.tool_errors: list[str] = []
-        self.refiners: list[Callable[[Finding], Finding]] = []
-        """Each may make any finding more exact, with what another step learnt."""
         self._on_check = on_check
         self._checks: list[CheckResult] = []
-        self._findings: list[Finding] = []
+        self._errors: list[Finding] = []
         self._unchecked: list[str] = []
         self._passed: set[Stage] = set()
         self._not_passed: set[Stage] = set()
+
+    def judge(self, *subjects: Subject, **only: Any) -> list[Finding]:
+        """Return the findings on these subjects so far. `only` narrows the facts, such as to one call."""
+        return judge(replace(self.facts, **only), self.host, *subjects)
+
+    def add_faults(self, faults: list[WireFault]) -> list[Finding]:
+        """Note what went wrong on the way to the server, and return its findings."""
+        self.facts.faults += faults
+        return self.judge("faults", faults=faults) if faults else []
 
     def check(
         self,
@@ -96,9 +115,8 @@ class ReportBuilder:
         """
         found = list(findings)
         # A check that has its stage's name must agree with the ladder.
-        errors = [each for each in self._findings if each.severity == "error"]
-        earlier = [each for each in errors if each.stage == passes == name]
-        self._findings += found
+        earlier = [each for each in self._errors if each.stage == passes == name]
+        self._errors += (each for each in found if each.severity == "error")
         named = ", ".join(dict.fromkeys(each.cause for each in first_broken_first([*earlier, *found])))
         state: State = "passed" if settled else "unknown"
         if earlier or failed_stages(found):
@@ -116,13 +134,16 @@ class ReportBuilder:
 
     def report(self) -> Report:
         """Put together all that was gathered."""
-        findings = self._merged_findings()
+        findings = first_broken_first([*self.request.target.config_findings, *self.judge()])
         snapshot = Snapshot(
             target=self.request.target.label,
             host=self.host.id,
             stages=ladder(self._passed - self._not_passed, failed_stages(findings)),
             findings=[self._masked(each, self.masks.for_screen) for each in findings],
-            facts={self._our_words(key): self._our_words(value) for key, value in sorted(self.facts.items())},
+            facts={
+                self._our_words(key): self._our_words(value)
+                for key, value in sorted(self.description.items())
+            },
             tool=", ".join(dict.fromkeys(check.tool for check in self.request.checks)) or None,
             rendered=bool(self.renderings),
             unchecked=list(dict.fromkeys(self._unchecked)),
@@ -136,17 +157,6 @@ class ReportBuilder:
             tools_with_views=[self._our_words(name) for name in self.tools_with_views],
             tool_error=self._on_screen("\n".join(self.tool_errors)) or None,
         )
-
-    def _merged_findings(self) -> list[Finding]:
-        """Views often share their code, and one fault in it is one finding."""
-        alike: dict[tuple[str, ...], list[Finding]] = {}
-        for finding in self._findings:
-            for refine in self.refiners:
-                finding = refine(finding)
-            alike.setdefault((finding.cause, finding.detail, finding.fix), []).append(finding)
-        merged = [_as_one(first_broken_first(group)) for group in alike.values()]
-        order = list(causes())
-        return first_broken_first(sorted(merged, key=lambda each: order.index(each.cause)))
 
     def _masked(self, finding: Finding, mask: _Mask) -> Finding:
         return replace(
@@ -178,12 +188,6 @@ class ReportBuilder:
 
     def _on_screen(self, text: str) -> str:
         return _writable(self.masks.for_screen(text))
-
-
-def _as_one(group: list[Finding]) -> Finding:
-    evidence = {(item.text, item.file, item.line): item for each in group for item in each.evidence}
-    tools = dict.fromkeys(each.tool for each in group if each.tool)
-    return replace(group[0], evidence=list(evidence.values())[:_EVIDENCE_KEPT], tool=", ".join(tools) or None)
 
 
 def _writable(text: str) -> str:

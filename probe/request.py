@@ -8,8 +8,8 @@ import msgspec
 from msgspec import Struct
 
 from ..core.errors import RenderJournalError
-from ..diagnosis.domain import require_connector_url
-from ..diagnosis.hosts import host_named, hosts
+from ..diagnosis.hosts.domain import require_connector_url
+from ..diagnosis.hosts.profiles import host_named, hosts
 from ..parsers.claude.signatures import Signatures
 from .target import Target
 

@@ -5,7 +5,7 @@ from typing import Any, NoReturn
 
 import jsonschema_rs
 
-from ..diagnosis.metadata import Json, section
+from ..parsers.replies import Json, section
 
 _MISFITS_KEPT = 4
 _SKELETON_DEPTH = 4

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import anyio
 from msgspec.structs import replace
 
-from ..core.findings import Finding, make_finding
-from ..diagnosis.metadata import Json, conditional_link_findings
+from ..diagnosis.facts import WireFault
+from ..parsers.replies import Json, read_tool
 from .report import ReportBuilder
 from .server.connection import Connection
 from .server.failures import RequestFailedError, first_leaf
@@ -18,10 +18,10 @@ from .server.failures import RequestFailedError, first_leaf
 @dataclass
 class _Listing:
     tools: list[Json] | None = None
-    crash: Finding | None = None
+    crash: WireFault | None = None
 
 
-async def check_second_copy(builder: ReportBuilder, links: dict[str, str], start_up: float) -> None:
+async def check_second_copy(builder: ReportBuilder, start_up: float) -> None:
     """Connect again, without advertising MCP Apps. The first copy took at most `start_up` seconds."""
     request = builder.request
     is_local = request.is_local_in_claude
@@ -32,13 +32,14 @@ async def check_second_copy(builder: ReportBuilder, links: dict[str, str], start
     last = first
     if first.tools is None:
         last = await _list_tools(builder, min(request.timeout, 3 * start_up + 4), discover=False)
-    findings = _crash_findings(first, last) if is_local else []
+    findings = builder.add_faults(_crashes(first, last) if is_local else [])
     if last.tools is None:
         builder.check(
             "plain client", "a second connection, without MCP Apps, failed", findings, settled=False
         )
         return
-    withheld = conditional_link_findings(links, last.tools, builder.host)
+    builder.facts.tools_by_client = builder.facts.tools or [], list(map(read_tool, last.tools))
+    withheld = builder.judge("clients")
     detail = "links are withheld" if withheld else "gets the links too, without advertising MCP Apps"
     if is_local and first.tools is None and not first.crash:
         detail += "; server/discover got no answer in time"
@@ -57,23 +58,14 @@ async def _list_tools(builder: ReportBuilder, seconds: float, *, discover: bool)
     return listing
 
 
-def _crash_in(group: BaseException) -> Finding | None:
+def _crash_in(group: BaseException) -> WireFault | None:
     error = first_leaf(group)
-    if isinstance(error, RequestFailedError) and error.finding.cause == "server-crashed":
-        return error.finding
-    return None
+    return error.fault if isinstance(error, RequestFailedError) and error.fault.how == "exited" else None
 
 
-def _crash_findings(after_discover: _Listing, after_initialize: _Listing) -> list[Finding]:
+def _crashes(after_discover: _Listing, after_initialize: _Listing) -> list[WireFault]:
     if after_initialize.crash:
-        detail = "It exits when another copy is running."
-        return [make_finding("second-copy-failed", after_initialize.crash.evidence, detail=detail)]
+        return [replace(after_initialize.crash, how="second-copy-exited")]
     if after_discover.crash and after_initialize.tools is not None:
-        finding = make_finding(
-            "second-copy-failed",
-            after_discover.crash.evidence,
-            detail="Claude opens some connections, such as an extension's, with that request.",
-            fix="Answer an unknown request with the error -32601 (Method not found), and keep running.",
-        )
-        return [replace(finding, title="The server exits when its first request is server/discover")]
+        return [replace(after_discover.crash, how="exited-on-discover")]
     return []

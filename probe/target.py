@@ -10,11 +10,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..core.errors import RenderJournalError
-from ..core.events import Evidence
-from ..core.findings import Finding, make_finding
-from ..diagnosis.config_checks import command_finding
+from ..core.findings import Finding
+from ..diagnosis.rules.config import config_entry
 from ..parsers.claude.config import configured_server, launch_of
 from ..parsers.claude.locations import Machine
+from ..parsers.claude.programs import EntryFacts, missing_program
 
 TOKEN_VARIABLE = "RENDERJOURNAL_TOKEN"
 HEADERS_VARIABLE = "RENDERJOURNAL_HEADERS"
@@ -68,20 +68,19 @@ class Target(Struct, kw_only=True):
 def configured_target(name: str, machine: Machine | None = None) -> Target:
     """Return the server of this name in Claude's config, with the PATH and folder that Claude gives it."""
     server = configured_server(name, "Probe a remote connector by its URL.", machine)
-    findings = []
-    if server.skipped:
-        evidence = [Evidence.in_our_words(f"Claude skips the entry: {server.skipped}", "Claude's config")]
-        findings.append(make_finding("config-entry-invalid", evidence))
+    entry = EntryFacts(name=name, skipped=server.skipped)
     if server.url and not server.command:
-        return Target(name=name, url=server.url, headers=server.headers, config_findings=findings)
+        return Target(
+            name=name, url=server.url, headers=server.headers, config_findings=list(config_entry(entry))
+        )
     if not server.command:
         raise RenderJournalError(f"The server {name!r} in Claude's config has neither a command nor a URL")
     launch = launch_of(name, server, machine)
     path = launch.env["PATH"]
-    not_found = command_finding(name, server, launch, machine)
-    if not_found:
-        findings.append(not_found)
-    if server.bundled_runtime or (not_found and not_found.cause == "command-not-on-path"):
+    if missing := missing_program(server, launch, machine or Machine()):
+        entry.missing = [missing]
+    findings = list(config_entry(entry))
+    if server.bundled_runtime or any(each.cause == "command-not-on-path" for each in findings):
         path += os.pathsep + os.environ.get("PATH", "")  # so that the other checks can still be made
     env = {key: value for key, value in launch.env.items() if key != "PATH"}
     return Target(

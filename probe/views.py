@@ -1,102 +1,82 @@
-"""From a resources/read reply to the view that the host would load, or to why it would not."""
+"""Read the views that the tools link, and keep their HTML for the browser."""
 
-import base64
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
-from ..core.events import Evidence
-from ..core.findings import Finding, make_finding
-from ..diagnosis.hosts import Host
-from ..diagnosis.metadata import is_view_uri, mime_findings, section
-from .page.document import Document
-from .page.handshake import HandshakeInCode, read_handshake
-from .policy import Policy
+from msgspec.structs import replace
 
-MAX_VIEW_BYTES = 5 * 2**20
-_CHATGPT_TYPE = "text/html+skybridge"
-_OPENAI_CSP_KEYS = {
-    "connect_domains": "connectDomains",
-    "resource_domains": "resourceDomains",
-    "frame_domains": "frameDomains",
-}
+from ..core.text import counted
+from ..diagnosis.hosts.policy import Policy
+from ..diagnosis.hosts.profiles import is_view_uri
+from ..diagnosis.page_code import PageCode
+from ..parsers.replies import CHATGPT_MIME_TYPE, LARGEST_VIEW, Json, ViewFacts, read_view
+from .page.code import read_code
+from .report import ReportBuilder
+from .server.connection import Connection
+from .server.failures import RequestFailedError
+
+_UNLINKED_VIEWS_READ = 10
 
 
 @dataclass
 class View:
-    """A view as the host would load it."""
+    """A page as the host would load it."""
 
-    uri: str
+    facts: ViewFacts
     html: bytes
-    mime_type: str | None
-    encoding: str
-    """`text` or `blob`."""
-    ui: dict[str, Any]
-    """The `_meta.ui` that the host goes by."""
-    meta: dict[str, Any]
-    """The whole `_meta` of the list entry and the item, in which to look for misplaced keys."""
-    listed: bool
     policy: Policy
 
-    @cached_property
-    def page(self) -> Document:
-        """The parsed HTML."""
-        return Document(self.uri, self.html.decode(errors="replace"))
-
-    @cached_property
-    def handshake(self) -> HandshakeInCode:
-        """What the code shows of the handshake."""
-        return read_handshake(self.page)
+    @property
+    def uri(self) -> str:
+        return self.facts.uri
 
     @property
     def oversized(self) -> bool:
-        """Whether it is larger than Claude accepts."""
-        return len(self.html) > MAX_VIEW_BYTES
+        """Whether it is larger than Claude accepts. Such a page is neither parsed nor run."""
+        return self.facts.size > LARGEST_VIEW
+
+    @cached_property
+    def code(self) -> PageCode:
+        return read_code(self.uri, self.html, self.policy.origins)
 
 
-def is_app_view(entry: dict[str, Any]) -> bool:
-    """Tell whether an item of resources/list is meant as an MCP App's view."""
-    return is_view_uri(entry["uri"]) and entry.get("mimeType") != _CHATGPT_TYPE
+async def read_views(builder: ReportBuilder, connection: Connection, linked: list[str]) -> list[View]:
+    """Without a link, the listed views are read: their faults would be the next to show."""
+    facts = builder.facts
+    entries = {each["uri"]: each for each in await _listed_resources(builder, connection)}
+    listed = (uri for uri, entry in entries.items() if entry.get("mimeType") != CHATGPT_MIME_TYPE)
+    facts.listed_views = list(filter(is_view_uri, listed))
+    uris = list(dict.fromkeys(linked)) or facts.listed_views[:_UNLINKED_VIEWS_READ]
+    views, faults = [], []
+    for uri in uris:
+        try:
+            view, html = read_view(uri, await connection.read(uri), entries.get(uri))
+        except RequestFailedError as failure:
+            first, *rest = failure.fault.evidence
+            failure.fault = replace(failure.fault, evidence=[replace(first, file=uri), *rest])
+            if failure.fault.is_fatal:
+                raise
+            faults.append(failure.fault)
+            continue
+        view.url = facts.dialled_url
+        facts.views.append(view)
+        if view.is_page:
+            views.append(View(view, html, Policy.of(view, builder.host)))
+    if uris:
+        detail = f"{counted(len(views), 'view')} read, {sum(len(view.html) for view in views):,} bytes"
+        findings = builder.judge("views") + builder.add_faults([*faults, *connection.take_faults()])
+        builder.check("views", detail, findings, passes="view")
+    return views
 
 
-def view_from(uri: str, reply: dict[str, Any], entry: dict[str, Any] | None, host: Host) -> View | Finding:
-    """Turn a reply into a view, or a finding. `entry` is its item in resources/list, if it has one."""
-    # A twin for ChatGPT may stand beside the right item.
-    items = [each for each in reply["contents"] if each.get("mimeType") != _CHATGPT_TYPE] or reply["contents"]
-    if len(items) != 1:
-        return _unreadable(uri, f"The reply has {len(items)} content items, not one")
-    item = items[0]
+async def _listed_resources(builder: ReportBuilder, connection: Connection) -> list[Json]:
     try:
-        html = item["text"].encode() if "text" in item else _decoded(item["blob"])
-    except ValueError:
-        return _unreadable(uri, "The item's blob is not base64")
-    if not html.strip():
-        return _unreadable(uri, "The item is empty")
-    holders = [entry] if host.meta_from_list_only else [item, entry]
-    ui = next(filter(None, (section(each, "_meta", "ui") for each in holders)), {})
-    csp = section(ui, "csp")
-    if host.openai_bridge and not csp:
-        theirs = section(entry, "_meta", "openai/widgetCSP") | section(item, "_meta", "openai/widgetCSP")
-        csp = {ours: theirs.get(key) for key, ours in _OPENAI_CSP_KEYS.items()}
-    encoding = "text" if "text" in item else "blob"
-    meta = section(entry, "_meta") | section(item, "_meta")
-    return View(uri, html, item.get("mimeType"), encoding, ui, meta, entry is not None, Policy(csp, host))
-
-
-def view_findings(view: View, host: Host) -> Iterator[Finding]:
-    """Judge a view's type and size."""
-    yield from mime_findings(view.uri, view.mime_type, host)
-    if view.oversized:
-        evidence = [Evidence.in_our_words(f"{len(view.html):,} bytes", view.uri)]
-        yield make_finding("view-too-large", evidence, severity=None if host.size_limits else "note")
-
-
-def _decoded(blob: str) -> bytes:
-    """As leniently as a browser's `atob`: white space and missing padding pass."""
-    compact = "".join(blob.split()).rstrip("=")
-    return base64.b64decode(compact + "=" * (-len(compact) % 4), validate=True)
-
-
-def _unreadable(uri: str, text: str) -> Finding:
-    return make_finding("resource-read-failed", [Evidence.in_our_words(text, uri)])
+        resources = await connection.resources()
+    except RequestFailedError as failure:
+        if failure.fault.is_fatal:
+            raise
+        builder.check("resources", "no list", builder.add_faults([failure.fault]), settled=False)
+        return []
+    if findings := builder.add_faults(connection.take_faults()):
+        builder.check("resources", "listed", findings)
+    return resources

@@ -1,7 +1,7 @@
 // The beacon runs first in a view. It watches the widget, and reports to the tap through the host's bridge.
 // views.py joins these lines into one, so end each statement with a semicolon and give comments their own lines.
-// The fields of a report are those of Report in parsers/tap_format.py.
-function beacon(page, experiment) {
+// The fields of a report are those of BeaconReport in parsers/tap_format.py.
+function beacon(page, look, experiment) {
   "use strict";
   const host = window.parent;
   document.currentScript?.remove();
@@ -19,7 +19,8 @@ function beacon(page, experiment) {
   const CALL_TIMEOUT_MS = 30000;
   const MAX_REPORTS = 24;
   const MAX_REPORT_BYTES = 1450;
-  const MAX_NODES = 5000;
+  // Looking at a large page takes a while, so it may have at most this share of the time.
+  const LOOKING_SHARE = 0.05;
   const LONGEST_LOADER = 500;
   const MANY_CALLS = 3;
 
@@ -68,6 +69,8 @@ function beacon(page, experiment) {
   const awaited = new Map();
   let requests = 0;
   let initializeId;
+  let resultCame;
+  const unanswered = new Set();
 
   const post = (message) => host.postMessage({ jsonrpc: "2.0", ...message }, "*");
 
@@ -84,6 +87,7 @@ function beacon(page, experiment) {
     const { id, method, params } = message;
     // A host drops what is not JSON-RPC.
     if (message.jsonrpc !== "2.0" || typeof method !== "string" || isOwn(message)) return;
+    if (id !== undefined && /^(tools|resources)\//.test(method)) unanswered.add(id);
     if (method === "ui/initialize") {
       initializeId = id;
       const faults = { invalidParams: invalidParams(params), hasClientInfo: Boolean(params?.clientInfo), lacksId: id === undefined };
@@ -109,10 +113,15 @@ function beacon(page, experiment) {
       // The official SDK complains of a reply that it did not ask for.
       event.stopImmediatePropagation();
       if (!message.method) awaited.get(message.id)?.(message);
-    } else if (message.method === "ui/notifications/tool-result") {
+      return;
+    }
+    safely(eyes.hear)(message);
+    if (!message.method) unanswered.delete(message.id);
+    if (message.method === "ui/notifications/tool-result") {
       // A widget that posts to window.top cannot be overheard, but a result shows that it confirmed.
       if (seen.answer === "accepted" && initializeId === undefined) seen.confirmed = true;
       const structured = (message.params?.structuredContent ?? null) !== null;
+      resultCame ??= age();
       if (!seen.resultHash) step({ resultHash: hashOfText(message.params), structured });
     } else if (message.method === "ui/notifications/tool-cancelled") {
       step({ cancelled: true });
@@ -290,26 +299,11 @@ function beacon(page, experiment) {
     addEventListener("securitypolicyviolation", onViolation, true);
   }
 
-  // document.open() removes every listener, and so does a late document.write().
-  function surviveRewrites() {
-    const { open, write, writeln } = Document.prototype;
-    Document.prototype.open = function (...values) {
-      const opened = open.apply(this, values);
-      listen();
-      return opened;
-    };
-    for (const [name, original] of Object.entries({ write, writeln })) {
-      Document.prototype[name] = function (...values) {
-        safely(() => write.call(this, ""))();
-        listen();
-        return original.apply(this, values);
-      };
-    }
-  }
-
   // ---- Pixels
 
   let observedRoot;
+  let nextLook = 0;
+  // What the person does afterwards, such as closing the panel, is not a fault.
   let isShownForGood = false;
   const viewport = new IntersectionObserver((entries) => {
     if (entries.some((entry) => entry.isIntersecting)) seen.inView = true;
@@ -317,70 +311,41 @@ function beacon(page, experiment) {
   });
 
   function measure() {
-    if (isShownForGood) return;
-    if (!seen.inView && document.documentElement) {
+    if (isShownForGood || !document.documentElement) return;
+    if (!seen.inView) {
       // Observing anew gives a fresh answer, also for a root that document.open() has replaced.
       if (observedRoot) viewport.unobserve(observedRoot);
       observedRoot = document.documentElement;
       viewport.observe(observedRoot);
     }
-    seen.contentfulPaint = performance.getEntriesByName("first-contentful-paint").length > 0;
-    seen.hasContent = Boolean(document.body) && hasContent(document.documentElement, { left: MAX_NODES });
-    // A hidden frame may intersect, but is not painted. Only Chromium tells of every first paint.
-    seen.neverPainted = seen.hasContent && /Chrome\//.test(navigator.userAgent) && !performance.getEntriesByType("paint").length;
     seen.width = count(innerWidth);
     seen.height = count(innerHeight);
-    // What the person does afterwards, such as closing the panel, is not a fault.
-    isShownForGood = isSettled() && Boolean(seen.resultHash) && seen.inView && seen.hasContent && seen.contentfulPaint && seen.height > 0;
+    // A widget that posts to window.top cannot be overheard, so it may well have reported its size.
+    if (initializeId !== undefined) seen.contentHeight = count(document.documentElement.scrollHeight);
+    if (age() >= nextLook || !seen.picture !== !seen.resultHash) lookAtPage();
+    isShownForGood = isSettled() && seen.inView && !seen.neverPainted && seen.height > 0 && Boolean(seen.picture?.showsData);
   }
 
-  // An element does not tell of a closed shadow root.
-  const shadowRoots = new WeakMap();
-  function keepShadowRoots() {
-    const { attachShadow } = Element.prototype;
-    Element.prototype.attachShadow = function (...values) {
-      const root = attachShadow.apply(this, values);
-      shadowRoots.set(this, root);
-      return root;
-    };
-  }
-
-  const isWholePage = (element) => element === document.documentElement || element === document.body;
-  // The root's overflow is the viewport's, and so is the body's if the root sets none.
-  const scrollsViewport = (element) =>
-    isWholePage(element) && (element !== document.body || getComputedStyle(document.documentElement).overflowY === "visible");
-
-  // Where it cannot tell, as in a huge page, the answer is yes.
-  function hasContent(element, budget, isInClippedBox) {
-    if (--budget.left < 0) return true;
-    const style = getComputedStyle(element);
-    if (style.display === "none" || style.opacity === "0") return false;
-    const box = element.getBoundingClientRect();
-    const clips = box.height < 1 && style.overflowY !== "visible" && style.display !== "contents" && !scrollsViewport(element);
-    if (clips && style.position !== "static") return false;
-    // Any other box without height does not clip a positioned element.
-    const isClipped = clips || (isInClippedBox && !/^(absolute|fixed)$/.test(style.position));
-    const shadowRoot = element.shadowRoot ?? shadowRoots.get(element);
-    const children = [...element.childNodes, ...(shadowRoot?.childNodes ?? [])];
-    if (style.visibility === "visible" && !isClipped) {
-      if (children.some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim())) return true;
-      if (box.width > 1 && box.height > 1 && drawsItself(element, style)) return true;
-    }
-    return children.some((node) => node.nodeType === Node.ELEMENT_NODE && hasContent(node, budget, isClipped));
-  }
-
-  function drawsItself(element, style) {
-    if (/^(img|svg|canvas|video|audio|iframe|object|embed|input|button|select|textarea|progress|meter)$|-/.test(element.localName)) return true;
-    if (style.backgroundImage !== "none") return true;
-    if (["::before", "::after"].some((part) => !/^(none|normal)$/.test(getComputedStyle(element, part).content))) return true;
-    return !isWholePage(element) && (style.backgroundColor !== "rgba(0, 0, 0, 0)" || parseFloat(style.borderWidth) > 0);
+  function lookAtPage() {
+    const start = age();
+    const found = eyes.survey();
+    const { picture, readable } = eyes.read(found, { expected: page.expected });
+    seen.hasContent = found.painted;
+    // A hidden frame may intersect, but is not painted. WebKit tells a frame nothing of paints.
+    const knowsPaints = PerformanceObserver.supportedEntryTypes.includes("paint");
+    seen.neverPainted = knowsPaints && readable.length > 0 && !performance.getEntriesByType("paint").length;
+    if (unanswered.size && !picture.changed) picture.changed = null;
+    picture.hasOwnData ||= performance.getEntriesByType("resource").some((each) => /^(fetch|xml)/.test(each.initiatorType));
+    if (seen.resultHash) seen.picture = Object.fromEntries(Object.entries(picture).filter(([key, value]) => value || key === "changed"));
+    nextLook = start + (age() - start) / LOOKING_SHARE;
   }
 
   // ---- Reports
 
   function isSettled() {
     const hasLoaded = document.readyState === "complete" || Boolean(seen.resultHash) || age() > 3 * SETTLED_MS;
-    return hasLoaded && age() >= SETTLED_MS && age() - lastStep >= QUIET_MS;
+    const hadTimeToDraw = !seen.resultHash || seen.picture?.showsData || age() - resultCame >= SETTLED_MS;
+    return hasLoaded && hadTimeToDraw && age() >= SETTLED_MS && age() - lastStep >= QUIET_MS;
   }
 
   function encodedReport() {
@@ -429,8 +394,8 @@ function beacon(page, experiment) {
   function news() {
     const isWaiting = seen.confirmed && !seen.resultHash && !seen.cancelled && isSettled();
     const waited = isWaiting ? Math.floor(Math.log2(Math.min(age(), LAST_POLL_MS) / SETTLED_MS)) : 0;
-    const sizes = { width: seen.width > 0, height: seen.height > 0, reportedHeight: seen.reportedHeight === 0 };
-    return stringify([{ ...seen, ...sizes }, isSettled(), waited]);
+    const sizes = { width: seen.width > 0, height: seen.height > 0, reportedHeight: seen.reportedHeight === 0, contentHeight: seen.contentHeight > seen.height };
+    return stringify([{ ...seen, ...sizes, picture: { ...seen.picture, textLength: 0 } }, isSettled(), waited]);
   }
 
   const check = safely(() => {
@@ -463,10 +428,9 @@ function beacon(page, experiment) {
   }
 
   const helper = experiment?.({ host, seen, post, request, step, later });
+  const eyes = look(listen);
   listen();
   safely(overhearWidget)();
-  safely(surviveRewrites)();
-  safely(keepShadowRoots)();
   safely(watchWork)();
   safely(measure)();
   poll();

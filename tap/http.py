@@ -19,8 +19,9 @@ from ..core.errors import RenderJournalError, reason
 from ..core.probe_marks import PROBE_HEADER
 from ..core.secrets import redact
 from ..core.text import printable
-from ..diagnosis.domain import expected_domain
-from ..parsers.tap_format import CALL, READ, Failure, Json, RefusalReason, Start, Stop
+from ..diagnosis.hosts.domain import expected_domain
+from ..parsers.replies import CALL, READ, Json, objects, section
+from ..parsers.tap_format import Failure, RefusalReason, Start, Stop
 from . import messages, reports
 from .bodies import LARGEST_MESSAGE, JsonBody, body_reader
 from .exchange import SESSION_ID, Exchange, Message, Send, end_to_end
@@ -28,7 +29,7 @@ from .paths import Paths
 from .questions import Questions, Route
 from .recorder import warn
 from .refusals import Refusals
-from .session import Session
+from .session import TapSession
 from .settings import Settings
 from .state import Peer, Tap, remember
 from .upstream import REPEATING_REDIRECTS, Upstream
@@ -98,17 +99,17 @@ class _Asked:
     def __init__(self, exchange: Exchange) -> None:
         self.exchange = exchange
         self.client = exchange.client
-        self.session: Session | None = None
+        self.session: TapSession | None = None
         self.ids: set[str | int] = set()
 
     @cached_property
     def message(self) -> Json:
         """The first message of its body."""
-        return next(iter(messages.objects(messages.decode(self.exchange.body))), {})
+        return next(iter(objects(messages.decode(self.exchange.body))), {})
 
     @property
     def is_report(self) -> bool:
-        return reports.is_report(str(self.message.get("method")), messages.child(self.message, "params"))
+        return reports.is_report(str(self.message.get("method")), section(self.message, "params"))
 
     @property
     def is_of_attempt(self) -> bool:
@@ -132,7 +133,7 @@ class HttpProxy:
         self._transport = httpx2.AsyncHTTPTransport(limits=httpx2.Limits(keepalive_expiry=1))
         self._accepted: dict[bytes, str] = {}
         """The clients that the server has accepted, each with the name that it dialled."""
-        self._sessions: dict[str, Session] = {}
+        self._sessions: dict[str, TapSession] = {}
         self._peers: dict[str, Peer] = {}
         self._redirected: dict[bytes, _Asked] = {}
         """The requests that the host should send again."""
@@ -210,7 +211,7 @@ class HttpProxy:
 
     async def _vouch(self, asked: _Asked) -> bool:
         """Ask the server about a new client whose own request cannot tell, such as a report."""
-        params = messages.child(asked.message, "params")
+        params = section(asked.message, "params")
         questions = Questions(self._tap, self._route_of(asked.exchange), params)
         if await anyio.to_thread.run_sync(questions.is_accepted, abandon_on_cancel=True):
             self._accept(asked)
@@ -281,7 +282,7 @@ class HttpProxy:
             exchange.began,
         )
 
-    def _session_for(self, exchange: Exchange) -> Session:
+    def _session_for(self, exchange: Exchange) -> TapSession:
         """A server without sessions gives no sign of who asks, so its clients go by their User-Agent."""
         session_id, agent = exchange.headers.get(SESSION_ID), exchange.headers.get("user-agent", "")
         if session_id in self._sessions:
@@ -289,7 +290,7 @@ class HttpProxy:
         is_opening = b'"initialize"' in exchange.body and b'"clientInfo"' in exchange.body
         if is_opening or agent not in self._peers:
             remember(self._peers, agent, Peer())
-        session = Session(self._tap, self._peers[agent])
+        session = TapSession(self._tap, self._peers[agent])
         if session_id:
             remember(self._sessions, session_id, session)
         return session
@@ -322,7 +323,7 @@ class HttpProxy:
         if asked and status >= 300 and status not in REPEATING_REDIRECTS:
             self._note_failure(asked, status)
 
-    async def _relay(self, response: httpx2.Response, exchange: Exchange, session: Session | None) -> None:
+    async def _relay(self, response: httpx2.Response, exchange: Exchange, session: TapSession | None) -> None:
         encoding = response.headers.get("content-encoding", "").lower()
         reader = self._reader_for(response, exchange, session)
         if not reader or encoding not in (*_PLAIN_ENCODINGS, *_DECODED_ENCODINGS):
@@ -352,7 +353,7 @@ class HttpProxy:
         await exchange.write(rest if may_change else b"", is_last=True)
 
     def _reader_for(
-        self, response: httpx2.Response, exchange: Exchange, session: Session | None
+        self, response: httpx2.Response, exchange: Exchange, session: TapSession | None
     ) -> JsonBody | None:
         content_type = response.headers.get("content-type", "")
         if session:

@@ -13,6 +13,7 @@ import msgspec
 
 from ..core.errors import RenderJournalError
 from ..core.storage import write_whole
+from ..parsers.replies import objects, short_text
 from . import messages
 from .exchange import Exchange
 from .state import Tap, remember
@@ -111,13 +112,13 @@ def _folder_of(path: str) -> str:
 
 def _endpoints_in(metadata: bytes) -> list[str]:
     paths: list[str] = []
-    for document in messages.objects(messages.decode(metadata)):
+    for document in objects(messages.decode(metadata)):
         if "authorization_endpoint" in document:
             paths += _USUAL_LOGIN_PAGES
         for key, url in document.items():
             if key.endswith(("_endpoint", "jwks_uri")):
                 with suppress(ValueError):
-                    paths.append(unquote(urlsplit(messages.short_text(url) or "").path))
+                    paths.append(unquote(urlsplit(short_text(url) or "").path))
     return paths
 
 

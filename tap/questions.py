@@ -5,10 +5,11 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Final, NamedTuple
 
-from ..parsers.tap_format import LIST_TOOLS, READ, Comparison, Json, View
-from .messages import META_PREFIX, OWN_ID_PREFIX, child, objects, view_uri
+from ..parsers.replies import LIST_TOOLS, READ, Json, ViewFacts, content_of, objects, section, view_uri
+from ..parsers.tap_format import Comparison
+from .messages import META_PREFIX, OWN_ID_PREFIX
 from .state import Peer, Tap
-from .views import html_of, prepare_view
+from .views import prepare_view
 
 ASK_SECONDS: Final = 10
 """How long the tap waits for the reply to a request of its own."""
@@ -30,16 +31,13 @@ class Route(NamedTuple):
     """When the request came, which for a new client is before it is noted."""
 
 
-def prepare_views(tap: Tap, route: Route, uri: str, result: Json) -> View | None:
-    """Change each page in the result of a read, and return the shape of the first."""
-    listed_ui = tap.listed_ui.get(view_uri(uri) or "", {})
-    items = objects(result.get("contents"))
-    for item in items:
-        if route.on_page and (html := html_of(item)):
+def prepare_views(tap: Tap, route: Route, uri: str, result: Json) -> ViewFacts:
+    """Change each page in the result of a read, and return the view's facts."""
+    for item in objects(result.get("contents")):
+        if route.on_page and (html := content_of(item)):
             route.on_page(html)
-    views = [prepare_view(item, uri, listed_ui, tap.settings) for item in items]
-    view = next(filter(None, views), None)
-    if view and "domain" in view.ui:
+    view = prepare_view(result, uri, tap.listed_views.get(view_uri(uri) or ""), tap.settings)
+    if "domain" in view.ui:
         view.url, view.expected_domain = route.url, route.expected_domain
     return view
 
@@ -52,7 +50,7 @@ class Questions:
         self._tap = tap
         # In the 2026 era each request says who its client is.
         self._envelope = {
-            key: value for key, value in child(params, "_meta").items() if key.startswith(META_PREFIX)
+            key: value for key, value in section(params, "_meta").items() if key.startswith(META_PREFIX)
         }
 
     def is_accepted(self) -> bool:
@@ -82,11 +80,12 @@ class Questions:
             varies = not again or again.page_hash != view.page_hash
         self._tap.recorder.write(Comparison(page=page, view=view, varies=varies))
 
-    def _read(self, uri: str) -> View | None:
-        return prepare_views(self._tap, self.route, uri, self._ask(READ, {"uri": uri}))
+    def _read(self, uri: str) -> ViewFacts | None:
+        view = prepare_views(self._tap, self.route, uri, self._ask(READ, {"uri": uri}))
+        return view if view.is_page else None
 
     def _ask(self, method: str, params: Json) -> Json:
-        return child(self._reply_to(method, params), "result")
+        return section(self._reply_to(method, params), "result")
 
     def _reply_to(self, method: str, params: Json) -> Json:
         if self._envelope:

@@ -13,7 +13,7 @@ from typing import Final
 import msgspec
 
 from ..core.errors import reason
-from ..parsers.tap_format import FILE_PATTERN, Line
+from ..parsers.tap_format import FILE_PATTERN, TapLine
 from .settings import Settings
 
 FILE_BYTES: Final = 2 * 2**20
@@ -33,18 +33,18 @@ class Recorder:
         self.server = settings.name or fallback_name
         self._settings = settings
         self._tap = os.urandom(4).hex()
-        self._waiting: deque[Line] = deque()
+        self._waiting: deque[TapLine] = deque()
         self._lock = threading.Lock()
         self._file: FileIO | None = None
         self._files_opened = 0
         self._own_files: deque[Path] = deque()
         self._warnings: set[str] = set()
 
-    def add(self, line: Line) -> None:
+    def add(self, line: TapLine) -> None:
         """Keep a line for the next `flush`, so that its message can be forwarded first."""
         self._waiting.append(line)
 
-    def write(self, line: Line) -> None:
+    def write(self, line: TapLine) -> None:
         """Write a line now."""
         self.add(line)
         self.flush()

@@ -12,8 +12,9 @@ from typing import Final
 import msgspec
 
 from ..core.events import BEACON_TOOL, BEACON_URI
-from ..parsers.tap_format import CALL, PATH_LEFT_OUT, READ, Beacon, Json, Report
-from .messages import META_PREFIX, child, short_text
+from ..parsers.replies import CALL, READ, Json, section, short_text
+from ..parsers.tap_format import PATH_LEFT_OUT, Beacon, BeaconReport
+from .messages import META_PREFIX
 
 LONGEST_REPORT: Final = 2048
 REPORTS_A_MINUTE: Final = 300
@@ -44,7 +45,7 @@ def receipt(method: str, params: Json) -> Json:
     if method == READ:
         uri = params["uri"][: 2 * LONGEST_REPORT]
         result = {"contents": [{"uri": uri, "mimeType": "text/plain", "text": RECEIPT}]}
-    if META_PREFIX + "protocolVersion" in child(params, "_meta"):
+    if META_PREFIX + "protocolVersion" in section(params, "_meta"):
         result["resultType"] = "complete"
         if method == READ:
             result |= {"ttlMs": 0, "cacheScope": "private"}
@@ -65,7 +66,9 @@ class ReportGate:
             self._minute_began, self._accepted, self._refused = time.monotonic(), Counter(), 0
         line = Beacon(method=method, id=short_text(str(request_id)) or "")
         encoded = (
-            params["uri"].partition("?r=")[2] if method == READ else child(params, "arguments").get("report")
+            params["uri"].partition("?r=")[2]
+            if method == READ
+            else section(params, "arguments").get("report")
         )
         if len(str(encoded)) > LONGEST_REPORT:
             line.refused = "too large"
@@ -93,8 +96,8 @@ def _recorded_url(tag: str, url: str) -> str:
     return "".join(match.groups("") if match else ()) + PATH_LEFT_OUT
 
 
-def _decode(encoded: object) -> Report | None:
+def _decode(encoded: object) -> BeaconReport | None:
     try:
-        return msgspec.json.decode(base64.urlsafe_b64decode(f"{encoded}=="), type=Report)
+        return msgspec.json.decode(base64.urlsafe_b64decode(f"{encoded}=="), type=BeaconReport)
     except (ValueError, RecursionError, msgspec.MsgspecError):
         return None

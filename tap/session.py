@@ -5,11 +5,22 @@ from functools import partial
 from typing import Any, Final, NamedTuple
 
 from ..parsers import tap_format as lines
-from ..parsers.tap_format import CALL, LIST_RESOURCES, LIST_TOOLS, OPENING_METHODS, READ, Json
+from ..parsers.replies import (
+    CALL,
+    LIST_RESOURCES,
+    LIST_TOOLS,
+    READ,
+    Json,
+    objects,
+    read_result,
+    section,
+    short_text,
+    view_uri,
+)
+from ..parsers.tap_format import OPENING_METHODS
 from . import messages, reports
-from .messages import child, objects, short_text, view_uri
 from .questions import Questions, Route, prepare_views
-from .state import Peer, Tap, remember
+from .state import Peer, Tap, linked_view, remember
 from .views import change_metadata
 
 _READ_BEFORE_FORWARDING = frozenset({*OPENING_METHODS, LIST_TOOLS, LIST_RESOURCES, READ})
@@ -25,7 +36,7 @@ class _Pending(NamedTuple):
     is_first_page: bool
 
 
-class Session:
+class TapSession:
     """One conversation, within which request ids are unique. No fault of its own stops a message."""
 
     def __init__(self, tap: Tap, peer: Peer) -> None:
@@ -49,7 +60,7 @@ class Session:
         try:
             document = messages.decode(data)
             for message in objects(document)[:LONGEST_BATCH]:
-                method, params = short_text(message.get("method")), child(message, "params")
+                method, params = short_text(message.get("method")), section(message, "params")
                 if method and message is document and reports.is_report(method, params):
                     return self._answer_report(method, message.get("id"), params, route)
                 if method == "notifications/cancelled":
@@ -97,7 +108,7 @@ class Session:
             line.client, line.tool = peer.client, short_text(params.get("name"))
             line.listing = peer.tools.get(line.tool or "")
             line.server_has_views, line.host_listed_tools = bool(peer.linked_views), peer.listed_tools
-            line.view = messages.linked_view(line.listing or {})
+            line.view = linked_view(line.listing or {})
             line.view_was_read = line.view in peer.views_read
         whole_uri = params["uri"] if line.uri else ""
         pending = _Pending(line, Questions(self._tap, route, params), whole_uri, not params.get("cursor"))
@@ -121,7 +132,7 @@ class Session:
             {"jsonrpc": "2.0", "id": request_id, "result": reports.receipt(method, params)}
         )
 
-    def _follow_up(self, report: lines.Report, questions: Questions) -> None:
+    def _follow_up(self, report: lines.BeaconReport, questions: Questions) -> None:
         """After a page's first report, find out whether it is what the server serves now."""
         whole_uri, report.uri = report.uri, view_uri(report.uri) or ""
         if report.uri and report.page not in self._tap.compared_pages:
@@ -141,7 +152,11 @@ class Session:
         pending = self._take(message.get("id")) if is_reply else None
         if not pending:
             return False
-        request, result, code = pending.line, child(message, "result"), child(message, "error").get("code")
+        request, result, code = (
+            pending.line,
+            section(message, "result"),
+            section(message, "error").get("code"),
+        )
         reply = lines.Reply(
             method=request.method,
             id=request.id,
@@ -167,6 +182,8 @@ class Session:
     def _inspect_result(self, result: Json, reply: lines.Reply, pending: _Pending) -> bool:
         if reply.method == CALL:
             reply.result_hash = messages.result_hash(result)
+            if pending.line.view or not pending.line.server_has_views:  # no rule asks about an ordinary tool
+                reply.result = read_result(result)
             self._watch_for_read(pending)
         elif reply.method == READ and reply.uri:
             before = copy.deepcopy(result)
@@ -187,7 +204,7 @@ class Session:
             uri = view_uri(entry.get("uri"))
             if uri and (uri in self._peer.linked_views or "html" in str(entry.get("mimeType", "html"))):
                 change_metadata(entry, self._tap.settings)
-                remember(self._tap.listed_ui, uri, child(entry, "_meta", "ui"))
+                remember(self._tap.listed_views, uri, {"_meta": section(entry, "_meta")})
 
     def _add_report_tool(self, tools: list[Any]) -> bool:
         # A client that does not know MCP Apps would show an app-only tool to the model.

@@ -5,8 +5,8 @@ import threading
 from collections.abc import Callable, Hashable
 from typing import Any, Final, TypeVar
 
-from ..parsers.tap_format import Client, Json, Tools
-from .messages import linked_view, objects, tool_listing
+from ..parsers.replies import FLAT_LINK, NESTED_LINK, Json, declared_links, objects, read_tool, view_uri
+from ..parsers.tap_format import Client, Tools
 from .recorder import Recorder
 from .reports import ReportGate
 from .settings import Settings
@@ -26,6 +26,11 @@ def remember(table: dict[K, V], key: K, value: V) -> None:
         table.pop(next(iter(table)), None)
 
 
+def linked_view(listing: Json) -> str | None:
+    """Return the URI of the view that a tool links."""
+    return view_uri(next(iter(declared_links(listing, (NESTED_LINK, FLAT_LINK)).values()), None))
+
+
 class Tap:
     """What all sessions of one tap share."""
 
@@ -34,8 +39,8 @@ class Tap:
         self.recorder = Recorder(settings, fallback_name)
         self.gate = ReportGate()
         self.numbers = itertools.count(1)
-        self.listed_ui: dict[str, Json] = {}
-        """The `_meta.ui` of each view's entry in resources/list."""
+        self.listed_views: dict[str, Json] = {}
+        """Each view's entry in resources/list, with only its `_meta`."""
         self.compared_pages: dict[str, None] = {}
         self._jobs: set[Hashable] = set()
 
@@ -73,7 +78,7 @@ class Peer:
     def learn_tools(self, result: dict[str, Any], *, is_first_page: bool) -> Tools | None:
         """Take one page of a tool list. Return a line to record, if the list is complete and is news."""
         tools = {} if is_first_page else dict(self.tools)
-        for listing in map(tool_listing, objects(result.get("tools"))):
+        for listing in map(read_tool, objects(result.get("tools"))):
             remember(tools, listing["name"], listing)
         is_news = tools != self.tools
         self.tools = tools

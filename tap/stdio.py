@@ -10,12 +10,13 @@ from contextlib import suppress
 from typing import IO
 
 from ..core.events import BEACON_TOOL, BEACON_URI
-from ..parsers.tap_format import CALL, Failure, Json, Start, Stop
+from ..parsers.replies import CALL, Json, objects
+from ..parsers.tap_format import Failure, Start, Stop
 from . import messages
 from .process import ServerProcess
 from .questions import ASK_SECONDS, Route
 from .recorder import Recorder
-from .session import Session
+from .session import TapSession
 from .state import Peer, Tap
 
 _OWN_ID = messages.OWN_ID_PREFIX.encode()
@@ -84,7 +85,7 @@ class StdioProxy:
         assert server.popen.stdin
         assert server.popen.stdout
         self._recorder = tap.recorder
-        self._session = Session(tap, Peer())
+        self._session = TapSession(tap, Peer())
         self._server = server
         self._from_server = server.popen.stdout
         self._to_server = _Outlet(server.popen.stdin)
@@ -160,7 +161,7 @@ class StdioProxy:
 
     def _take_own_reply(self, line: bytes) -> bool:
         """The host never asked, so it must not get the reply, even a late one."""
-        for reply in messages.objects(messages.decode(line)):
+        for reply in objects(messages.decode(line)):
             request_id = str(reply.get("id"))
             if request_id.startswith(messages.OWN_ID_PREFIX):
                 self._own_requests.get(request_id, queue.SimpleQueue()).put(reply)

@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 import httpx2
 
 from ..core.errors import RenderJournalError
-from ..diagnosis.metadata import is_loopback
-from ..parsers.tap_format import Json
+from ..diagnosis.hosts.csp import is_loopback
+from ..parsers.replies import Json, objects
 from . import messages
 from .bodies import body_reader
 from .exchange import Headers, end_to_end
@@ -68,7 +68,7 @@ class Upstream:
         replies: list[Json] = []
 
         def keep(data: bytes) -> bytes:
-            replies.extend(each for each in messages.objects(messages.decode(data)) if "method" not in each)
+            replies.extend(each for each in objects(messages.decode(data)) if "method" not in each)
             return data
 
         def send(client: httpx2.Client, to: bytes) -> httpx2.Response:

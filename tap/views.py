@@ -1,7 +1,6 @@
 """The only changes that the tap makes to a view: the beacon, and the experiments."""
 
 import base64
-import hashlib
 import json
 import re
 import time
@@ -9,19 +8,35 @@ from functools import cache
 from pathlib import Path
 from typing import Final
 
+from msgspec.structs import replace
+
 from ..core.events import BEACON_TOOL, BEACON_URI
-from ..parsers.tap_format import Json, View
-from .messages import child, encode, short_text, view_uri
+from ..diagnosis import LOOK_SCRIPT
+from ..parsers.replies import (
+    APP_MIME_TYPE,
+    LARGEST_VIEW,
+    Json,
+    ViewFacts,
+    content_of,
+    objects,
+    page_hash,
+    read_view,
+    section,
+    short_text,
+    view_uri,
+)
+from .messages import encode
 from .settings import Settings
 
-APP_MIME_TYPE: Final = "text/html;profile=mcp-app"
 BEACON_SECONDS: Final = 24 * 3600
 """How long a beacon works in a page that the host has cached."""
 EXPERIMENT_SECONDS: Final = 3600
 """Shorter, as a cached page would go on looking fixed after the tap is gone."""
-LARGEST_VIEW: Final = 5_000_000
-"""Claude refuses a larger page, so the beacon must not push one over this."""
 
+_HERE = Path(__file__).parent
+_CONTROL_SAYS = "The tool's result arrived"
+_ROOM = 0.95
+"""Of the largest view, which the beacon must not make a page exceed, whether a megabyte is 10^6 or 2^20."""
 _LARGEST_UI_META = 8000
 _LONGEST_URI = 400
 _ATTRIBUTES = rb"""(?:\s(?:[^>"']|"[^"]*"|'[^']*')*+)?>"""
@@ -37,29 +52,24 @@ _STARTS_WITH_TAG = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?!svg|\?xml)")
 _UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
-def prepare_view(item: Json, uri: str, listed_ui: Json, settings: Settings) -> View | None:
-    """Put the beacon and the experiments into one item of a read's result, and return its shape.
+def prepare_view(result: Json, uri: str, entry: Json | None, settings: Settings) -> ViewFacts:
+    """Put the beacon and the experiments into each page of a read's result, and return the view's facts.
 
-    `listed_ui` is the `_meta.ui` of the view's entry in resources/list. An item that is not a page
-    stays as it is, and gives None.
+    `entry` is the view's item in resources/list. The facts are of the server's HTML, and of the metadata
+    that the host gets.
     """
-    html = html_of(item)
-    if html is None or not _is_page(item, html):
-        return None
-    change_metadata(item, settings)
-    page_hash = hashlib.sha256(html).hexdigest()[:12]
-    page = _source("control.html").encode() if "control" in settings.experiments else html
-    with_beacon = _with_beacon(page, uri, page_hash, settings) if settings.beacon else page
-    if with_beacon != html:
-        _set_html(item, with_beacon)
-    return View(
-        uri=view_uri(uri) or "",
-        mime_type=short_text(item.get("mimeType")),
-        ui=_bounded(child(item, "_meta", "ui") or listed_ui),
-        size=len(html),
-        page_hash=page_hash,
-        has_beacon=with_beacon != page,
-    )
+    contents = ((item, content_of(item)) for item in objects(result.get("contents")))
+    pages = [(item, html) for item, html in contents if html is not None and _is_page(item, html)]
+    for item, _ in pages:
+        change_metadata(item, settings)
+    view, _ = read_view(view_uri(uri) or "", result, entry)
+    for item, html in pages:
+        page = _source(_HERE / "control.html").encode() if "control" in settings.experiments else html
+        with_beacon = _with_beacon(page, uri, page_hash(html), settings) if settings.beacon else page
+        view.has_beacon = view.has_beacon or with_beacon != page
+        if with_beacon != html:
+            _set_html(item, with_beacon)
+    return _bounded(view)
 
 
 def change_metadata(item: Json, settings: Settings) -> None:
@@ -67,17 +77,7 @@ def change_metadata(item: Json, settings: Settings) -> None:
     if "mime" in settings.experiments:
         item["mimeType"] = APP_MIME_TYPE
     if "no-domain" in settings.experiments:
-        child(item, "_meta", "ui").pop("domain", None)
-
-
-def html_of(item: Json) -> bytes | None:
-    """Return the text or the blob of one item of a read's result."""
-    if isinstance(item.get("text"), str):
-        return str(item["text"]).encode(errors="surrogatepass")
-    try:
-        return base64.b64decode("".join(item["blob"].split()), validate=True)
-    except (KeyError, AttributeError, ValueError):
-        return None
+        section(item, "_meta", "ui").pop("domain", None)
 
 
 def _set_html(item: Json, html: bytes) -> None:
@@ -93,41 +93,42 @@ def _is_page(item: Json, html: bytes) -> bool:
     return "html" in mime_type or ("xml" not in mime_type and bool(_STARTS_WITH_TAG.match(html)))
 
 
-def _with_beacon(html: bytes, uri: str, page_hash: str, settings: Settings) -> bytes:
+def _with_beacon(html: bytes, uri: str, own_hash: str, settings: Settings) -> bytes:
     helps = "handshake" in settings.experiments
     page = {
         "uri": uri if len(uri) <= _LONGEST_URI else "",
-        "hash": page_hash,
+        "hash": own_hash,
         "experiments": settings.experiments,
         "expires": int(time.time() + (EXPERIMENT_SECONDS if helps else BEACON_SECONDS)) * 1000,
+        "expected": [_CONTROL_SAYS] if "control" in settings.experiments else [],
         "reportUri": BEACON_URI,
         "reportTool": BEACON_TOOL,
     }
-    arguments = [json.dumps(page).replace("<", r"\u003c")]
+    arguments = [json.dumps(page).replace("<", r"\u003c"), _one_line(LOOK_SCRIPT)]
     if helps:
-        arguments.append(_one_line("handshake.js"))
-    script = f"<script>({_one_line('beacon.js')})({', '.join(arguments)})</script>".encode()
-    if html.startswith(_UTF_16_MARKS) or len(html) <= LARGEST_VIEW < len(html) + len(script):
+        arguments.append(_one_line(_HERE / "handshake.js"))
+    script = f"<script>({_one_line(_HERE / 'beacon.js')})({', '.join(arguments)})</script>".encode()
+    if html.startswith(_UTF_16_MARKS) or _ROOM * LARGEST_VIEW - len(script) < len(html) <= LARGEST_VIEW:
         return html
     opening = _PAGE_OPENING.match(html)
     position = opening.end() if opening else 0
     return html[:position] + script + html[position:]
 
 
-def _bounded(ui: Json) -> Json:
-    stored = encode(ui).decode()
+def _bounded(view: ViewFacts) -> ViewFacts:
+    stored = encode([view.ui, view.listed_ui, view.stray_csp]).decode()
     if len(stored) > _LARGEST_UI_META or "\\ud" in stored:
-        return {"domain": short_text(ui.get("domain"))}
-    return ui
+        return replace(view, ui={"domain": short_text(view.ui.get("domain"))}, listed_ui=None, stray_csp={})
+    return view
 
 
 @cache
-def _source(name: str) -> str:
-    return Path(__file__).with_name(name).read_text("utf-8")
+def _source(path: Path) -> str:
+    return path.read_text("utf-8")
 
 
 @cache
-def _one_line(name: str) -> str:
+def _one_line(path: Path) -> str:
     """A script without its comments and line breaks, so that the page keeps its line numbers."""
-    lines = (line.strip() for line in _source(name).splitlines())
+    lines = (line.strip() for line in _source(path).splitlines())
     return " ".join(line for line in lines if line and not line.startswith("//"))

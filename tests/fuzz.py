@@ -21,8 +21,8 @@ with atheris.instrument_imports(include=["renderjournal"]):
     from renderjournal.parsers.claude.signatures import Signatures, built_in
     from renderjournal.parsers.merge import Merger
     from renderjournal.parsers.reader import EventReader
-    from renderjournal.workflows.export import attempt_json, event_json, finding_json
     from renderjournal.workflows.record.documents import full_record
+    from renderjournal.workflows.views.export import attempt_json, event_json, finding_json
 
 SIGNATURES, PARIS, TESTS = Signatures(), find_zone("Europe/Paris"), Path(__file__).parent
 FOLDER = Path(tempfile.mkdtemp())

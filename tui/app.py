@@ -13,12 +13,19 @@ from textual.binding import Binding, BindingType
 from textual.dom import DOMNode
 from textual.screen import Screen
 
-from . import prose
-from .page import PAGES, Page, TextDialog
-from .session import Session
+from .parts import prose
+from .parts.page import PAGES, Page, TextDialog
 from .shell import News, Shell
+from .state.session import Session
 
 _TEXTUAL_ACTIONS = ("scroll", "page_", "app.focus_", "screen.copy", "cursor_", "delete_", "select_")
+_PAGE_MODULES = {
+    "live": ".watching.live",
+    "logs": ".watching.logs",
+    "journal": ".journal.timeline",
+    "probe": ".probe.page",
+    "record": ".journal.record",
+}
 _SECOND_QUIT_SECONDS = 4
 _TAP_POLL_SECONDS = 1.5
 
@@ -47,7 +54,7 @@ class RenderJournalApp(Shell):
             self.add_mode(name, partial(self._make_page, name))
 
     def _make_page(self, name: str) -> Page:
-        module = import_module(f".{name}", __package__)
+        module = import_module(_PAGE_MODULES[name], __package__)
         page: Callable[[Session], Page] = getattr(module, f"{name.capitalize()}Page")
         return page(self.session)
 
@@ -69,7 +76,7 @@ class RenderJournalApp(Shell):
         self.in_background(self._follow_taps)
 
     def _follow_taps(self) -> None:
-        from ..workflows.tap_status import tap_summary
+        from ..workflows.taps.status import tap_summary
 
         while not self.session.closing.is_set():
             self.taps = tap_summary(self.session.paths)
@@ -113,17 +120,17 @@ class RenderJournalApp(Shell):
         self.push_screen(TextDialog("Help", text))
 
     def action_test(self) -> None:
-        from .render_test import start_or_stop
+        from .journal.render_test import start_or_stop
 
         start_or_stop(self)
 
     def action_compare(self) -> None:
-        from .comparison import open_comparison
+        from .journal.comparison import open_comparison
 
         open_comparison(self)
 
     async def action_quit(self) -> None:
-        from .form import Form
+        from .parts.form import Form
 
         is_typing = any(isinstance(screen, Form) and screen.has_typed_text() for screen in self.screen_stack)
         if (is_typing or self.drafts) and time.monotonic() - self._quit_asked > _SECOND_QUIT_SECONDS:

@@ -12,13 +12,13 @@ from ..core.times import find_zone
 from ..demo.log_writer import Ending, TapRun
 from ..demo.sample import SERVER_COMMAND, Sample
 from ..parsers.watched import checkpoint_ends
-from . import prose
 from .app import RenderJournalApp
-from .journal import JournalPage
-from .page import Page
-from .probe import ProbePage
-from .record import RecordPage
-from .session import Session
+from .journal.record import RecordPage
+from .journal.timeline import JournalPage
+from .parts import prose
+from .parts.page import Page
+from .probe.page import ProbePage
+from .state.session import Session
 
 STEP_SECONDS = 8
 Step = tuple[str, Callable[[], Awaitable[None]]]

@@ -13,9 +13,9 @@ from textual.message import Message
 
 from ..core.errors import RenderJournalError
 from ..core.text import printable
-from .journal_feed import JournalFeed
 from .keys import OrderedKeysApp
-from .session import Session
+from .state.journal_feed import JournalFeed
+from .state.session import Session
 
 _NOTICE_SECONDS = 30
 

@@ -1,21 +1,24 @@
 """A check-up: whether we read the right logs, and whether Claude can start what its config names."""
 
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ..core.events import SERVER_READY, Event
 from ..core.findings import Finding, first_broken_first
 from ..core.sharing import shared_connector_url, shared_name, shared_program
-from ..diagnosis.config_checks import check_configs
-from ..diagnosis.launches import app_version
+from ..diagnosis.logs.launches import app_version
+from ..diagnosis.rules.config import config_entry, config_file
 from ..journal.folder import Journal
-from ..parsers.claude.config import ConfigFile, ConfiguredServer, config_files
+from ..parsers.claude.config import ConfigFile, ConfiguredServer, config_files, launch_of
 from ..parsers.claude.locations import LogFolder, Machine
-from .export import finding_json
+from ..parsers.claude.programs import EntryFacts, missing_program, protected_folders, relative_arguments
 from .scanning import scan_logs
-from .tap_status import TapStatus, tap_statuses
+from .taps.status import TapStatus, tap_statuses
+from .views.export import finding_json
 
 _ROTATION_BYTES = 10 * 2**20
 
@@ -59,6 +62,40 @@ def check_up(journal: Journal, tz: str | None = None, machine: Machine | None = 
         journal_logs=result.paths if journal.config().logs else [],
         warnings=warnings,
         gaps=[gap.describe() for gap in result.diagnosis.gaps],
+    )
+
+
+def check_configs(
+    configs: Sequence[ConfigFile], machine: Machine, events: Sequence[Event]
+) -> Iterator[Finding]:
+    """Yield the faults of every file and entry. `events` say which PATH Claude has searched."""
+    by_path = {config.path: config for config in configs}
+    for config in configs:
+        yield from config_file(config, by_path[config.shadowed_by] if config.shadowed_by else None)
+        if not (config.shadowed_by or config.is_disabled):
+            for name in config.servers:
+                yield from config_entry(_entry_facts(name, config, machine, events))
+
+
+def _entry_facts(name: str, config: ConfigFile, machine: Machine, events: Sequence[Event]) -> EntryFacts:
+    server = config.servers[name]
+    if server.skipped:
+        return EntryFacts(name=name, file=str(config.path), skipped=server.skipped)
+    commands = [server]
+    if server.tap:  # Claude starts the tap, and the tap the server
+        commands.append(ConfiguredServer(command=server.tap[0], args=server.tap[1:], env=server.env))
+    launches = [launch_of(name, each, machine, events) for each in commands]
+    missing = (missing_program(*each, machine) for each in zip(commands, launches, strict=True))
+    folders = protected_folders([each.command for each in launches], machine)
+    return EntryFacts(
+        name=name,
+        file=str(config.path),
+        missing=list(filter(None, missing)),
+        protected_folders=folders,
+        has_answered=bool(folders) and any(e.kind == SERVER_READY and e.server == name for e in events),
+        relative_arguments=[]
+        if config.is_extension
+        else relative_arguments(server),  # it starts in its own folder
     )
 
 

@@ -11,8 +11,8 @@ from ..core.events import Event
 from ..core.times import Span, find_zone
 from ..core.user_folder import tap_folder
 from ..core.witnesses import Gap
-from ..diagnosis.attempts import NEAR_SECONDS
 from ..diagnosis.diagnose import Diagnosis, diagnose
+from ..diagnosis.windows import NEAR
 from ..journal.folder import Journal
 from ..parsers.scan import Progress, Scan, scan
 
@@ -75,7 +75,7 @@ def scan_logs(
         result.notices.append("Some lines have no time, so they are kept whatever the span.")
     events, now = result.events, None if paths else time.time()
     if span.until:  # what came much later must not mark a finding of the span as fixed
-        horizon = span.until.timestamp() + NEAR_SECONDS
+        horizon = span.until.timestamp() + NEAR
         events = [event for event in events if event.seconds <= horizon or event.time is None]
         now = now and min(now, horizon)
     stretch = Stretch(events=events, holds=span.holds if span else None, gaps=result.gaps, now=now)

@@ -13,8 +13,8 @@ from ...core.stages import STAGES, Stage
 from ...core.witnesses import WITNESSES
 from ...journal.entries import Entry, Excerpt
 from ...journal.status import standing
-from ...workflows.entry_view import EntryView, entry_view
-from ...workflows.ladder_view import rungs
+from ...workflows.views.entries import EntryView, entry_view
+from ...workflows.views.ladders import rungs
 from ..data import JournalSource, of_journal
 from ..views import PALETTE, colour
 from .canvas import GREY, INK, PALE, Plot, empty_plot, label, new_plot

@@ -17,12 +17,18 @@ from ...core.events import (
     WIDGET_ERROR,
     Event,
 )
-from .prefix import CONSOLE, Layout
+from .prefix import Layout
 from .signatures import Found, Signature, Signatures, fill_from_signature
 
-PAGE_TAGS = ("[MCP] tool_approval_gate", "[MCP] [MCP App", "[MCP App", "[mcp-ext-apps-host]", "[ext-apps]")
-ERROR_WORDS = frozenset({"[error]", "[console]"})
-"""One of these is in every record that may be an error which no signature knows."""
+_PAGE_OPENINGS = (
+    "[MCP] tool_approval_gate",
+    "[MCP] [MCP App",
+    "[MCP App",
+    "[mcp-ext-apps-host]",
+    "[ext-apps]",
+)
+CONSOLE = b"console"
+"""Stands for the level of a line from a browser's console, which has its own ways to mark an error."""
 
 _ERROR_LEAD = re.compile(r"(?:Uncaught (?:\(in promise\) )?)?(?:\w*Error: )?")
 _WIDGET_FRAME = r"about:srcdoc|mcp_apps\b|[\w-]{1,64}\.claudemcpcontent\.com"
@@ -88,7 +94,7 @@ class ConsoleLine:
         is_script = re.search(r"\.m?js:\d|\.m?js$|^VM\d+", self.source) and not self.source.startswith(
             ("/", "file:")
         )
-        return bool(is_script or _WIDGET_SOURCE.search(self.source)) or self.text.startswith(PAGE_TAGS)
+        return bool(is_script or _WIDGET_SOURCE.search(self.source)) or self.text.startswith(_PAGE_OPENINGS)
 
 
 def find_page_message(signatures: Signatures, text: str, source: str = "", *, is_error: bool) -> Found | None:
@@ -181,7 +187,7 @@ class AppRecords:
             return None
         lead = _ERROR_LEAD.match(text)
         opening = text[lead.end() if lead else 0 :]
-        return found if opening.startswith((*PAGE_TAGS, *found[0].words)) else None
+        return found if opening.startswith((*_PAGE_OPENINGS, *found[0].words)) else None
 
     def _learn(self, signature: Signature, text: str) -> None:
         """Note what a record says about which log this is."""
@@ -191,5 +197,5 @@ class AppRecords:
         is_pages = "main" not in signature.logs and signature is not _FROM_UNKNOWN_FRAME
         if is_pages and self._layout.named != "main":
             self.has_page_text = True
-            if text.startswith(PAGE_TAGS):
+            if text.startswith(_PAGE_OPENINGS):
                 self._is_web = True

@@ -38,7 +38,7 @@ class LocalClock:
 
     def _read(self, prefix: Prefix, mcp: bool) -> tuple[datetime | None, float, bool]:
         stamp = prefix["stamp"]
-        if not b"1972" <= stamp < b"3000":  # Windows cannot convert these, and one stands for no time
+        if not b"1972" <= stamp < b"3000":  # Windows cannot convert these
             return None, NO_TIME, False
         try:
             time = datetime.fromisoformat(stamp.decode())

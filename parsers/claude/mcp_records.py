@@ -2,7 +2,6 @@
 
 import re
 import sys
-from functools import lru_cache
 
 from ...core.events import (
     CANCELLED,
@@ -21,7 +20,7 @@ from ...core.events import (
 )
 from ...core.text import without_colours
 from . import traffic
-from .prefix import SERVER_PREFIX, Prefix, first_record, level_of, next_record
+from .prefix import SERVER_PREFIX, Prefix, first_record, next_record
 from .signatures import Signatures, fill_from_signature
 from .traffic import ERROR_OPENINGS, FROM_CLIENT, FROM_SERVER, TRACKED_METHODS
 
@@ -47,7 +46,6 @@ _DIRECTION = len(FROM_CLIENT)
 _MESSAGE_KEPT, _RESULT_KEPT = 600, 120
 _ID = re.compile(rb'id(?:": ?|=)"?([^\s",}]*)')
 _PATHS = re.compile(r"""paths"?: ?\[((?:\s*(?:'[^'\n]*'|"[^"\n]*"),?)*)\s*[\[\].]""")
-_server_name = lru_cache(maxsize=256)(lambda name: name.decode(errors="replace"))
 
 
 def last_stderr(window: bytes) -> str:
@@ -126,21 +124,28 @@ class McpRecords:
         """Keep the end of a chunk, which may hold the stderr of a crash in the next."""
         self._last_bytes = (self._last_bytes + lines[-WINDOW_BYTES:])[-WINDOW_BYTES:]
 
+    def add_stderr(self, failure: Event, before: bytes = b"") -> None:
+        """Give a failure what its server last printed. `before` is what precedes it in this chunk."""
+        if said := last_stderr((self._last_bytes + before)[-WINDOW_BYTES:]):
+            failure.fields = {**failure.fields, "stderr": said}
+
+    def forget_stderr(self) -> None:
+        """Note that the lines so far are from an earlier run of the server."""
+        self._last_bytes = b""
+
     def may_be_awaited(self, lines: bytes, start: int, end: int) -> bool:
         """Take a quick look at a reply's two ends, which spares parsing the polling around a slow call."""
         ids = _ID.findall(lines, start, min(end, start + 120))
         ids += _ID.findall(lines, max(start, end - 160), end)
         return not ids or any(wanted is None or wanted.encode() in ids for _, wanted in self.waiting)
 
-    def read(self, event: Event, prefix: Prefix, end: int) -> None:
-        """Give the blank `event` a kind if its record, the line up to `end`, is an event."""
-        lines, start = prefix.string, prefix.end()
-        name = prefix["server"] or prefix["tag"]
-        if name:
-            event.server = _server_name(name)
+    def read(
+        self, event: Event, lines: bytes, start: int, end: int, level: bytes, prefix: Prefix | None = None
+    ) -> None:
+        """Give the blank `event` a kind if its record, whose text is `lines[start:end]`, is an event."""
         direction = lines[start : start + _DIRECTION]
         if direction != FROM_SERVER and direction != FROM_CLIENT:
-            self._read_life(event, prefix, end)
+            self._read_life(event, lines, start, end, is_error=level == b"error")
             return
         payload = traffic.payload_of(lines[start + _DIRECTION : end])
         message = traffic.parse(payload)
@@ -150,21 +155,20 @@ class McpRecords:
             self._read_reply(event, message)
         elif message.method in TRACKED_METHODS:
             self._read_request(event, message, TRACKED_METHODS[message.method])
-            if self._answered:
+            if self._answered and prefix:
                 self._keys[event.server, event.request_id] = AnsweredRequests.key_of(prefix, payload)
         elif message.method == "initialize":
             self._await_handshake(event)
         else:
-            self._read_notification(event, prefix, payload)
+            self._read_notification(event, payload)
         if event.kind:
             event.size = len(payload)
             kept = _RESULT_KEPT if direction == FROM_SERVER and not event.cause else _MESSAGE_KEPT
             event.text = lines[start : start + _DIRECTION + min(kept, event.size)].decode("utf-8", "replace")
 
-    def read_stderr(self, event: Event, above: Prefix, line: bytes) -> None:
-        """Give the blank `event` a kind if a line of stderr, below the record `above`, is an event."""
+    def read_stderr(self, event: Event, line: bytes) -> None:
+        """Give the blank `event` a kind if a line of stderr is an event."""
         text = without_colours(line[:TEXT_KEPT].decode(errors="replace")).rstrip()
-        event.server = _server_name(above["server"]) or None
         found = self._signatures.find(text.lstrip(" >"), "stderr")
         # Once a server answers, a command that is not found is one that it ran itself.
         if found and found[0].cause == "server-start-failed" and event.server in self._answering:
@@ -213,10 +217,10 @@ class McpRecords:
         if failure:
             event.cause = "call-failed" if is_call else "resource-read-failed"
             event.fields = {**request.fields, **failure}
-        if self._answered:
-            key = self._keys.pop((event.server, event.request_id))
-            if message.error is None:  # every error is read in `mcp.log` too, and needs its request there
-                self._answered.add(key)
+        key = self._keys.pop((event.server, event.request_id), None)
+        # Every error is read in `mcp.log` too, and needs its request there.
+        if self._answered and key is not None and message.error is None:
+            self._answered.add(key)
 
     def _forget_old_requests(self, now: float) -> None:
         while self.waiting:
@@ -227,7 +231,7 @@ class McpRecords:
             if oldest[1] is None:
                 self._starting.discard(oldest[0])
 
-    def _read_notification(self, event: Event, prefix: Prefix, payload: bytes) -> None:
+    def _read_notification(self, event: Event, payload: bytes) -> None:
         found = self._signatures.match(payload[:_MESSAGE_KEPT].decode(errors="replace"), "traffic")
         if not found:
             return
@@ -241,14 +245,12 @@ class McpRecords:
             and _HANDSHAKE_SECONDS <= event.seconds - start.seconds <= REPLY_WAIT
         ):
             event.kind, event.cause = SERVER_FAILURE, "server-timeout"
-        self._add_stderr(event, prefix)
 
     # ---- A server's life
 
-    def _read_life(self, event: Event, prefix: Prefix, end: int) -> None:
-        lines = prefix.string
-        text = traffic.payload_of(lines[prefix.end() : end]).decode(errors="replace")
-        found, is_error = self._signatures.find(text, "mcp"), level_of(prefix) == b"error"
+    def _read_life(self, event: Event, lines: bytes, start: int, end: int, *, is_error: bool) -> None:
+        text = traffic.payload_of(lines[start:end]).decode(errors="replace")
+        found = self._signatures.find(text, "mcp")
         if not found and is_error and event.server not in self._answering:
             found = self._signatures.match(text, "stderr")
         if not found:
@@ -259,7 +261,7 @@ class McpRecords:
         if event.kind == SERVER_START:
             self._restart(event)
         elif event.kind == SERVER_PATH:
-            self._read_paths(event, b"", lines, prefix.end(), next_record(lines, end - 1))
+            self._read_paths(event, b"", lines, start, next_record(lines, end - 1))
         elif event.kind == SERVER_STOP:
             self._starting.discard(event.server)
             self._stopped[event.server] = event.seconds
@@ -267,7 +269,6 @@ class McpRecords:
             self._read_transport(event)
         elif event.cause == "server-crashed":
             self._starting.discard(event.server)
-        self._add_stderr(event, prefix)
 
     def _restart(self, event: Event) -> None:
         """Ids begin again with a new process, and its first reply shows that it is up."""
@@ -302,10 +303,3 @@ class McpRecords:
         if listed:
             paths = re.findall(r"""'([^'\n]*)'|"([^"\n]*)\"""", listed[1])
             event.fields = {**event.fields, "paths": ["".join(each).replace("\\\\", "\\") for each in paths]}
-
-    def _add_stderr(self, event: Event, prefix: Prefix) -> None:
-        if event.kind == SERVER_FAILURE and prefix["server"] is not None:
-            recent = prefix.string[max(0, prefix.start() - WINDOW_BYTES) : prefix.end()]
-            said = last_stderr((self._last_bytes + recent)[-WINDOW_BYTES:])
-            if said:
-                event.fields = {**event.fields, "stderr": said}

@@ -7,16 +7,16 @@ import re
 from collections.abc import Callable
 from datetime import tzinfo
 from functools import lru_cache
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from msgspec import Struct
 
-from ...core.events import NO_TIME, NOISE, TEXT_KEPT, Event
-from ..lines import Chunk
+from ...core.events import NO_TIME, NOISE, SERVER_FAILURE, SERVER_START, TEXT_KEPT, Event
+from ..lines import Chunk, Line
 from ..listing import family_of
-from .app_records import ERROR_WORDS, AppRecords
+from .app_records import AppRecords
 from .clock import LocalClock
-from .mcp_records import RECORD_WORDS, STDERR_WORDS, AnsweredRequests, McpRecords
+from .mcp_records import RECORD_WORDS, STDERR_WORDS, WINDOW_BYTES, AnsweredRequests, McpRecords
 from .prefix import (
     PREFIX,
     SERVER_PREFIX,
@@ -24,6 +24,7 @@ from .prefix import (
     LogName,
     Prefix,
     first_record,
+    level_of,
     next_record,
     record_above,
     text_start,
@@ -31,17 +32,21 @@ from .prefix import (
 from .signatures import Signatures, finder_for
 from .traffic import FROM_SERVER, NOISE_OPENINGS
 
+if TYPE_CHECKING:
+    from .pastes import PastedRecord
+
 _Search = Callable[[bytes], list[int]]
 """Gives the positions of the words that it finds."""
 
 _LONGEST_REREAD = 64 * 1024
+_server_name = lru_cache(maxsize=256)(lambda name: (name and name.decode(errors="replace")) or None)
 _USUAL_APP_PREFIX = re.compile(rb"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d \[(?:warn|info|error)\] ")  # a quicker test
 
 
 @lru_cache(maxsize=16)
 def _search_for(named: LogName, signatures: Signatures, *, has_stderr: bool) -> _Search:
     """The search for the records that can matter in a file with such a name."""
-    app = signatures.words_of("web", "widget", "main") | ERROR_WORDS
+    app = signatures.words_of("web", "widget", "main") | {"[error]"}
     mcp = signatures.words_of("mcp", "traffic") | RECORD_WORDS
     words = {"main": app, "web": app, "mcp": mcp, "server": mcp, "other": app | mcp}
     stderr = signatures.words_of("stderr") | STDERR_WORDS if has_stderr else set()
@@ -68,7 +73,7 @@ class _OpenRecord(Struct):
 
 
 class LogParser:
-    """Parses one file, chunk by chunk. `pastes.py` has already put any pasted line into a log's form."""
+    """Parses one file, chunk by chunk."""
 
     def __init__(
         self,
@@ -90,6 +95,8 @@ class LogParser:
         self._app = AppRecords(self.layout, signatures)
         self._above: Prefix | None = None
         """The last record before the lines that are still to be read."""
+        self._pasted_above: PastedRecord | None = None
+        """In place of `_above`, for a server's record that has lost its prefix."""
         self._open: _OpenRecord | None = None
         self._earlier_end: bytes | None = None
         """The last stamp of the file before this one, until this one's first is seen."""
@@ -134,11 +141,35 @@ class LogParser:
         self._end_chunk(floor)
         return self._events
 
+    def parse_pasted(self, record: "PastedRecord", line: Line, file: str) -> list[Event]:
+        """Return the event of a record that has lost its prefix. Later lines may go on with it."""
+        is_mcp, has_stderr = record.form not in ("app", "console"), record.form in ("server", "stderr")
+        self.layout.note_record(record.server if has_stderr else None)
+        self._above, self._open, self._pasted_above = None, None, record if has_stderr else None
+        text = record.text + b"\n"
+        self._chunk = Chunk(text, file, line.offset, line.number)
+        event = self._blank_event(record.prefix, 0, mcp=is_mcp, has_stderr=has_stderr)
+        event.server = _server_name(record.server)
+        if not is_mcp:
+            self._open = _OpenRecord(event, record.level, text)
+            self._app.read(event, record.level, text)
+        elif record.form == "stderr":
+            self._mcp.read_stderr(event, text)
+            self._mcp.end_chunk(text)
+        else:
+            self._mcp.read(event, text, 0, len(text), record.level)
+            if event.kind == SERVER_FAILURE and has_stderr:
+                self._mcp.add_stderr(event)
+            elif event.kind == SERVER_START:
+                self._mcp.forget_stderr()
+        return [event] if event.kind else []
+
     def _may_have_stderr(self, lines: bytes) -> bool:
         """The words that mark errors in stderr are common in the other logs, so we spare those the search."""
         if self.layout.named != "other":
             return self.layout.named == "server"
-        return bool(self._above and self._above["server"] is not None) or b"] [info] " in lines
+        is_below_server = self._above["server"] is not None if self._above else bool(self._pasted_above)
+        return is_below_server or b"] [info] " in lines
 
     def _read_line(self, floor: int, start: int, end: int) -> int:
         """Returns the end of what was read, since a record may have more lines."""
@@ -180,8 +211,10 @@ class LogParser:
         is_servers_own = self.layout.named_server and self.layout.server is not None
         return record_above(self._chunk.data, position, floor, SERVER_PREFIX if is_servers_own else PREFIX)
 
-    def _blank_event(self, prefix: Prefix, position: int, *, mcp: bool) -> Event:
-        time, seconds, is_local = self._clock.time_of(prefix, mcp)
+    def _blank_event(
+        self, prefix: Prefix | None, position: int, *, mcp: bool, has_stderr: bool = False
+    ) -> Event:
+        time, seconds, is_local = self._clock.time_of(prefix, mcp) if prefix else (None, NO_TIME, False)
         line, offset = self._chunk.place_of(position)
         return Event(
             kind="",
@@ -192,14 +225,14 @@ class LogParser:
             time=time,
             seconds=seconds,
             local_time=is_local,
-            log=self.log if self.layout.named != "other" else self._log_in_paste(prefix, seconds, mcp),
+            log=self.log if self.layout.named != "other" else self._log_in_paste(seconds, mcp, has_stderr),
         )
 
-    def _log_in_paste(self, prefix: Prefix, seconds: float, mcp: bool) -> str:
+    def _log_in_paste(self, seconds: float, mcp: bool, has_stderr: bool) -> str:
         """`cat` leaves no mark between files, but the prefix changes or the time goes back."""
         if mcp:
-            self._app.note_mcp_record(has_stderr=prefix["server"] is not None)
-            return f"{self.log}:{'mcp' if prefix['server'] is None else 'server'}"
+            self._app.note_mcp_record(has_stderr=has_stderr)
+            return f"{self.log}:{'server' if has_stderr else 'mcp'}"
         if seconds < NO_TIME:
             if seconds < self._last_app_time:
                 self._app_logs += 1
@@ -210,9 +243,13 @@ class LogParser:
     def _read_unprefixed_line(self, floor: int, start: int, end: int) -> int:
         """The line is a server's stderr, or goes on with an app record. Returns the end of what was read."""
         above = self._above = self._record_above(start, floor) or self._above
-        if above and above["server"] is not None:
-            event = self._blank_event(above, start, mcp=True)
-            self._mcp.read_stderr(event, above, self._chunk.data[start:end])
+        server, prefix = (above["server"], above) if above else (None, None)
+        if not above and self._pasted_above:
+            server, prefix = self._pasted_above.server, self._pasted_above.prefix
+        if server is not None:
+            event = self._blank_event(prefix, start, mcp=True, has_stderr=True)
+            event.server = _server_name(server)
+            self._mcp.read_stderr(event, self._chunk.data[start:end])
             if event.kind:
                 self._events.append(event)
         elif above and above.string is self._chunk.data and not self.layout.is_mcp(above):
@@ -235,10 +272,14 @@ class LogParser:
 
     def _read_mcp_record(self, prefix: Prefix, end: int) -> None:
         self._above = prefix
-        event = self._blank_event(prefix, prefix.start(), mcp=True)
-        self._mcp.read(event, prefix, end)
+        lines, server = prefix.string, prefix["server"]
+        event = self._blank_event(prefix, prefix.start(), mcp=True, has_stderr=server is not None)
+        event.server = _server_name(server or prefix["tag"])
+        self._mcp.read(event, lines, prefix.end(), end, level_of(prefix), prefix)
         if event.kind:
             self._events.append(event)
+            if event.kind == SERVER_FAILURE and server is not None:
+                self._mcp.add_stderr(event, lines[max(0, prefix.start() - WINDOW_BYTES) : prefix.end()])
 
     def _read_app_record(self, prefix: Prefix, line_end: int) -> int:
         """Returns the end of the record, which may have more lines."""

@@ -1,26 +1,18 @@
-"""Put text that people paste back into the form of Claude's logs, so that one parser reads both.
+"""Find the records in text that people paste.
 
-A bug report mixes prose, console lines and log lines that have lost their time or their whole prefix.
-Each line that is a record gets a whole prefix here, with a stamp that stands for no time.
+A bug report mixes prose, console lines and log lines that have lost their time or their whole prefix. A line
+that is as Claude wrote it stays a line, for the parser. Of any other record, we say what can still be known.
 """
 
 import re
 from typing import Literal
 
+from msgspec import Struct
+
 from ...core.events import ACTIVATION, DOMAIN_FAILURE, GATE, HOST_BANNER, UNRECOGNISED, looks_like_name
 from ...core.text import without_colours
-from .app_records import SCRIPT_ERROR, ConsoleLine
-from .prefix import (
-    BRACKETS,
-    CONSOLE,
-    NO_MCP_STAMP,
-    NO_STAMP,
-    PREFIX,
-    SERVER_PREFIX,
-    Layout,
-    Prefix,
-    text_start,
-)
+from .app_records import CONSOLE, SCRIPT_ERROR, ConsoleLine
+from .prefix import BRACKETS, PAGE_TAGS, PREFIX, SERVER_PREFIX, Layout, Prefix, level_of, text_start
 from .signatures import Found, Log, Signatures
 from .traffic import FROM_CLIENT, FROM_SERVER
 
@@ -48,16 +40,32 @@ _STACK_LINE = re.compile(r"\s{1,40}at |\s{0,40}[^\s@]{0,200} ?@ ?\S{1,2000}:\d|\
 _PLAIN_LEAD = re.compile(r"[:\]]\W{0,20}$|^\W{0,80}(?:\d{1,3}[.)]|Uncaught(?: \(in promise\))?)?\W{0,8}$")
 _LONGEST_LINE_READ = 8000
 
-_Context = Literal["none", "server", "mcp", "app", "console"]
+Form = Literal["server", "mcp", "app", "console", "stderr"]
+"""A record of a server's own log has stderr below it, and one of `mcp.log` has none."""
 
 
-class PasteRepairer:
-    """Repairs the lines of one file, or of one file within a paste. It remembers the record above."""
+class PastedRecord(Struct):
+    """A record that has lost some or all of its prefix."""
+
+    form: Form
+    text: bytes
+    level: bytes = b"info"
+    server: bytes = b""
+    prefix: Prefix | None = None
+    """What is left of it, if that holds a whole time."""
+
+
+Pasted = PastedRecord | bytes | None
+"""What a line is: such a record, a line of a log, or nothing to read."""
+
+
+class PasteReader:
+    """Reads the lines of one file, or of one file within a paste. It remembers the record above."""
 
     def __init__(self, layout: Layout, signatures: Signatures) -> None:
         self._layout = layout
         self._signatures = signatures
-        self._context: _Context = "none"
+        self._context: Form | None = None
         """What the record above is."""
         self._above_text = ""
         self._is_set_apart = False
@@ -77,37 +85,42 @@ class PasteRepairer:
         """Whether lines with no prefix would now be stderr, or further lines of a record."""
         return self._context in ("server", "mcp", "app")
 
-    def repair(self, lines: list[bytes]) -> list[bytes | None]:
-        """Return each line in a log's form, or None for one that is to be left out."""
+    def read(self, lines: list[bytes]) -> list[Pasted]:
+        """Return what each line is."""
         is_mcp_log = self._layout.named in ("server", "mcp")
-        if is_mcp_log and (self._layout.prefixed or any(map(PREFIX.match, lines))):
+        if is_mcp_log and (self._layout.server is not None or any(map(PREFIX.match, lines))):
             return list(lines)  # whatever its other lines look like, they are stderr
         self._server = self._server or self._first_server(lines)
         stderr = _between_records_of_one_server(lines)
         self._prose = []
-        repaired = [line if at in stderr else self._repair_line(line, at) for at, line in enumerate(lines)]
-        self._add_script_errors(lines, repaired)
+        read = [line if at in stderr else self._read_line(line, at) for at, line in enumerate(lines)]
+        self._add_script_errors(lines, read)
         if self._has_records:
-            self._add_quoted_host_messages(lines, repaired)
+            self._add_quoted_host_messages(lines, read)
         else:  # a message anywhere in a sentence counts only if the paste has nothing else
-            repaired = [
-                self._mentioned_record(each) or kept for each, kept in zip(lines, repaired, strict=True)
-            ]
-        return [line and self._without_prose_name(line) for line in repaired]
+            read = [self._mentioned_record(line) or kept for line, kept in zip(lines, read, strict=True)]
+        for record in read:
+            # Names are shared, so prose that stands in the place of one must not become one.
+            if isinstance(record, PastedRecord) and record.server and not self._is_name(record.server):
+                record.server = b""
+        return read
 
-    def note_record(self, prefix: Prefix) -> None:
-        """Take this as the record above the next line."""
-        self._has_records, self._is_set_apart = True, False
-        if prefix["stamp"] not in (NO_STAMP, NO_MCP_STAMP):
-            self._proven_names.add(prefix["server"] or prefix["tag"])
-        if prefix["server"] is not None:
-            self._context, self._server = "server", prefix["server"]
-        elif self._layout.is_mcp(prefix):
-            self._context, self._server = "mcp", prefix["tag"] or self._server
+    def note_prefix(self, prefix: Prefix) -> None:
+        """Take this whole record as the one above the next line."""
+        server = prefix["server"] or prefix["tag"] or b""
+        self._proven_names.add(server)
+        if self._layout.is_mcp(prefix):
+            self._note(PastedRecord("mcp" if prefix["server"] is None else "server", b"", server=server))
         else:
-            self._context = "console" if prefix["level"] == CONSOLE else "app"
-            self._above_text = _text_of(prefix.string[text_start(prefix) :].partition(b"\n")[0])
-            self._has_page_lines = True
+            self._note(PastedRecord("app", prefix.string[text_start(prefix) :].partition(b"\n")[0]))
+
+    def _note(self, record: PastedRecord) -> None:
+        self._has_records, self._is_set_apart = True, False
+        self._context = "server" if record.form == "stderr" else record.form
+        if record.form in ("app", "console"):
+            self._above_text, self._has_page_lines = _text_of(record.text), True
+        else:
+            self._server = record.server or self._server
 
     def _first_server(self, lines: list[bytes]) -> bytes:
         """A console line may have a server's brackets too, so one without a time needs a known message."""
@@ -119,23 +132,25 @@ class PasteRepairer:
                 return prefix["server"]
         return b""
 
-    def _repair_line(self, pasted: bytes, number: int) -> bytes | None:
+    def _read_line(self, pasted: bytes, number: int) -> Pasted:
         if not pasted.strip():
             self._is_set_apart = True
             return pasted
         line = self._without_lead(pasted)
         if _FENCE.match(line):
-            self._context = "none"
+            self._context = None
             return None
-        record = self._as_record(line)
-        prefix = PREFIX.match(record) if record else None
-        if prefix:
-            self.note_record(prefix)
-            self._above_had_lead = line != pasted
-            return record
-        if self._is_set_apart or self._context == "none":
-            self._prose.append(number)
-        return line if SERVER_PREFIX.search(line) or self._goes_on_above(line) else None
+        prefix = PREFIX.match(line)
+        if record := self._without_server(prefix) if prefix else self._as_record(line):
+            self._note(record)
+        elif prefix:
+            self.note_prefix(prefix)
+        else:
+            if self._is_set_apart or self._context is None:
+                self._prose.append(number)
+            return line if SERVER_PREFIX.search(line) or self._goes_on_above(line) else None
+        self._above_had_lead = line != pasted
+        return record or line
 
     def _without_lead(self, line: bytes) -> bytes:
         """The whole record that stands after a label or in quotes, unless a log is what quotes it."""
@@ -149,14 +164,9 @@ class PasteRepairer:
         record = line[lead.end() :].rstrip(b" |\r")
         return record.rsplit(lead["mark"], 1)[0] if lead["mark"] else record
 
-    def _as_record(self, line: bytes) -> bytes | None:
-        """The line with a whole prefix, if it is a record."""
-        prefix = PREFIX.match(line)
-        if prefix:
-            return self._with_server(prefix) or line
-        untimed = UNTIMED_PREFIX.match(line)
-        if untimed:
-            return self._with_stamp(untimed)
+    def _as_record(self, line: bytes) -> PastedRecord | None:
+        if untimed := UNTIMED_PREFIX.match(line):
+            return self._without_time(untimed)
         if self._signatures.has_known_words(line) or _MCP_WORDS.search(line):
             return self._as_mcp_record(line) or self._as_app_record(line)
         is_page = self._layout.named in ("web", "other")
@@ -169,13 +179,13 @@ class PasteRepairer:
             return not self._is_set_apart and (bool(_STACK_LINE.match(text)) or text.startswith("Error: "))
         if self._context == "app":
             return line[:1] in b" \t}" or not self._is_set_apart or self._layout.named != "other"
-        if self._context == "none":  # it may be the stderr of a crash below
+        if self._context is None:  # it may be the stderr of a crash below
             return not self._has_page_lines and not self._mentioned_record(line)
         return True
 
     # ---- Records that have lost a part of their prefix
 
-    def _with_server(self, prefix: Prefix) -> bytes | None:
+    def _without_server(self, prefix: Prefix) -> PastedRecord | None:
         """People also cut out their server's name, which leaves an MCP log's time and a level."""
         names_none = prefix["server"] is None and prefix["tag"] is None
         if not names_none or b"T" not in prefix["stamp"] or self._layout.is_mcp(prefix):
@@ -183,34 +193,29 @@ class PasteRepairer:
         rest = prefix.string[prefix.end() :]
         is_unknown_error = prefix["level"] == b"error" and not self._signatures.find(_text_of(rest), "web")
         if self._layout.named == "other" and (is_unknown_error or self._is_mcp_message(_text_of(rest))):
-            server = self._server if self._is_name(self._server) else b""
-            return b"%b [%b] [%b] %b" % (prefix["stamp"], server, prefix["level"], rest)
+            return PastedRecord("server", rest, prefix["level"], self._server, prefix)
         return None
 
-    def _with_stamp(self, untimed: re.Match[bytes]) -> bytes | None:
-        record = untimed.string[untimed.start("brackets") :]
-        if self._layout.named in ("main", "web"):
-            return b"%b %b" % (NO_STAMP, record) if untimed["server"] is None else None
-        text = _text_of(untimed.string[untimed.end() :])
-        is_mcp = self._is_mcp_message(text) or (untimed["time"] or b"").endswith(b"Z")
-        if untimed["server"] is not None:
-            is_unknown = untimed["server"] != self._server and not is_mcp
-            if is_unknown and self._context == "server":  # it is stderr
+    def _without_time(self, untimed: Prefix) -> PastedRecord | None:
+        named, server, tag, level = self._layout.named, untimed["server"], untimed["tag"], level_of(untimed)
+        rest = untimed.string[untimed.end() :]
+        is_mcp = self._is_mcp_message(_text_of(rest)) or (untimed["time"] or b"").endswith(b"Z")
+        if server is not None:
+            is_unknown = server != self._server and not is_mcp
+            if named in ("main", "web") or (is_unknown and self._context == "server"):  # then it is stderr
                 return None
             if is_unknown and self._context == "console" and not self._is_set_apart:
-                return _console_record(record)
-            return b"%b %b" % (NO_MCP_STAMP, record)
-        is_mcp = is_mcp or self._layout.named in ("mcp", "server") or untimed["tag"] == self._server
-        is_mcp = is_mcp or (untimed["level"] == b"error" and self._opens_with(text, "stderr"))
-        if not is_mcp:
-            return b"%b %b" % (NO_STAMP, record)
-        if untimed["tag"] is None:
-            return b"%b [%b] %b" % (NO_MCP_STAMP, self._server, record)
-        return b"%b %b" % (NO_MCP_STAMP, record)
+                return _console_record(untimed.string[untimed.start("brackets") :])
+            return PastedRecord("server", rest, level, server)
+        is_mcp = is_mcp or named in ("mcp", "server") or tag == self._server
+        is_mcp = is_mcp or (level == b"error" and self._opens_with(_text_of(rest), "stderr"))
+        if not is_mcp or named in ("main", "web") or (tag in PAGE_TAGS and named != "mcp"):
+            return PastedRecord("app", untimed.string[text_start(untimed) :], level)
+        return PastedRecord("server" if tag is None else "mcp", rest, level, tag or self._server)
 
     # ---- Records that have lost all of it
 
-    def _as_mcp_record(self, line: bytes) -> bytes | None:
+    def _as_mcp_record(self, line: bytes) -> PastedRecord | None:
         lead = _NAME_ONLY.match(line)
         if not lead or self._layout.named in ("main", "web"):
             return None
@@ -233,7 +238,7 @@ class PasteRepairer:
                 return self._mcp_record(server, b"info", text)
         for text in [] if self._has_records else texts:
             if self._opens_with(_text_of(text), "stderr"):
-                return _stderr_record(server, text)
+                return PastedRecord("stderr", text, server=server)
         return None
 
     def _server_named(self, words: bytes | None) -> bytes:
@@ -242,17 +247,8 @@ class PasteRepairer:
     def _is_name(self, words: bytes) -> bool:
         return words in self._proven_names or looks_like_name(_text_of(words))
 
-    def _without_prose_name(self, line: bytes) -> bytes:
-        """Names are shared, so prose that stands in the place of one must not become one."""
-        prefix = PREFIX.match(line) if line.startswith(NO_MCP_STAMP) else None
-        place = "server" if prefix and prefix["server"] else "tag"
-        if not prefix or not prefix[place] or self._is_name(prefix[place]):
-            return line
-        return line[: prefix.start(place)] + line[prefix.end(place) :]
-
-    def _mcp_record(self, server: bytes, level: bytes, text: bytes) -> bytes:
-        first, second = (level, server) if self._layout.named == "mcp" else (server, level)
-        return b"%b [%b] [%b] %b" % (NO_MCP_STAMP, first, second, text)
+    def _mcp_record(self, server: bytes, level: bytes, text: bytes) -> PastedRecord:
+        return PastedRecord("mcp" if self._layout.named == "mcp" else "server", text, level, server)
 
     def _ways_to_read(self, line: bytes) -> list[bytes]:
         """The line without quotes, and, unless it may be stderr, also without a label such as `Toast 1:`."""
@@ -285,15 +281,15 @@ class PasteRepairer:
         is_apps = self._context == "console" or (self._context == "app" and not self._is_set_apart)
         return not is_apps and not ConsoleLine(text).is_marked
 
-    def _as_app_record(self, line: bytes) -> bytes | None:
+    def _as_app_record(self, line: bytes) -> PastedRecord | None:
         if self._layout.named in ("server", "mcp"):
             return None
         unquoted = line.lstrip(b" \t>")
         if self._opens_with(_text_of(unquoted), "main"):
-            return b"%b [info] %b" % (NO_STAMP, unquoted)
+            return PastedRecord("app", unquoted)
         for text in self._ways_to_read(unquoted[:_LONGEST_LINE_READ]):
             if self._opens_with_fault(_text_of(text), "main"):
-                return b"%b [info] %b" % (NO_STAMP, text)
+                return PastedRecord("app", text)
         return _console_record(line) if self._is_console_record(_text_of(line)) else None
 
     def _opens_with(self, text: str, log: Log) -> bool:
@@ -337,34 +333,34 @@ class PasteRepairer:
             return False
         return self._signatures.has_known_words(line) and not _JSON_LINE.match(line)
 
-    def _add_script_errors(self, lines: list[bytes], repaired: list[bytes | None]) -> None:
+    def _add_script_errors(self, lines: list[bytes], read: list[Pasted]) -> None:
         """A script's error amid prose is the page's, unless it may be the stderr of a server in the paste."""
         if self._layout.named not in ("web", "other") or (self._has_records and not self._has_page_lines):
             return
-        first = next((at for at, line in enumerate(repaired) if line and PREFIX.match(line)), len(lines))
-        for at in (at for at in self._prose if repaired[at] is None or at < first):
+        first = next((at for at, line in enumerate(read) if _record_text(line)), len(lines))
+        for at in (at for at in self._prose if read[at] is None or at < first):
             line = lines[at][:_LONGEST_LINE_READ]
             texts = [*map(_text_of, self._ways_to_read(line)), *_quotes_in(line)]
             if error := next(filter(SCRIPT_ERROR.match, texts), None):
-                repaired[at] = _console_record(error.encode())
+                read[at] = _console_record(error.encode())
 
-    def _add_quoted_host_messages(self, lines: list[bytes], repaired: list[bytes | None]) -> None:
+    def _add_quoted_host_messages(self, lines: list[bytes], read: list[Pasted]) -> None:
         """Beside records, a sentence counts if it quotes a distinctive host error that they lack."""
         quotes = [
             (at, each) for at in self._prose if self._may_mention(lines[at]) for each in _quotes_in(lines[at])
         ]
         if not quotes:
             return
-        records = b"\n".join(line for line in repaired if line and PREFIX.match(line))
+        records = b"\n".join(map(_record_text, read))
         for at, quote in quotes:
             found = self._signatures.match(quote, "web")
             if not found or not found[0].cause or found[0].kind == HOST_BANNER or not _opens(found, quote):
                 continue
             if not any(words.encode() in records for words in found[0].words):
-                repaired[at] = _console_record(quote.encode())
+                read[at] = _console_record(quote.encode())
                 records += quote.encode()
 
-    def _mentioned_record(self, line: bytes) -> bytes | None:
+    def _mentioned_record(self, line: bytes) -> PastedRecord | None:
         """The line as a record, if a known message stands anywhere in it."""
         if not self._may_mention(line):
             return None
@@ -374,9 +370,9 @@ class PasteRepairer:
             if self._opens_with_fault(quote, "mcp"):
                 return self._mcp_record(self._server, b"info", quote.encode())
             if self._opens_with_fault(quote, "stderr"):
-                return _stderr_record(self._server, quote.encode())
+                return PastedRecord("stderr", quote.encode(), server=self._server)
             if self._opens_with_fault(quote, "main"):
-                return b"%b [info] %b" % (NO_STAMP, quote.encode())
+                return PastedRecord("app", quote.encode())
         return None
 
     def _opens_with_fault(self, text: str, log: Log) -> bool:
@@ -405,12 +401,15 @@ def _text_of(line: bytes) -> str:
     return _plain(line[:_LONGEST_LINE_READ]).rstrip()
 
 
-def _console_record(line: bytes) -> bytes:
-    return b"%b [%b] %b" % (NO_STAMP, CONSOLE, _plain(line).encode())
+def _console_record(line: bytes) -> PastedRecord:
+    return PastedRecord("console", _plain(line).encode(), CONSOLE)
 
 
-def _stderr_record(server: bytes, line: bytes) -> bytes:
-    return b"%b [%b] [info] \n%b" % (NO_MCP_STAMP, server, line)  # stderr needs a record above
+def _record_text(line: Pasted) -> bytes:
+    """Empty for a line that opens no record."""
+    if isinstance(line, PastedRecord):
+        return line.text
+    return line if line and PREFIX.match(line) else b""
 
 
 def _opens(found: Found, text: str) -> bool:

@@ -15,12 +15,6 @@ from ..listing import base_name
 Prefix = re.Match[bytes]
 """Has `stamp`; then `server` and `server_level` in a server's own log, or else `level` and `tag`."""
 
-NO_STAMP = b"0000-00-00 00:00:00"
-NO_MCP_STAMP = b"0000-00-00T00:00:00Z"
-"""What `pastes.py` writes in place of a time that was cut off."""
-CONSOLE = b"console"
-"""The level that `pastes.py` gives a line from a browser's console."""
-
 _STAMP = rb"(?P<stamp>\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?)"
 _PLAIN = rb"[^\[\]\n]{0,200}"
 _NAME = rb"%b|(?:%b\[%b\]){1,4}%b" % (_PLAIN, _PLAIN, _PLAIN, _PLAIN)  # may hold brackets
@@ -28,9 +22,7 @@ _SERVER_FORM = (
     rb"\[(?!(?:info|warn|error)\] )(?P<server>%b)\] \[(?P<server_level>info|warn|error|debug)\](?: |$)"
     % _NAME
 )
-_LEVEL_FORM = (
-    rb"\[(?P<level>info|warn|warning|error|debug|verbose|log|console)\] ?(?:\[(?P<tag>%b)\] )?" % _NAME
-)
+_LEVEL_FORM = rb"\[(?P<level>info|warn|warning|error|debug|verbose|log)\] ?(?:\[(?P<tag>%b)\] )?" % _NAME
 # Pasted lines come indented, quoted or coloured, and a BOM can open any of them once files are joined.
 _MARGIN = rb"(?:\xef\xbb\xbf|[ \t>]{1,8}|\x1b\[[\d;]{1,20}m)?"
 BRACKETS = rb"(?:%b|%b)" % (_SERVER_FORM, _LEVEL_FORM)
@@ -42,7 +34,7 @@ SERVER_PREFIX = re.compile(_STAMP + b" " + _SERVER_FORM + rb"(?P<level>)(?P<tag>
 _LINE_BEFORE_STAMP = re.compile(rb"\n" + _MARGIN + rb"\d{4}-")
 _PASTED_LINE = re.compile(rb'\n(?:==> |```|\[MCP|\[mcp-ext|\{"type":|[A-Za-z]\S{0,200}:\d+ )')
 
-_PAGE_TAGS = frozenset({b"MCP", b"MCP Apps", b"mcp-ext-apps-host", b"ext-apps"})
+PAGE_TAGS = frozenset({b"MCP", b"MCP Apps", b"mcp-ext-apps-host", b"ext-apps"})
 _SNIFFED = 64 * 1024
 LogName = Literal["main", "web", "mcp", "server", "other"]
 _NAMES: dict[LogName, str] = {
@@ -95,6 +87,12 @@ class Layout(Struct):
         self.prefixed = first is not None
         self.server = first["server"] if first else None
 
+    def note_record(self, server: bytes | None) -> None:
+        """Note a pasted record that has lost its prefix. `server` is whose log it is from, if any."""
+        if server is not None or not self.prefixed:
+            self.server = server
+        self.prefixed = True
+
     def prefix_in(self, lines: bytes, start: int, end: int) -> Prefix | None:
         """Return the prefix of the record that starts on this line, if one does.
 
@@ -129,7 +127,7 @@ class Layout(Struct):
         if prefix["server"] is not None:
             return True
         tag = prefix["tag"]
-        if tag in _PAGE_TAGS:
+        if tag in PAGE_TAGS:
             return self.named == "mcp"
         has_mcp_stamp = b"T" in prefix["stamp"]
         if tag is None:

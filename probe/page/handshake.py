@@ -1,13 +1,12 @@
 """The handshake, as far as a page's code plainly shows it. Doubt is never a finding."""
 
 import re
-from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
 from ...core.events import Evidence
-from ...core.findings import Finding, make_finding
-from ...diagnosis.trace import INITIALIZE, INITIALIZED, REQUIRED_PARAMS, describe_params
+from ...diagnosis.page_code import HandshakeInCode
+from ...diagnosis.trace import INITIALIZE, INITIALIZED, REQUIRED_PARAMS
 from .document import Document
 from .script import Script, members, parts_of, string_value
 
@@ -17,22 +16,6 @@ _MAKES_CODE = (
 )
 _COMPARISONS = ("binary_expression", "switch_case")
 _ESCAPED_LETTER = r"\\(?:x|u00)(?:2[fF]|[67][0-9a-fA-F])"
-
-
-@dataclass
-class HandshakeInCode:
-    """What reading a page shows of its handshake."""
-
-    findings: list[Finding] = field(default_factory=list)
-    doubt: str = ""
-    """Why the code does not tell."""
-
-    @property
-    def summary(self) -> str:
-        """The reading in a few words."""
-        return (
-            ", ".join(each.cause for each in self.findings) or self.doubt or "both messages are in the code"
-        )
 
 
 def read_handshake(page: Document) -> HandshakeInCode:
@@ -45,14 +28,13 @@ def _read(page: Document) -> HandshakeInCode:
     starts = list(page.literals(INITIALIZE))
     if not starts:
         return _never_started(page)
-    reading = HandshakeInCode(_invalid(page))
+    reading = _invalid(page) or HandshakeInCode()
     if not any(page.literals(INITIALIZED)):
         reading.doubt = _may_hide(page, INITIALIZED)
         if not reading.doubt:
             script, node = starts[0]
             text = f"No script sends {INITIALIZED} after {INITIALIZE}"
-            evidence = Evidence.in_our_words(text, page.uri, script.evidence(node).line)
-            reading.findings.append(make_finding("handshake-incomplete", [evidence]))
+            reading.flaws["incomplete"] = Evidence.in_our_words(text, page.uri, script.evidence(node).line)
     return reading
 
 
@@ -61,27 +43,20 @@ def _never_started(page: Document) -> HandshakeInCode:
     if doubt:
         return HandshakeInCode(doubt=doubt)
     text = f"No script sends {INITIALIZE}" if page.scripts else "The page has no script"
-    detail = "It uses window.openai, which is ChatGPT's bridge." if uses_openai(page) else ""
-    evidence = [Evidence.in_our_words(text, page.uri)]
-    return HandshakeInCode([make_finding("handshake-missing", evidence, detail=detail)])
+    return HandshakeInCode(flaws={"missing": Evidence.in_our_words(text, page.uri)})
 
 
-def uses_openai(page: Document) -> bool:
-    """Tell whether the page's code uses ChatGPT's bridge, `window.openai`."""
-    return any(page.code(r"openai\b"))
-
-
-def _invalid(page: Document) -> list[Finding]:
-    """A finding only if every place that may send the request gets it wrong."""
-    findings = [
+def _invalid(page: Document) -> HandshakeInCode | None:
+    """A flaw only if every place that may send the request gets it wrong."""
+    readings = [
         _invalid_request(page, script, node)
         for script, node in page.literals(INITIALIZE)
         if not node.parent or node.parent.type not in _COMPARISONS
     ]
-    return [findings[0]] if findings and findings[0] and all(findings) else []
+    return readings[0] if readings and all(readings) else None
 
 
-def _invalid_request(page: Document, script: Script, method: Node) -> Finding | None:
+def _invalid_request(page: Document, script: Script, method: Node) -> HandshakeInCode | None:
     params = _params_beside(method)
     written = members(params)
     if params and _has_computed_key(params):
@@ -97,8 +72,9 @@ def _invalid_request(page: Document, script: Script, method: Node) -> Finding | 
         return None
     evidence = script.evidence(params if params and written else method.parent or method)
     evidence.shared = f"{INITIALIZE} with clientInfo" if has_client_info else INITIALIZE
-    detail = describe_params(missing, has_client_info=has_client_info)
-    return make_finding("handshake-invalid", [evidence], detail=detail)
+    return HandshakeInCode(
+        flaws={"invalid": evidence}, invalid_params=missing, has_client_info=has_client_info
+    )
 
 
 def _has_computed_key(params: Node) -> bool:

@@ -9,12 +9,9 @@ import msgspec
 import tinycss2
 from tinycss2 import ast
 
-from ...diagnosis.csp import Load
+from ...diagnosis.hosts.csp import SANDBOX, Load
 from .document import Document, Element
 from .script import Script, parts_of, string_value, text_of
-
-SANDBOX = "https://sandbox.invalid"
-"""Stands for the host's own origin, against which a relative URL resolves."""
 
 _ATTRIBUTES = {
     "img": {"src": "image"},
@@ -28,10 +25,6 @@ _ATTRIBUTES = {
 _CSS_LOADS = re.compile(r"(?i)url\(|@import")
 _FONT = re.compile(r"(?i)\.(?:woff2?|[ot]tf|eot)\b|^data:(?:font|application)/")
 _CONNECTS = r"fetch\s*\(|WebSocket\s*\(|EventSource\s*\("
-
-
-class RuleLoad(Load):
-    """A `url()` in a style sheet. A browser loads it only if its rule applies to something."""
 
 
 class _ImportMap(msgspec.Struct):
@@ -50,7 +43,7 @@ def page_loads(page: Document) -> Iterator[Load]:
             continue
         with suppress(ValueError):
             base = SANDBOX if load.sort == "base" else urljoin(SANDBOX, declared_base)
-            yield type(load)(load.sort, urljoin(base, load.url), load.evidence)
+            yield msgspec.structs.replace(load, url=urljoin(base, load.url))
 
 
 def _element_loads(page: Document, element: Element) -> Iterator[Load]:
@@ -76,8 +69,8 @@ def _css_loads(page: Document, element: Element) -> Iterator[Load]:
         if rule == "import":
             yield Load("style", url, page.evidence(element, f"@import {url}"))
         elif rule != "namespace":
-            kind = RuleLoad if is_sheet else Load
-            yield kind("font" if _FONT.search(url) else "image", url, page.evidence(element, f"url({url})"))
+            sort = "font" if _FONT.search(url) else "image"
+            yield Load(sort, url, page.evidence(element, f"url({url})"), is_certain=not is_sheet)
 
 
 def _css_urls(css: str) -> Iterator[tuple[str, str]]:

@@ -10,9 +10,8 @@ from typing import Any, Literal
 
 from mcp.types import INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND
 
-from ...core.findings import Finding
 from ...core.sharing import shared_method
-from ...diagnosis.metadata import Json, is_visible_to, section
+from ...diagnosis.facts import WireFault
 from ...diagnosis.trace import (
     INITIALIZE,
     INITIALIZED,
@@ -22,9 +21,9 @@ from ...diagnosis.trace import (
     WidgetTrace,
     invalid_params,
 )
+from ...parsers.replies import Json, characters, is_visible_to, result_text, section
 from ..calls import ToolCall
 from ..request import ProbeRequest
-from ..results import characters, result_text
 from ..server.connection import Connection
 from ..server.failures import RequestFailedError
 from .rendering import DEFAULT_WIDTH, MAX_HEIGHT, TraceMessage
@@ -53,7 +52,7 @@ class Server:
     request: ProbeRequest
     connection: Connection
     tools: list[Json]
-    lost: Finding | None = None
+    lost: WireFault | None = None
     """Why it stopped answering."""
     open_questions: int = 0
     """How many calls wait for the person's permission. No time limit runs meanwhile."""
@@ -91,8 +90,8 @@ class Bridge:
         mode: Mode,
     ) -> None:
         self.messages: list[TraceMessage] = []
-        self.results: list[Json] = []
-        """Every tool result that the widget got."""
+        self.results = 0
+        """How many tool results the widget got."""
         self.has_refused = False
         self.answered = 0
         self._trace, self._server, self._call, self._post, self._mode = trace, server, call, post, mode
@@ -167,9 +166,9 @@ class Bridge:
                 case "resources/list":
                     return {"resources": await connection.resources()}
         except RequestFailedError as failure:
-            said = failure.said or failure.finding.title
-            if failure.fatal:
-                self._server.lost = self._server.lost or failure.finding
+            said = failure.said or failure.fault.evidence[0].shared or ""
+            if failure.fault.is_fatal:
+                self._server.lost = self._server.lost or failure.fault
                 self._trace.server_lost = True
             else:
                 self._trace.failed_requests.append(FailedRequest(method, "failed", target, said))
@@ -185,7 +184,7 @@ class Bridge:
             handshake.accepted = bool(handshake.accepted)
             handshake.invalid_params, handshake.has_client_info = missing, "clientInfo" in params
             raise _RefusalError(INVALID_PARAMS, f"Invalid params: {', '.join(missing)}")
-        handshake.accepted = True
+        handshake.accepted, handshake.invalid_params = True, []
         return _welcome(self._server.request, self._call)
 
     async def _call_tool(self, name: str, arguments: Json) -> Json:
@@ -214,9 +213,8 @@ class Bridge:
             result = {
                 key: value for key, value in result.items() if key not in ("structuredContent", "_meta")
             }
-        result = {"content": [], **result}  # as the official clients fill it in
-        self.results.append(result)
-        return result
+        self.results += 1
+        return {"content": [], **result}  # as the official clients fill it in
 
     def _note(self, sender: Literal["widget", "host"], method: str, body: Any, remark: str = "") -> None:
         if len(self.messages) < _MESSAGES_KEPT:

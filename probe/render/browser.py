@@ -26,7 +26,7 @@ _HEADLESS_FLAGS = ["--disable-quic", "--disable-gpu"]
 _WINDOW_FLAGS = ["--disable-quic", "--auto-open-devtools-for-tabs"]
 
 
-class Launch:
+class StartingBrowser:
     """A browser that is starting, with a first tab ready."""
 
     def __init__(self, executable: str | None, request: ProbeRequest) -> None:
@@ -95,9 +95,9 @@ class Launch:
 
 
 @asynccontextmanager
-async def starting_browser(request: ProbeRequest) -> AsyncIterator[Launch]:
+async def starting_browser(request: ProbeRequest) -> AsyncIterator[StartingBrowser]:
     """Start the browser in the background, and end it on the way out."""
-    launch = Launch(find_browser(), request)
+    launch = StartingBrowser(find_browser(), request)
     try:
         yield launch
     finally:

@@ -9,11 +9,11 @@ from playwright.async_api import Error
 
 from ...core.errors import RenderJournalError
 from ...core.text import one_line
-from ...diagnosis.hosts import Host
+from ...diagnosis.hosts.profiles import Host
 from ...diagnosis.trace import WidgetTrace
 from ..calls import ViewRun
 from .bridge import Mode, Server
-from .browser import Launch
+from .browser import StartingBrowser
 from .pictures import IdleWidget
 from .run_widget import WidgetRun
 from .tab import StuckError
@@ -24,7 +24,7 @@ _AT_ONCE = 2
 class Runner:
     """Runs views with one browser and one server."""
 
-    def __init__(self, browser: Launch, server: Server, host: Host) -> None:
+    def __init__(self, browser: StartingBrowser, server: Server, host: Host) -> None:
         self._browser, self._server, self._host = browser, server, host
         self._idle: dict[tuple[str, str], IdleWidget | None] = {}
         self._idle_lock = anyio.Lock()
@@ -81,7 +81,7 @@ class Runner:
 
     async def _finishes_if_accepted(self, run: ViewRun) -> bool | None:
         """A widget is right to stop after a rejection, so that alone shows no second fault."""
-        if any(each.cause == "handshake-incomplete" for each in run.view.handshake.findings):
+        if "incomplete" in run.view.code.handshake.flaws:
             return False
         async with self._mounted(run, "lenient") as widget:
             with suppress(StuckError):

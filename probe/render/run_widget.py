@@ -8,17 +8,14 @@ from contextlib import asynccontextmanager, suppress
 
 import anyio
 
-from ...diagnosis.csp import load_kind, origin_of
-from ...diagnosis.hosts import Host
-from ...diagnosis.judge import CLIPPING_SLACK
-from ...diagnosis.judge_requests import setbacks
-from ...diagnosis.metadata import Json
-from ...diagnosis.trace import Frame, Handshake, Picture, ScriptError, Violation, WidgetTrace
+from ...diagnosis.hosts.csp import origin_of
+from ...diagnosis.hosts.profiles import Host
+from ...diagnosis.trace import CLIPPING_SLACK, Frame, Handshake, Picture, ScriptError, Violation, WidgetTrace
+from ...parsers.replies import Json
 from ..calls import ToolCall, ViewRun
-from ..views import View
 from .bridge import Bridge, Mode, Server
-from .pictures import CallValues, IdleWidget, Screen, read_picture
-from .recorder import Recorder
+from .listener import Listener
+from .pictures import IdleWidget, Screen, are_defaults_built_in, complete_picture
 from .rendering import FIRST_HEIGHT, MAX_HEIGHT
 from .tab import Status, StuckError, Tab
 
@@ -47,18 +44,20 @@ class WidgetRun:
         self.view, self.call = run.view, run.call
         self.trace = WidgetTrace(
             uri=run.view.uri,
+            tool=run.call.check.tool if run.call else None,
+            view=run.view.facts,
+            code=run.view.code,
             handshake=Handshake(started=False, finished=False),
             frame=Frame(reports_size=False),
             got_result=False,
-            exact_policy=host.exact_csp,
-            ignores_base=bool(host.base_uri_caveat),
         )
         self.bridge = Bridge(self.trace, server, run.call, self._post, mode)
-        self.recorder = Recorder(self.trace, lambda: self.bridge.has_refused)
+        self.listener = Listener(self.trace, lambda: self.bridge.has_refused)
         self.screen: Screen | None = None
         """The last one that was taken."""
         self.tab, self._server, self._host = tab, server, host
         self._status: Status | None = None
+        self._idle: IdleWidget | None = None
         self._answering: set[asyncio.Task[None]] = set()
         self._news = asyncio.Event()
         self._loaded = self.ran_out_of_time = False
@@ -72,7 +71,7 @@ class WidgetRun:
             self.trace.origin = origin_of(url)
             tab.on_report = self._on_report
             try:
-                with self.recorder.listening(tab.page):
+                with self.listener.listening(tab.page):
                     with suppress(StuckError):  # the next step meets it again
                         await tab.mount(url, self._host.sandbox or "")
                     yield
@@ -104,7 +103,7 @@ class WidgetRun:
         if self.call and trace.handshake.finished:
             expected = self.call.check.expect_text
             trace.missing_texts = [text for text in expected if not self._displays(text)]
-        self.recorder.explain_failed_loads()
+        self.listener.explain_failed_loads()
 
     async def watch_idle(self) -> IdleWidget | None:
         """Take screens of the widget without a call, until it has shown all that it does by itself."""
@@ -120,7 +119,7 @@ class WidgetRun:
             await anyio.sleep(_PAUSE_SECONDS)
         if not (screens and self.trace.handshake.finished):
             return None
-        return IdleWidget(screens, self.recorder.fetched_data)
+        return IdleWidget(screens, self.listener.fetched_data)
 
     async def find_caught_errors(self) -> list[ScriptError]:
         """Deliver the call under the debugger. The official SDK silently catches what a handler throws."""
@@ -129,7 +128,7 @@ class WidgetRun:
             async with self.tab.catching_exceptions() as stacks:
                 await self.bridge.deliver(self.call)
                 await self._rest()
-            self.recorder.add_caught(stacks)
+            self.listener.add_caught(stacks)
         return self.trace.caught
 
     async def _play_call(self, call: ToolCall, idle: IdleSource) -> None:
@@ -146,22 +145,19 @@ class WidgetRun:
                 trace.missing_controls.append(text)
                 break
         await self._wait_for_picture(call, idle)
-        if trace.structured_content == "absent" and not (trace.picture and trace.picture.shows_data):
-            trace.reads_structured_content = _reads_structured_content(self.view)
 
     async def _wait_for_picture(self, call: ToolCall, idle: IdleSource) -> None:
-        baseline, has_baseline = None, False
+        is_built_in, has_baseline = are_defaults_built_in(call, self.view.html), False
         async for _ in self._patience(is_content=lambda: self._has_what_it_needs(call)):
             if not await self._look() or not self.screen:
                 if self.trace.frame.navigated_away:
                     return
                 continue
-            values = CallValues(call, self.bridge.results, self.view.html)
-            picture = self.trace.picture = read_picture(self.screen, values, baseline)
+            picture = self.trace.picture = complete_picture(self.screen, self._idle, is_built_in=is_built_in)
             is_clear = picture.is_blank or (picture.changed and not picture.is_waiting)
             if not (is_clear or has_baseline):
                 # That takes a while, so the verdict needs a fresh look.
-                baseline, has_baseline = await idle(), True
+                self._idle, has_baseline = await idle(), True
             elif self._is_final(picture, call.check.expect_text):
                 return
 
@@ -190,7 +186,7 @@ class WidgetRun:
 
     @property
     def _is_fetching(self) -> bool:
-        return bool(self._answering or self.recorder.loading)
+        return bool(self._answering or self.listener.loading)
 
     @property
     def _has_begun(self) -> bool:
@@ -208,10 +204,7 @@ class WidgetRun:
     @property
     def _has_failed(self) -> bool:
         """Whether something went wrong that explains silence, so that there is no need to sit it out."""
-        trace = self.trace
-        return bool(
-            trace.exceptions or trace.server_lost or any(each.stops_scripts for each in setbacks(trace))
-        )
+        return bool(self.trace.exceptions or self.trace.was_stopped)
 
     @property
     def _is_collapsed(self) -> bool:
@@ -222,7 +215,7 @@ class WidgetRun:
         picture = self.trace.picture
         if not (picture and self._has_drawn and all(map(self._displays, call.check.expect_text))):
             return False
-        got_data = len(self.bridge.results) > 1 or self.recorder.fetched_data
+        got_data = self.bridge.results > 1 or self.listener.fetched_data
         return not picture.is_waiting and (picture.shows_data or got_data or not self._is_fetching)
 
     def _displays(self, text: str) -> bool:
@@ -318,11 +311,15 @@ class WidgetRun:
             await self.tab.tell_host("resize", status.content_height)
             status = await self.tab.status() or status
         answered, was_fetching = self.bridge.answered, self._is_fetching
-        is_own_height = bool(frame.reports_size) and status.height < MAX_HEIGHT
-        screen = await self.tab.screen(status, is_own_height=is_own_height)
+        screen = await self.tab.screen(
+            status,
+            hasEdge=bool(frame.reports_size) and status.height < MAX_HEIGHT,
+            known=list(self._idle.texts) if self._idle else [],
+            expected=self.call.check.expect_text if self.call else [],
+        )
         self._screen_is_early = was_fetching or self._is_fetching or self.bridge.answered > answered
         if screen:
-            self.screen, frame.painted = screen, screen.contents.painted
+            self.screen, frame.painted = screen, screen.survey.painted
         return bool(screen)
 
     @property
@@ -338,9 +335,7 @@ class WidgetRun:
         elif kind == "flood":
             self.tab.give_up(f"The widget sent {int(text):,} messages without pause")
         elif kind == "violation":
-            directive, url = map(str, json.loads(text))
-            is_declared = self.view.policy.allows(load_kind(directive), url)
-            self.trace.violations.append(Violation(directive, url, is_declared))
+            self.trace.violations.append(Violation(*map(str, json.loads(text))))
         elif kind == "message" and (task := self.bridge.receive(json.loads(text))):
             self._answering.add(task)
             task.add_done_callback(self._on_answered)
@@ -353,11 +348,3 @@ class WidgetRun:
     async def _post(self, messages: list[Json]) -> None:
         with suppress(StuckError):  # the step that waits for the widget reports that
             await self.tab.tell_host("post", json.dumps([{"jsonrpc": "2.0", **each} for each in messages]))
-
-
-def _reads_structured_content(view: View) -> bool | None:
-    """None if only a bundle names it, since the SDK in a bundle always does."""
-    readers = [script for script, _ in view.page.code(r"structuredContent\b")]
-    if any(not script.is_bundle for script in readers):
-        return True
-    return None if readers or view.page.has_external_code else False

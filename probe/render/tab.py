@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import json
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
@@ -12,8 +13,9 @@ import msgspec
 from msgspec import Struct
 from playwright.async_api import CDPSession, Error, Frame, Page
 
-from ...diagnosis.csp import origin_of
-from .pictures import Contents, Screen
+from ...diagnosis import LOOK_SCRIPT
+from ...diagnosis.hosts.csp import origin_of
+from .pictures import Reading, Screen, Survey, decode_screenshot, is_invisible
 from .rendering import FIRST_HEIGHT, MAX_HEIGHT
 
 FROZEN_SECONDS = 5.0
@@ -22,7 +24,7 @@ STEP_SECONDS = 60.0
 """After this long a step is given up, and nobody is blamed."""
 
 _HOST_PAGE = Path(__file__).with_name("host.html").read_bytes()
-_WATCH = Path(__file__).with_name("watch.js").read_text(encoding="utf-8")
+_WATCH = f"({Path(__file__).with_name('watch.js').read_text('utf-8')})({LOOK_SCRIPT.read_text('utf-8')})"
 _CLICK_MILLISECONDS = 10_000
 _VIEWPORT_HEIGHT = 600
 _DEVTOOLS_WIDTH = 580
@@ -108,21 +110,23 @@ class Tab:
         """Wait for two frames, and say what is pending. None while the frame is between two documents."""
         return await self._ask_widget("status", Status)
 
-    async def screen(self, status: Status, *, is_own_height: bool) -> Screen | None:
-        """Take the frame's screenshot, and read its text. `is_own_height` is as in `Screen`."""
+    async def screen(self, status: Status, **options: object) -> Screen | None:
+        """Take the frame's screenshot, and read its text. `options` are those of `read` in `look.js`."""
         if status.height > self._height:  # what is out of view is not drawn
             await self._in_time(self._set_viewport(status.height))
             await self.status()
         clip = {"x": 0, "y": 0, "width": self._width, "height": max(status.height, 1), "scale": 1}
         # The text first: what appears in between is then missed, and not taken for invisible.
-        contents = await self._ask_widget("describe", Contents)
-        options = {"clip": clip, "optimizeForSpeed": True}
-        shot = await self._in_time(self._session.send("Page.captureScreenshot", options))
-        if not (contents and shot):
+        survey = await self._ask_widget("survey", Survey)
+        capture = self._session.send("Page.captureScreenshot", {"clip": clip, "optimizeForSpeed": True})
+        shot = await self._in_time(capture)
+        if not (survey and shot):
             return None
-        return Screen(
-            base64.b64decode(shot["data"]), contents, has_loops=status.has_loops, is_own_height=is_own_height
-        )
+        png = base64.b64decode(shot["data"])
+        image = decode_screenshot(png)
+        options["invisible"] = [is_invisible(image, box) for box in survey.boxes]
+        reading = await self._ask_widget("read", Reading, json.dumps(options))
+        return Screen(png, image, survey, reading, status.has_loops) if reading else None
 
     async def click(self, text: str) -> bool:
         """Click the control with this visible text or label, as a person would. Tell whether that worked."""
@@ -190,8 +194,9 @@ class Tab:
         if self.on_report:
             self.on_report(kind, text)
 
-    async def _ask_widget(self, function: str, answer_type: type[_T]) -> _T | None:
-        text = self._frame and await self._in_time(self._frame.evaluate(f"window.__probe?.{function}()"))
+    async def _ask_widget(self, function: str, answer_type: type[_T], argument: str = "") -> _T | None:
+        call = f"(argument) => window.__probe?.{function}(argument)"
+        text = self._frame and await self._in_time(self._frame.evaluate(call, argument))
         # The widget's own code may have replaced anything that `watch.js` relies on.
         with suppress(msgspec.DecodeError, TypeError):
             return msgspec.json.decode(text or "", type=answer_type)

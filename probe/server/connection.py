@@ -1,4 +1,4 @@
-"""A connection to a server, on which every request ends in time: with plain JSON, or with a finding."""
+"""A connection to a server, on which every request ends in time: with plain JSON, or with a fault."""
 
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -14,11 +14,10 @@ from mcp.types import METHOD_NOT_FOUND, Implementation
 from pydantic import BaseModel
 
 from ...core.events import Evidence
-from ...core.findings import Finding, make_finding
-from ...diagnosis.hosts import APP_MIME_TYPE
-from ...diagnosis.metadata import Json
+from ...diagnosis.facts import WireFault
+from ...parsers.replies import APP_MIME_TYPE, CALL, READ, Json
 from ..report import ReportBuilder
-from .failures import CALL, CONNECT, READ, Failures, RequestFailedError, Wire, first_leaf, null_findings
+from .failures import CONNECT, Failures, RequestFailedError, Wire, first_leaf, null_fields
 from .http import http_transport
 from .stdio import stdio_transport
 
@@ -48,7 +47,7 @@ class Connection:
         self.refused_initialize = False
         self._target, self._host, self._masks = builder.request.target, builder.host, builder.masks
         self._started = started
-        self._rejections: list[Finding] = []
+        self._faults: list[WireFault] = []
 
     @asynccontextmanager
     async def opened(self, *, with_apps: bool = True, discover: bool = False) -> AsyncIterator[None]:
@@ -67,7 +66,7 @@ class Connection:
                         raise self.failures.explain(CONNECT, error) from None
                     self.refused_initialize = True
             if self.client.session.initialize_result:
-                self._note_rejections(CONNECT, self.client.session.initialize_result)
+                self._note_null_fields(CONNECT, self.client.session.initialize_result)
             yield
 
     async def tools(self) -> list[Json]:
@@ -90,14 +89,14 @@ class Connection:
         self._masks.add_result(result)
         return result
 
-    def take_rejections(self) -> list[Finding]:
+    def take_faults(self) -> list[WireFault]:
         """Return, once, what hosts would reject in the replies so far, although the Python SDK took them."""
-        rejections, self._rejections = self._rejections, []
-        return rejections
+        faults, self._faults = self._faults, []
+        return faults
 
-    def _note_rejections(self, method: str, reply: BaseModel) -> None:
+    def _note_null_fields(self, method: str, reply: BaseModel) -> None:
         is_modern = self.client.session.initialize_result is None
-        self._rejections += null_findings(method, reply, is_modern=is_modern)
+        self._faults += null_fields(method, reply, is_modern=is_modern)
 
     def _client(self, mode: str, with_apps: bool) -> Client:
         return Client(
@@ -122,7 +121,7 @@ class Connection:
         try:
             with anyio.fail_after(self.timeout):
                 reply = await request
-            self._note_rejections(method, reply)
+            self._note_null_fields(method, reply)
             return reply.model_dump(mode="json", by_alias=True, exclude_unset=True)
         except Exception as error:  # whatever the SDK makes of a bad reply is the server's finding
             raise self.failures.explain(method, first_leaf(error)) from None
@@ -150,5 +149,4 @@ class Connection:
             if len(cursors) >= MAX_PAGES or len(items) > MAX_ITEMS or anyio.current_time() > deadline:
                 text = f"There is still a nextCursor after {len(cursors):,} pages and {len(items):,} {kind}"
                 break
-        finding = make_finding("server-list-endless", [Evidence.in_our_words(text, method)])
-        raise RequestFailedError(finding, fatal=False)
+        raise RequestFailedError(WireFault("endless-list", method, [Evidence.in_our_words(text, method)]))

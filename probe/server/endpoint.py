@@ -7,7 +7,7 @@ import anyio
 import httpx2
 
 from ...core.events import Evidence
-from ...core.findings import make_finding
+from ...diagnosis.facts import WireFault
 from ..report import ReportBuilder
 from .connection import Connection
 from .http import http_client
@@ -38,8 +38,10 @@ async def _check_preflight(builder: ReportBuilder, client: httpx2.AsyncClient, u
         builder.check("cors", "a preflight is answered")
         return
     text = f"OPTIONS from {_PREFLIGHT['Origin']} is not allowed: {_status_of(reply)}"
-    finding = make_finding("cors-missing", [Evidence.in_our_words(text, builder.request.target.address)])
-    builder.check("cors", "closed to hosts that connect from a web page", [finding])
+    fault = WireFault(
+        "no-preflight", "OPTIONS", [Evidence.in_our_words(text, builder.request.target.address)]
+    )
+    builder.check("cors", "closed to hosts that connect from a web page", builder.add_faults([fault]))
 
 
 def _status_of(reply: httpx2.Response | None) -> str:
@@ -55,11 +57,11 @@ async def _check_expiry(builder: ReportBuilder, client: httpx2.AsyncClient, url:
     message = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
     reply = await _head_of(client, client.build_request("POST", url, headers=headers, json=message))
     text = f"an unknown session id gets {_status_of(reply)}"
-    findings = []
+    faults = []
     if reply and reply.status_code == 400:
-        evidence = Evidence.in_our_words(text, builder.request.target.address)
-        findings.append(make_finding("session-expiry-status", [evidence]))
-    builder.check("session", text, findings, settled=reply is not None)
+        evidence = [Evidence.in_our_words(text, builder.request.target.address)]
+        faults.append(WireFault("unknown-session-400", "tools/list", evidence))
+    builder.check("session", text, builder.add_faults(faults), settled=reply is not None)
 
 
 async def _head_of(client: httpx2.AsyncClient, request: httpx2.Request) -> httpx2.Response | None:

@@ -9,8 +9,8 @@ import httpx2
 from mcp.client.streamable_http import MCP_SESSION_ID, streamable_http_client
 
 from ...core.probe_marks import PROBE_HEADER
-from ...diagnosis.hosts import Host
-from ...diagnosis.metadata import is_loopback
+from ...diagnosis.hosts.csp import is_loopback
+from ...diagnosis.hosts.profiles import Host
 from ..target import Target
 from .failures import MAX_MESSAGE_BYTES, Wire
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from ...core.errors import RenderJournalError, reason
 from ...core.text import one_line
 from ...core.user_folder import user_folder
-from ...diagnosis.metadata import is_loopback
+from ...diagnosis.hosts.csp import is_loopback
 from ..target import Target
 
 

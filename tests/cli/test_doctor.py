@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 from renderjournal.core.events import SERVER_PATH, SERVER_READY
-from renderjournal.diagnosis.config_checks import check_configs
 from renderjournal.parsers.claude.config import config_files, configured_servers, launch_of
 from renderjournal.parsers.claude.locations import Machine
 from renderjournal.tap.settings import Settings
-from renderjournal.workflows.tap_setup import config_entry
+from renderjournal.workflows.doctor import check_configs
+from renderjournal.workflows.taps.setup import config_entry
 from tests.diagnosis.events import event
 
 GOOD = {"command": sys.executable}
@@ -41,7 +41,7 @@ def found(cli):
 
 
 def checked(machine, events=()):
-    return check_configs(config_files(machine), machine, events)
+    return list(check_configs(config_files(machine), machine, events))
 
 
 def linux(tmp_path, servers, **environ):

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from renderjournal.core import events as kinds
 from renderjournal.core.findings import causes
-from renderjournal.workflows.overview import overview_of
+from renderjournal.workflows.views.overview import overview_of
 from tests.diagnosis.events import diagnosed, event
 
 CAUSES = {

@@ -2,8 +2,8 @@
 
 import pytest
 
-from renderjournal.workflows.overview import overview_of
 from renderjournal.workflows.scanning import scan_logs
+from renderjournal.workflows.views.overview import overview_of
 from tests.lines import CRASH, MOUNT, append, diagnosis_of, gate, server, web
 
 MOUNTED = [gate(0), web(1, MOUNT)]

@@ -2,8 +2,8 @@
 
 import pytest
 
-from renderjournal.diagnosis.domain import check_domain, expected_domain
-from renderjournal.diagnosis.launches import app_launches, app_version
+from renderjournal.diagnosis.hosts.domain import check_domain, expected_domain
+from renderjournal.diagnosis.logs.launches import app_launches, app_version
 from renderjournal.diagnosis.summary import group_by_cause
 from tests.lines import (
     CRASH,

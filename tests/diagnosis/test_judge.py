@@ -3,10 +3,15 @@
 import pytest
 from msgspec.structs import replace
 
+from renderjournal.core.findings import catalogue
 from renderjournal.core.sharing import shared_finding
-from renderjournal.diagnosis.csp import Blocked
-from renderjournal.diagnosis.judge import judge
+from renderjournal.diagnosis.facts import ServerFacts
+from renderjournal.diagnosis.hosts.csp import Blocked
+from renderjournal.diagnosis.hosts.profiles import host_named
+from renderjournal.diagnosis.judge import judge, outcome_of
+from renderjournal.diagnosis.page_code import PageCode
 from renderjournal.diagnosis.trace import (
+    Delivery,
     FailedLoad,
     FailedRequest,
     Frame,
@@ -16,11 +21,12 @@ from renderjournal.diagnosis.trace import (
     Violation,
     WidgetTrace,
 )
+from renderjournal.parsers.replies import ViewFacts
 
 DATA = Picture(is_blank=False, changed=True, shows_data=True)
 CHANGED = Picture(is_blank=False, changed=True)
 UNCHANGED = Picture(is_blank=False, changed=False)
-ERROR_SCREEN = replace(CHANGED, error_text="Error: no Marrakesh")
+ERROR_SCREEN = replace(CHANGED, shows_error=True, error_text="Error: no Marrakesh")
 FRAME = Frame(height=100, content_height=100, reported_height=100, reports_size=True, painted=True)
 HEALTHY = WidgetTrace(
     uri="ui://tides/view",
@@ -35,6 +41,7 @@ SILENT = {"handshake": Handshake(started=False, finished=False), "got_result": F
 THROWN = [ScriptError("TypeError: no Marrakesh")]
 OFFLINE = "net::ERR_INTERNET_DISCONNECTED"
 API = "https://api.example.org/Marrakesh"
+DECLARING = ViewFacts(uri=HEALTHY.uri, ui={"csp": {"connectDomains": ["https://api.example.org"]}})
 
 
 def request(outcome, **more):
@@ -73,7 +80,7 @@ CASES = {
     "logs and fails": ({"console_errors": THROWN, "picture": ERROR_SCREEN}, ["console-error"], False),
     "logs before the call": (
         {"console_errors": [ScriptError("deprecated", after_call=False)], "picture": UNCHANGED},
-        ["console-error note", "widget-unchanged"],
+        ["widget-unchanged", "console-error note"],
         False,
     ),
     "a refused call": (
@@ -102,7 +109,7 @@ CASES = {
     "an offline font": (load("font", "offline", OFFLINE), ["asset-unreachable note"], True),
     "an offline font hides no fault": (
         {**load("font", "offline", OFFLINE), "picture": UNCHANGED},
-        ["asset-unreachable note", "widget-unchanged"],
+        ["widget-unchanged", "asset-unreachable note"],
         False,
     ),
     "only a blocked image": (
@@ -111,12 +118,16 @@ CASES = {
         False,
     ),
     "needs no structuredContent": (
-        {"structured_content": "absent", "reads_structured_content": True},
+        {"structured_content": "absent", "code": PageCode(reads_structured_content=True)},
         [],
         True,
     ),
     "needs structuredContent": (
-        {"structured_content": "absent", "reads_structured_content": True, "picture": UNCHANGED},
+        {
+            "structured_content": "absent",
+            "code": PageCode(reads_structured_content=True),
+            "picture": UNCHANGED,
+        },
         ["structured-content-missing"],
         False,
     ),
@@ -131,6 +142,48 @@ CASES = {
         ["size-never-reported warning"],
         True,
     ),
+    "scrolls": (
+        {"frame": replace(FRAME, content_height=900)},
+        ["size-never-reported note"],
+        True,
+    ),
+    "asks without an id": (
+        {**SILENT, "handshake": Handshake(started=True, finished=False, lacks_id=True)},
+        ["handshake-invalid"],
+        False,
+    ),
+    "a declared origin that the host blocks": (
+        {"witness": "tap", "view": DECLARING, "violations": [Violation("connect-src", API)]},
+        ["csp-blocked warning"],
+        False,
+    ),
+    "a method that the host lacks": (request("unsupported"), ["widget-request-failed note"], False),
+    "logs and draws nothing": ({"console_errors": THROWN, "picture": UNCHANGED}, ["console-error"], False),
+    "logs and draws no data": (
+        {"console_errors": THROWN, "picture": CHANGED},
+        ["console-error warning"],
+        False,
+    ),
+    "has data of its own": (
+        {"picture": replace(UNCHANGED, has_own_data=True)},
+        ["widget-unchanged note"],
+        False,
+    ),
+    "cancelled": (
+        {"got_result": False, "delivery": Delivery(waited=5, was_cancelled=True)},
+        ["result-not-delivered warning"],
+        False,
+    ),
+    "a bundle may need structuredContent": (
+        {"structured_content": "absent", "picture": UNCHANGED},
+        ["widget-unchanged", "structured-content-missing note"],
+        False,
+    ),
+    "a missing text while it is busy": (
+        {"missing_texts": ["Fez"], "settled": False},
+        ["expectation-failed note"],
+        False,
+    ),
     "a missing text": ({"missing_texts": ["Marrakesh"]}, ["expectation-failed"], False),
     "a missing text after an exception": (
         {"missing_texts": ["Marrakesh"], "exceptions": THROWN},
@@ -140,42 +193,55 @@ CASES = {
 }
 
 
-def named(judgement):
-    return [f"{each.cause} {each.severity}".removesuffix(" error") for each in judgement.findings]
+def judged(trace):
+    return judge(ServerFacts(witness=trace.witness, runs=[trace]), host_named("claude"))
+
+
+def named(findings):
+    return [f"{each.cause} {each.severity}".removesuffix(" error") for each in findings]
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_one_fault_gets_one_finding(case):
     changes, expected, is_visible = CASES[case]
-    judgement = judge(replace(HEALTHY, **changes))
-    assert (named(judgement), "visible" in judgement.passed) == (expected, is_visible)
-    assert "Marrakesh" not in repr([shared_finding(each) for each in judgement.findings])
+    trace = replace(HEALTHY, **changes)
+    findings = judged(trace)
+    assert (named(findings), "visible" in outcome_of(trace, findings).passed) == (expected, is_visible)
+    assert "Marrakesh" not in repr([shared_finding(each) for each in findings])
 
 
 @pytest.mark.parametrize("settled", [True, False])
 def test_what_is_unknown_leads_to_no_finding(settled):
-    judgement = judge(WidgetTrace(uri="ui://tides/view", settled=settled))
-    assert (judgement.findings, judgement.passed, judgement.shown) == ([], {"mount"}, False)
+    trace = WidgetTrace(uri="ui://tides/view", settled=settled)
+    assert (judged(trace), outcome_of(trace, []).passed) == ([], {"mount"})
 
 
 @pytest.mark.parametrize(
-    ("frame", "expected", "shown"),
+    ("frame", "expected"),
     [
-        (Frame(height=100, painted=True, in_view=True), [], True),
-        (Frame(height=100, painted=False, in_view=False), ["frame-hidden warning"], False),
-        (Frame(height=0, painted=False, in_view=False), ["zero-height"], False),
-        (Frame(height=100, painted=False, in_view=True), ["zero-height warning"], False),
-        (Frame(height=100), [], False),
+        (Frame(height=100, painted=True, in_view=True), []),
+        (Frame(height=100, painted=False, in_view=False), ["frame-hidden warning"]),
+        (Frame(height=0, painted=False, in_view=False), ["zero-height"]),
+        (Frame(height=100, painted=False, in_view=True), ["zero-height"]),
+        (Frame(height=100), []),
     ],
 )
-def test_a_witness_without_screenshots(frame, expected, shown):
-    judgement = judge(replace(HEALTHY, picture=None, frame=frame))
-    assert (named(judgement), judgement.shown, "visible" in judgement.passed) == (expected, shown, False)
+def test_a_page_that_was_not_read_is_never_visible(frame, expected):
+    trace = replace(HEALTHY, witness="tap", picture=None, frame=frame)
+    findings = judged(trace)
+    assert (named(findings), "visible" in outcome_of(trace, findings).passed) == (expected, False)
+
+
+def test_no_variant_in_the_catalogue_is_out_of_use(project):
+    source = "".join(path.read_text("utf-8") for path in (project / "diagnosis").rglob("*.py"))
+    holders = [catalogue(), *catalogue().causes]
+    names = {name for each in holders for name, variant in each.variants.items() if not variant.when}
+    assert {name for name in names if f'"{name}"' not in source} == set()
 
 
 def test_a_refusal_gives_its_option_and_a_typo_the_nearest_name():
-    [refused] = judge(replace(HEALTHY, **request("refused"))).findings
-    [unknown] = judge(replace(HEALTHY, **request("unlisted", nearest="get_rows"))).findings
+    [refused] = judged(replace(HEALTHY, **request("refused")))
+    [unknown] = judged(replace(HEALTHY, **request("unlisted", nearest="get_rows")))
     assert refused.fix.endswith("\n--allow-tool rows")
     assert "get_rows" in unknown.detail
 

@@ -7,7 +7,8 @@ import pytest
 
 from renderjournal.core.witnesses import Gap
 from renderjournal.parsers import tap_format as tap
-from renderjournal.workflows.overview import overview_of
+from renderjournal.parsers.replies import CALL, READ, ViewFacts
+from renderjournal.workflows.views.overview import overview_of
 from tests.lines import MOUNT, REJECTED, START, answer, append, call, diagnosis_of, gate, read, web
 
 VIEW = "ui://charts/view"
@@ -17,7 +18,7 @@ DRAWN = {
     "answer": "accepted",
     "confirmed": True,
     "result_hash": "abc",
-    "contentful_paint": True,
+    "picture": tap.PageReading(changed=True, shows_data=True),
     "has_content": True,
     "in_view": True,
     "width": 600,
@@ -26,16 +27,16 @@ DRAWN = {
 
 
 def write_tap(folder, seen):
-    view = tap.View(uri=VIEW, mime_type="text/html;profile=mcp-app", page_hash="1", has_beacon=True)
-    reading = {"method": tap.READ, "id": "2", "number": 2, "uri": VIEW}
-    calling = {"method": tap.CALL, "id": "1", "number": 1, "tool": "draw"}
-    report = tap.Report(page="p", uri=VIEW, page_hash="1", age=6000, settled=True, **seen)
+    view = ViewFacts(uri=VIEW, mime_type="text/html;profile=mcp-app", page_hash="1", has_beacon=True)
+    reading = {"method": READ, "id": "2", "number": 2, "uri": VIEW}
+    calling = {"method": CALL, "id": "1", "number": 1, "tool": "draw"}
+    report = tap.BeaconReport(page="p", uri=VIEW, page_hash="1", age=6000, settled=True, **seen)
     lines = {
         0.201: tap.Request(**calling, uri=VIEW),
         0.301: tap.Request(**reading),
         0.399: tap.Reply(**calling, keys=("content",), result_hash="abc"),
         0.499: tap.Reply(**reading, view=view),
-        7.001: tap.Beacon(method=tap.CALL, id="3", report=report),
+        7.001: tap.Beacon(method=CALL, id="3", report=report),
     }
     for at, line in lines.items():
         line.time, line.tap, line.server = START + timedelta(seconds=at), "t1", "node"

@@ -7,7 +7,7 @@ import pytest
 from renderjournal.core import events as kinds
 from renderjournal.core.times import Span
 from renderjournal.core.witnesses import Gap
-from renderjournal.workflows.overview import overview_of
+from renderjournal.workflows.views.overview import overview_of
 from tests.diagnosis.events import diagnosed, event, raised
 from tests.lines import START
 
@@ -121,7 +121,7 @@ def test_no_error_followed_is_said_only_when_none_did(at, near):
 def test_the_headline_names_a_gap_without_its_folder(reason):
     gap = Gap(reason, "/Users/ada/logs/mcp.log")
     overview = overview_of(diagnosed(call(), gaps=[gap]))
-    assert (gap.describe() in overview.headline, overview.tone) == (True, "warning")
+    assert (gap.describe() in overview.headline, overview.tone) == (True, "warn")
     assert "No failure" not in overview.headline
     assert "ada" not in overview.headline
 

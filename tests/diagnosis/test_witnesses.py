@@ -1,13 +1,19 @@
 """The logs and the tap side by side."""
 
 import pytest
+from msgspec.structs import asdict
 
 from renderjournal.core import events as kinds
+from renderjournal.parsers import tap_format as tap
+from renderjournal.parsers.replies import READ, ViewFacts
+from renderjournal.parsers.tap import TapEvent
 from tests.diagnosis.events import diagnosed, event, raised
 
 
-def tapped(at, kind, call, request_id, server="node", **more):
-    return event(at, kind, server, witness="tap", call=call, request_id=request_id, **more)
+def tapped(at, kind, call, request_id, server="node", line=None, **more):
+    """Without its `line`, the event gives the rules nothing to judge, and can only be joined."""
+    plain = event(at, kind, server, witness="tap", call=call, request_id=request_id, **more)
+    return TapEvent(**asdict(plain), recorded=line or tap.Tick())
 
 
 def tapped_call(at, call="a:1", request_id="1", tool="draw"):
@@ -78,9 +84,7 @@ def test_another_servers_call_with_another_id_is_not_matched():
 
 
 def test_the_beacons_requests_are_no_attempts_even_where_the_logs_have_only_ids():
-    report = event(
-        5.002, kinds.WIDGET_REPORT, "node", witness="tap", request_id="2", fields={"refused": True}
-    )
+    report = tapped(5.002, kinds.WIDGET_REPORT, None, "2", line=tap.Beacon(method=READ, id="2"))
     by_name = event(9, kinds.GATE, "Charts", tool=kinds.BEACON_TOOL)
     diagnosis = diagnosed(*logged_call(0), *tapped_call(0.002), *logged_call(5, "2"), report, by_name)
     assert [attempt.name for attempt in diagnosis.attempts] == ["Charts:draw"]
@@ -88,7 +92,8 @@ def test_the_beacons_requests_are_no_attempts_even_where_the_logs_have_only_ids(
 
 @pytest.mark.parametrize(("method", "counts"), [("resources/read", False), ("ui/message", True)])
 def test_the_hosts_warning_of_an_early_report_does_not_count(method, counts):
-    page = tapped(0.5, kinds.TAP_NOTE, None, None, fields={"beacon": True})
+    read = tap.Reply(method=READ, id="2", number=2, view=ViewFacts(uri="ui://a/b", has_beacon=True))
+    page = tapped(0.5, kinds.TAP_NOTE, None, None, line=read)
     early = event(2, kinds.HOST_MESSAGE, cause="handshake-incomplete", fields={"method": method})
     assert (("handshake-incomplete", "error") in raised(diagnosed(*tapped_call(0), page, early))) == counts
 

@@ -56,7 +56,8 @@ def test_a_tap_file_opens_whole(project):
     unread = set(range(1, len(path.read_bytes().splitlines()) + 1)) - {event.line for event in result.events}
     assert all(b'/list"' in path.read_bytes().splitlines()[number - 1] for number in unread)
     diagnosis = diagnose(result.events)
-    assert diagnosis.attempts[0].verdict == "shown"
+    # That beacon did not read the page, so it cannot speak for `visible`.
+    assert list(diagnosis.attempts[0].stages.values()) == ["passed"] * 7 + ["unknown"]
     assert {finding.cause for finding in diagnosis.findings} >= {
         "csp-blocked",
         "script-error",

@@ -11,8 +11,8 @@ from renderjournal.journal.capture import MAX_EVENTS, EvidenceCopy
 from renderjournal.journal.predictions import offered_links
 from renderjournal.journal.writing import add_entry
 from renderjournal.parsers.claude.records import RecordReader
-from renderjournal.workflows.open_test import Plan, start_test
-from renderjournal.workflows.render_tests import Result, stop_test
+from renderjournal.workflows.render_tests.open_test import Plan, start_test
+from renderjournal.workflows.render_tests.results import Result, stop_test
 from renderjournal.workflows.scanning import scan_logs
 from tests.lines import MOUNT, REJECTED, answer, append, blocked, call, gate, server, web
 

@@ -3,7 +3,7 @@
 import pytest
 
 from renderjournal.core.secrets import redact
-from renderjournal.diagnosis.domain import expected_domain
+from renderjournal.diagnosis.hosts.domain import expected_domain
 from renderjournal.journal.writing import add_entry
 from tests.journal.test_labels import git
 from tests.lines import CRASH, EXAMPLE_DOMAIN, MOUNT, append, call, client, gate, reply, server, shared, web

@@ -18,9 +18,9 @@ from renderjournal.journal.capture import EvidenceCopy
 from renderjournal.journal.folder import Journal
 from renderjournal.journal.writing import add_entry
 from renderjournal.parsers.claude.signatures import built_in
-from renderjournal.workflows import export
 from renderjournal.workflows.record.documents import full_record
 from renderjournal.workflows.scanning import scan_logs
+from renderjournal.workflows.views import export
 from tests.lines import CRASH, MOUNT, append, gate, server, web
 
 MARKER = "quillfeather"

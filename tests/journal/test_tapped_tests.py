@@ -7,8 +7,8 @@ import pytest
 
 from renderjournal.core.user_folder import tap_folder
 from renderjournal.journal.writing import add_entry
-from renderjournal.workflows.open_test import Plan, last_plan, start_test
-from renderjournal.workflows.render_tests import Result, record_test, stop_test
+from renderjournal.workflows.render_tests.open_test import Plan, last_plan, start_test
+from renderjournal.workflows.render_tests.results import Result, record_test, stop_test
 from tests.lines import MOUNT, START, append, gate, web
 from tests.tap.http_samples import RemoteHost
 from tests.tap.samples import APPS, URI, Host, recorded, report_uri, server, view, wait_for

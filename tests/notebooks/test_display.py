@@ -9,8 +9,8 @@ from renderjournal.core.errors import RenderJournalError
 from renderjournal.demo.history import moment
 from renderjournal.demo.log_writer import MOUNT, LogWriter
 from renderjournal.journal.writing import conclude
-from renderjournal.workflows.open_test import Plan
-from renderjournal.workflows.render_tests import Result, record_test
+from renderjournal.workflows.render_tests.open_test import Plan
+from renderjournal.workflows.render_tests.results import Result, record_test
 from tests.notebooks.conftest import ACTIVE_TEXT, html, words
 
 PLOTS = ("plot_days", "plot_reach", "plot_test", "plot_hypotheses", "plot_matrix")
@@ -59,7 +59,7 @@ def test_views_show_what_a_reader_needs(demo):
     [
         ("plot_days", ("charts", "1.101.0", "1.102.0")),
         ("plot_reach", ("tides-dev: 24 attempts in the logs", "✗ 12")),
-        ("plot_test", ("T8, 2026-09-18", "runtime_activation", "probe")),
+        ("plot_test", ("T8, 2026-09-18", "widget_report", "probe")),
         ("plot_hypotheses", ("O1 narrows", "O3 supersedes", "H4 (confirmed)")),
         ("plot_matrix", ("✓ ✗", "refutes", "text-only")),
     ],

@@ -10,8 +10,8 @@ from renderjournal.core.errors import RenderJournalError
 from renderjournal.demo.log_writer import MOUNT
 from renderjournal.journal.writing import retract
 from renderjournal.parsers.lines import CHUNK_BYTES
-from renderjournal.workflows.open_test import Plan
-from renderjournal.workflows.render_tests import Result, record_test
+from renderjournal.workflows.render_tests.open_test import Plan
+from renderjournal.workflows.render_tests.results import Result, record_test
 from tests import lines
 from tests.notebooks.conftest import html
 

@@ -8,8 +8,9 @@ import pytest
 import renderjournal.notebooks as rj
 from renderjournal.core.user_folder import tap_folder
 from renderjournal.parsers import tap_format as tap
-from renderjournal.workflows.open_test import Plan
-from renderjournal.workflows.render_tests import Result, record_test
+from renderjournal.parsers.replies import CALL, READ
+from renderjournal.workflows.render_tests.open_test import Plan
+from renderjournal.workflows.render_tests.results import Result, record_test
 from tests.lines import MOUNT, START, gate, web
 from tests.notebooks.conftest import html, load_log, words
 
@@ -18,7 +19,7 @@ URI = "ui://gauges/view"
 
 def shown_call(at, *experiments):
     """A call whose widget gets its result and is painted."""
-    report = tap.Report(
+    report = tap.BeaconReport(
         page=f"p{at}",
         uri=URI,
         page_hash="abc",
@@ -28,18 +29,18 @@ def shown_call(at, *experiments):
         answer="accepted",
         confirmed=True,
         result_hash=f"r{at}",
-        contentful_paint=True,
+        picture=tap.PageReading(changed=True, shows_data=True),
         has_content=True,
         in_view=True,
         width=600,
         height=300,
         experiments=list(experiments),
     )
-    message = {"method": tap.CALL, "id": str(at), "number": at, "tool": "draw"}
+    message = {"method": CALL, "id": str(at), "number": at, "tool": "draw"}
     lines = [
         tap.Request(**message, listing={"name": "draw", "_meta": {"ui": {"resourceUri": URI}}}),
         tap.Reply(**message, size=80, keys=["content"], result_hash=f"r{at}"),
-        tap.Beacon(method=tap.READ, id=f"b{at}", report=report),
+        tap.Beacon(method=READ, id=f"b{at}", report=report),
     ]
     for delay, line in enumerate(lines):
         line.time, line.tap, line.server = START + timedelta(seconds=at + delay), "t1", "gauges"

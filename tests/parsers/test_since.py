@@ -7,7 +7,7 @@ import pytest
 
 from renderjournal.core.times import Span, find_zone
 from renderjournal.diagnosis.diagnose import diagnose
-from renderjournal.diagnosis.launches import app_version
+from renderjournal.diagnosis.logs.launches import app_version
 from renderjournal.parsers.scan import scan
 from tests.lines import (
     CRASH,

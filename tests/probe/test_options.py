@@ -8,9 +8,9 @@ from renderjournal.core.errors import RenderJournalError
 from renderjournal.core.snapshot import Snapshot
 from renderjournal.probe.report import Report
 from renderjournal.probe.request import ToolCheck
-from renderjournal.workflows.probe_commands import probe_command
-from renderjournal.workflows.probe_options import ProbeOptions, complete_options
-from renderjournal.workflows.probing import build_request, save_probe
+from renderjournal.workflows.advice.commands import probe_command
+from renderjournal.workflows.probes.options import ProbeOptions, complete_options
+from renderjournal.workflows.probes.probing import build_request, save_probe
 
 URL = "https://example.com/mcp"
 ALL = ProbeOptions(url=URL, all_checks=True)

@@ -6,14 +6,17 @@ from types import SimpleNamespace
 
 import pytest
 
-from renderjournal.diagnosis.hosts import hosts
-from renderjournal.probe.page.checks import load_findings, sandbox_findings
+from renderjournal.diagnosis.facts import ServerFacts
+from renderjournal.diagnosis.hosts.policy import Policy
+from renderjournal.diagnosis.hosts.profiles import hosts
+from renderjournal.diagnosis.judge import judge
+from renderjournal.parsers.replies import read_view
 from renderjournal.probe.page.script import Script, text_of
-from renderjournal.probe.policy import Policy
-from renderjournal.probe.views import view_from
+from renderjournal.probe.views import View
 from tests.probe.samples import (
     CLIENT_INFO,
     CONFIRM,
+    CONNECTOR,
     PARAMS,
     URI,
     found,
@@ -30,7 +33,13 @@ BUNDLE = "var a=1;" * 10_000
 
 
 def view(html, **csp):
-    return view_from(URI, {"contents": [item(html, ui={"csp": csp})]}, None, CLAUDE)
+    facts, page = read_view(URI, {"contents": [item(html, ui={"csp": csp})]}, None)
+    return View(facts, page, Policy.of(facts, CLAUDE))
+
+
+def judged(page, subject, **more):
+    facts = ServerFacts(witness="probe", views=[page.facts], code={URI: page.code}, **more)
+    return judge(facts, CLAUDE, subject)
 
 
 def js(code):
@@ -97,13 +106,13 @@ HANDSHAKES = {
 @pytest.mark.parametrize("case", HANDSHAKES)
 def test_handshake(case):
     html, expected = HANDSHAKES[case]
-    assert named(view(html).handshake.findings) == expected
+    assert named(judged(view(html), "handshake")) == expected
 
 
 def test_a_script_that_takes_too_long_is_in_doubt(monkeypatch):
     monkeypatch.setattr("renderjournal.probe.page.script._PARSE_SECONDS", -1)
-    reading = view(widget()).handshake
-    assert (reading.findings, reading.doubt) == ([], "a script takes too long to parse")
+    reading = view(widget()).code.handshake
+    assert (reading.flaws, reading.doubt) == ({}, "a script takes too long to parse")
 
 
 @pytest.mark.parametrize("shift", range(4))
@@ -117,13 +126,13 @@ def test_giving_up_inside_wide_characters_keeps_what_was_read(monkeypatch, shift
 
 def test_a_long_script_with_wide_characters():
     html = widget(params=CLIENT_INFO, before=f'const text = "{"é€😀" * 5000}";', after=f"// {'€' * 5000}")
-    [finding] = view(html).handshake.findings
+    [finding] = judged(view(html), "handshake")
     assert finding.evidence[0].text == CLIENT_INFO
 
 
 def test_evidence_has_the_line_in_the_page():
     html = "<p>\n\n" + widget(params=CLIENT_INFO)
-    [evidence] = view(html).handshake.findings[0].evidence
+    [evidence] = judged(view(html), "handshake")[0].evidence
     assert "clientInfo" in html.splitlines()[evidence.line - 1]
 
 
@@ -161,7 +170,7 @@ def test_evidence_has_the_line_in_the_page():
     ],
 )
 def test_loads_that_fail(html, expected, fix):
-    findings = load_findings(view(html), CLAUDE)
+    findings = judged(view(html), "loads")
     assert named(findings) == [expected]
     assert fix in findings[0].fix
 
@@ -187,7 +196,7 @@ def test_loads_that_fail(html, expected, fix):
 )
 def test_what_loads_nothing_undeclared(html):
     declared = ["https://cdn.example"]
-    assert load_findings(view(html, resourceDomains=declared, baseUriDomains=declared), CLAUDE) == []
+    assert judged(view(html, resourceDomains=declared, baseUriDomains=declared), "loads") == []
 
 
 @pytest.mark.parametrize(
@@ -242,11 +251,11 @@ SDK = js(BUNDLE + 'class App {openLink(p) {return this.request({method: "ui/open
     ],
 )
 def test_sandbox(html, expected):
-    assert named(sandbox_findings(view(html, frameDomains=["https://maps.example"]), CLAUDE)) == expected
+    assert named(judged(view(html, frameDomains=["https://maps.example"]), "sandbox")) == expected
 
 
 def test_claude_allows_its_own_assets():
-    assert load_findings(view('<script src="https://assets.claude.ai/a.js"></script>'), CLAUDE) == []
+    assert judged(view('<script src="https://assets.claude.ai/a.js"></script>'), "loads") == []
 
 
 @pytest.mark.parametrize(
@@ -264,7 +273,7 @@ def test_claude_allows_its_own_assets():
 def test_what_our_browser_allows_and_claudes_may_not(html, is_public, expected):
     declared = ["http://localhost:5173", "http://cdn.example"]
     page = view(html, resourceDomains=declared, baseUriDomains=declared)
-    assert named(sandbox_findings(page, CLAUDE, is_public=is_public)) == expected
+    assert named(judged(page, "sandbox", connector_url=CONNECTOR if is_public else None)) == expected
 
 
 @pytest.mark.parametrize("name", ["plot", "lib/axis.js"])

@@ -140,6 +140,10 @@ async def test_a_widget_that_drew_nothing_from_the_call_is_not_visible(render_ea
 BROKEN = {
     "never connects": (f"<script>function unused() {{ {script()} }}</script>", ["handshake-missing"]),
     "only clientInfo": (widget(params=CLIENT_INFO), ["handshake-invalid"]),
+    "only confirms": (
+        widget(after=CONFIRM).replace("send({id: 1", "void ({id: 1"),
+        ["handshake-missing warning"],
+    ),
     "no version": (widget(params=PARAMS.replace(', version: "1"', "")), ["handshake-invalid"]),
     "both, assembled": (
         widget(params=CLIENT_INFO, confirm="").replace('"ui/initialize"', ASSEMBLED),
@@ -151,6 +155,10 @@ BROKEN = {
     ),
     "dead confirmation": (widget(confirm=f"if (window.never) {CONFIRM}"), ["handshake-incomplete"]),
     "calls too early": (widget(after=calling("calls_too_early")), ["handshake-incomplete warning"]),
+    "asks too early": (
+        widget(after='send({id: 2, method: "ui/message", params: {role: "user", content: []}});'),
+        ["handshake-incomplete warning"],
+    ),
     "throws at once": (widget(before="missing();"), ["script-error"]),
     "throws soon after": (
         widget(draw=DRAW + "setTimeout(() => Promise.reject(Error()), 400)"),

@@ -9,7 +9,7 @@ import msgspec
 import pytest
 
 from renderjournal.core.errors import RenderJournalError
-from renderjournal.diagnosis.hosts import Host, hosts
+from renderjournal.diagnosis.hosts.profiles import Host, hosts
 from renderjournal.parsers.claude.locations import Machine
 from renderjournal.probe.render.locate import find_browser
 from renderjournal.probe.run import probe

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from renderjournal.core.errors import RenderJournalError
-from renderjournal.diagnosis.domain import expected_domain
+from renderjournal.diagnosis.hosts.domain import expected_domain
 from renderjournal.probe.run import probe
 from renderjournal.probe.target import Target
 from tests.probe.samples import (
@@ -32,8 +32,9 @@ LOADS_CDN = widget('<script src="https://cdn.example/lib.js"></script>')
 TEXT = [{"type": "text", "text": "Sunny"}]
 
 
-def blob(html):
-    return {URI: [{"uri": URI, "mimeType": MIME, "blob": base64.b64encode(html.encode()).decode()}]}
+def blob(html, padding="="):
+    encoded = base64.b64encode(html.encode()).decode().replace("=", padding)
+    return {URI: [{"uri": URI, "mimeType": MIME, "blob": encoded}]}
 
 
 def listed(ui):
@@ -53,6 +54,7 @@ CASES = {
         [],
     ),
     "blob": (server(views=blob(widget())), []),
+    "unpadded blob": (server(views=blob(widget().ljust(1000), padding="")), []),
     "older type": (server(mime="text/html+mcp"), []),
     "link on the last page": (server(tools=[tool("a", {}), tool("b", {}), tool()]), []),
     "app-only tool": (server(tools=[tool(), tool("more", {"ui": {"visibility": ["app"]}})]), []),
@@ -85,7 +87,7 @@ CASES = {
     "plain html": (server(mime="text/html"), ["mime-unsupported"]),
     "space in the type": (server(mime="text/html; profile=mcp-app"), ["mime-unsupported"]),
     "6 MB": (server(widget(" " * 6_000_000), sse=True), ["view-too-large"]),
-    "4 MB": (server(widget(" " * 4_000_000), sse=True), []),
+    "5.1 MB": (server(widget(" " * 5_100_000), sse=True), []),
     "csp on the tool": (
         server(LOADS_CDN, tools=[tool(meta={"ui": {"resourceUri": URI, **CDN}})]),
         ["csp-blocked", "csp-on-tool warning"],

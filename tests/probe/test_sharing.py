@@ -8,10 +8,10 @@ import pytest
 from renderjournal.probe.masking import Masks
 from renderjournal.probe.run import probe
 from renderjournal.probe.target import Target
-from renderjournal.workflows.probe_commands import probe_command
-from renderjournal.workflows.probe_options import ProbeOptions, remember
-from renderjournal.workflows.probe_report import report_json
-from renderjournal.workflows.probing import save_probe
+from renderjournal.workflows.advice.commands import probe_command
+from renderjournal.workflows.probes.options import ProbeOptions, remember
+from renderjournal.workflows.probes.probing import save_probe
+from renderjournal.workflows.views.probes import report_json
 from tests.probe.samples import CONNECTOR, URI, request_for, server, tool, widget
 
 MARK = "wardrobe"

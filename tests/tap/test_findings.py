@@ -11,8 +11,8 @@ from renderjournal.core.events import BEACON_TOOL
 from renderjournal.core.findings import causes
 from renderjournal.parsers.claude.locations import Machine
 from renderjournal.tap.messages import result_hash
-from renderjournal.workflows.tap_experiments import what_it_proves
-from renderjournal.workflows.tap_status import tap_statuses, tap_summary
+from renderjournal.workflows.advice.experiments import what_it_proves
+from renderjournal.workflows.taps.status import tap_statuses, tap_summary
 from tests.tap.samples import (
     FAKE_SERVER,
     RESULT,
@@ -31,8 +31,9 @@ from tests.tap.samples import (
 
 PLAIN = {"name": "show", "inputSchema": {"type": "object"}}
 SHOWN = {
-    **dict.fromkeys(["asked", "confirmed", "structured", "contentfulPaint", "hasContent", "inView"], True),
+    **dict.fromkeys(["asked", "confirmed", "structured", "hasContent", "inView"], True),
     "answer": "accepted",
+    "picture": {"changed": True, "showsData": True},
     "resultHash": result_hash(RESULT),
     "width": 300,
     "height": 100,
@@ -151,7 +152,7 @@ def test_a_page_without_a_call_is_an_attempt_that_is_not_called_shown(tmp_path):
     [
         ({"asked": False, "confirmed": False, "answer": None, "resultHash": None}, ("mounted", [])),
         ({"resultHash": None, "settled": True}, ("mounted", [])),
-        ({"resultHash": "0"}, ("mounted", ["result-stripped note"])),
+        ({"resultHash": "0"}, ("shown", ["result-stripped note"])),
         ({"invalidParams": ["appInfo"]}, ("shown", ["handshake-invalid warning"])),
         ({"experiments": ["control"]}, ("shown", ["view-stale warning"])),
     ],
@@ -184,7 +185,17 @@ def test_a_widgets_polling_makes_no_attempts_and_its_failed_call_is_a_warning(tm
         report(host, toolCalls={"poll": 3})
         for name in ["poll"] * 10 + ["helper"]:
             host.call(name)
-    assert outcomes(host) == [("shown", ["widget-request-failed warning"])]
+    assert outcomes(host) == [("mounted", ["widget-request-failed warning"])]
+
+
+def test_a_call_that_a_widget_makes_at_once_is_no_attempt(tmp_path):
+    with Host(tmp_path, server()) as host:
+        host.connect()
+        host.read()
+        host.call()
+        host.call()
+        report(host, toolCalls={"show": 1}, age=0)
+    assert outcomes(host) == [("shown", [])]
 
 
 def test_with_claudes_logs_one_call_is_one_attempt_and_nothing_private_is_shared(tmp_path, cli, logs):

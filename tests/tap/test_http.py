@@ -16,7 +16,7 @@ from mcp import Client
 from renderjournal.core.events import BEACON_TOOL
 from renderjournal.demo.server import VIEW
 from renderjournal.demo.server import server as demo_server
-from renderjournal.diagnosis.domain import expected_domain
+from renderjournal.diagnosis.hosts.domain import expected_domain
 from renderjournal.tap.bodies import EventStream
 from renderjournal.tap.upstream import Upstream
 from tests.tap.fake_server import answer

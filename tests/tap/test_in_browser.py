@@ -4,6 +4,7 @@ One server offers every case as a tool of its own, and one page mounts them all 
 """
 
 import base64
+import re
 import shutil
 import subprocess
 import time
@@ -12,10 +13,11 @@ from pathlib import Path
 
 import pytest
 
-from renderjournal.diagnosis.domain import expected_domain
+from renderjournal.diagnosis.hosts.domain import expected_domain
 from renderjournal.probe.render.locate import find_browser
 from renderjournal.tap.settings import Settings
 from renderjournal.tap.views import prepare_view
+from tests.probe.test_render import BROKEN, NOT_DRAWN, SOUND
 from tests.tap.http_samples import RemoteHost
 from tests.tap.samples import MIME, Host, diagnosis_of, named, recorded, tool, view
 
@@ -37,6 +39,7 @@ PARAMS = '{appInfo: {name: "w", version: "1"}, appCapabilities: {}, protocolVers
 CLIENT_INFO = PARAMS.replace("appInfo", "clientInfo")
 CONFIRM = 'send({method: "ui/notifications/initialized"});'
 DRAW = "out.textContent = result.structuredContent?.city ?? 'No data';"
+PAINT = "c.getContext('2d').fillText(result.structuredContent.city, 9, 9);"
 FILLS_FRAME = "<style>body {margin: 0; overflow: hidden} #out {position: absolute; inset: 0}</style>"
 POSITIONED_BODY = "<style>html {overflow: hidden} body {position: relative}</style>"
 # Each hands window.parent to something of the browser's that takes only a real window.
@@ -66,7 +69,7 @@ def widget(params=PARAMS, confirm=CONFIRM, draw=DRAW, head="", markup=""):
 
 
 def with_policy(html):
-    return html.replace("<!doctype html>", f"<!doctype html>{META_POLICY}", 1)
+    return f"<!doctype html>{META_POLICY}{html.removeprefix('<!doctype html>')}"
 
 
 def rewriting(html):
@@ -108,6 +111,13 @@ CASES = {
     "checks_parent": Case("shown", html=widget(draw=f"if ('postMessage' in parent) {DRAW}")),
     "needs_real_parent": Case("shown", html=widget(draw=NATIVES + DRAW)),
     "only_boxes": Case("mounted", html=widget(draw="out.style.cssText = 'height: 30px; background: red';")),
+    "loading": Case("failed", ["widget-unchanged"], widget(markup="<p>Loading...</p>", draw="")),
+    "loading_after_result": Case("mounted", html=widget(draw="out.textContent = 'Loading...';")),
+    "transparent": Case("mounted", html=widget(head="<style>#out {color: transparent}</style>")),
+    "below_the_edge": Case(
+        "mounted", ["size-never-reported warning"], widget(head="<style>#out {margin-top: 900px}</style>")
+    ),
+    "on_a_canvas": Case("mounted", html=widget(markup='<canvas id="c" height="20"></canvas>', draw=PAINT)),
     "no_handshake": Case("failed", ["handshake-missing"], widget(params=None)),
     "client_info": Case("failed", ["handshake-invalid"], widget(params=CLIENT_INFO)),
     "no_initialized": Case("failed", ["handshake-incomplete"], widget(confirm="")),
@@ -133,7 +143,9 @@ CASES = {
     "not_displayed": Case("mounted", HIDDEN, style="display: none"),
     "scrolled_away": Case("mounted", HIDDEN, style="position: absolute; top: 9000px"),
     "undelivered": Case("failed", ["result-not-delivered"], delivers=False),
-    "stripped": Case("mounted", ["result-stripped warning"], changes={"structuredContent": None}),
+    "stripped": Case(
+        "mounted", ["result-stripped warning", "error-screen note"], changes={"structuredContent": None}
+    ),
     "cached": Case("shown", ["view-stale warning"], edited=True),
     "plain_html": Case("shown", ["mime-unsupported warning"], item={"mime": "text/html"}),
     "has_domain": Case("shown", ["domain-on-local warning"], item={"domain": DOMAIN}),
@@ -162,7 +174,39 @@ REMOTE = {
     "refuses_reads": CASES["refuses_reads"],
 }
 UNADVERTISED = {"plain": Case("failed", ["view-link-missing", "view-link-conditional warning"], meta={})}
+
+# The probe's test pages must get the probe's findings and its `visible`, apart from these.
+NO_REPORT = ("loops at once", "loops and logs", "floods", "leaves its page")
+# Among forty pages its report can take seconds, and its own call would then pass for the model's.
+NO_REPORT += ("calls too early",)
+NEEDS_A_SCREENSHOT = (
+    "never rests", "shadow DOM", "only a canvas", "a canvas below a clock", "WebGL", "only the input",
+    "a ticking clock", "a spinner", "white on white", "an empty canvas",
+)  # fmt: skip
+OTHERWISE = {
+    # The beacon hears no console, reads no code, and leaves window.open and the frame's size alone.
+    "a caught error": ("mounted", ["error-screen note"]),
+    "both, assembled": ("failed", ["handshake-invalid"]),
+    **dict.fromkeys(("fetch behind a button", "opens a window", "grows without end"), ("shown", [])),
+}
+
+
+def like_the_probe():
+    pages = {name: (html, []) for name, html in SOUND.items()} | BROKEN
+    pages |= {name: (html, findings) for name, (html, (findings, _)) in NOT_DRAWN.items()}
+    for name, (html, findings) in pages.items():
+        verdict = "mounted" if name in NOT_DRAWN else "shown"
+        expected = ("failed" if any(" " not in each for each in findings) else verdict, findings)
+        expected = ("mounted", []) if name in NEEDS_A_SCREENSHOT else OTHERWISE.get(name, expected)
+        if name not in NO_REPORT:
+            yield (
+                re.sub(r"\W", "_", name),
+                Case(*expected, html, "height: 250px" if "<canvas" in html else ""),
+            )
+
+
 RUNS = {
+    "the probe's pages": ("opaque", dict(like_the_probe()), []),
     "same-origin, remote": ("same-origin", REMOTE, []),
     "opaque, remote": ("opaque", REMOTE, []),
     "no MCP Apps advertised": ("opaque", UNADVERTISED, []),
@@ -209,7 +253,7 @@ class Run:
         self.cases, self.frame_kind = cases, frame_kind
         options = [word for name in experiments for word in ("--try", name)]
         self.host = (RemoteHost if cases is REMOTE else Host)(work, spec_of(cases, scripts[1]), *options)
-        self.page = browser.new_page(viewport={"width": 1400, "height": 800})
+        self.page = browser.new_page(viewport={"width": 1400, "height": 1600})
         self.page.expose_function("toServer", self.host.request)
         body = '<!doctype html><body style="display: flex; flex-wrap: wrap; gap: 8px">'
         self.page.route("**/*", lambda route: route.fulfill(body=body, content_type="text/html"))
@@ -377,7 +421,7 @@ def test_the_beacon_sends_nothing_before_the_handshake_of_a_slow_page():
         page.goto("https://host.invalid/")
         for name, html in SLOW_PAGES.items():
             item = {"mimeType": MIME, "text": f"<!doctype html><body>{begin}{html}"}
-            prepare_view(item, "ui://slow", {}, Settings(None))
+            prepare_view({"contents": [item]}, "ui://slow", None, Settings(None))
             page.evaluate(mount, {"id": name, "srcdoc": item["text"]})
         page.wait_for_function("first.never")  # so the others' beacons would have spoken too
         page.wait_for_timeout(1000)

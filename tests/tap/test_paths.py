@@ -109,7 +109,11 @@ BLANK = {"settled": True, "failedLoads": [["script", f"{PUBLIC}/hush/a.js"]]}
     ("destination", "report", "causes"),
     [
         ("script", BLANK, ["tap-refused-load"]),
-        ("script", {"settled": True, "errors": [["TypeError: Failed to fetch", 1]]}, ["tap-refused-load"]),
+        (
+            "script",
+            {"settled": True, "errors": [["TypeError: Failed to fetch", 1]]},
+            ["tap-refused-load", "script-error note"],
+        ),
         ("script", None, ["tap-refused-load"]),
         ("font", {"settled": True}, ["handshake-missing", "tap-refused-load warning"]),
         ("image", {"failedLoads": [["img", f"{PUBLIC}/hush/a.png"]]}, ["tap-refused-load warning"]),

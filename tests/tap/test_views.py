@@ -6,8 +6,9 @@ import re
 import pytest
 
 from renderjournal.core.events import BEACON_TOOL
+from renderjournal.parsers.replies import LARGEST_VIEW
 from renderjournal.tap.settings import Settings
-from renderjournal.tap.views import LARGEST_VIEW, prepare_view
+from renderjournal.tap.views import prepare_view
 from tests.tap.samples import APPS, MIME, PAGE, URI, Host, server, tool, view
 
 BEACON = re.compile(r"<script>\(function beacon.*?</script>")
@@ -15,7 +16,7 @@ CSP = '<meta http-equiv="Content-Security-Policy" content="script-src \'none\'">
 
 
 def prepared(**item):
-    prepare_view(item, URI, {}, Settings(None))
+    prepare_view({"contents": [item]}, URI, None, Settings(None))
     return item
 
 
@@ -59,7 +60,7 @@ def test_what_the_beacon_would_break_is_left_alone(item):
 
 def test_a_hostile_uri_cannot_end_the_script():
     item = {"mimeType": MIME, "text": PAGE}
-    prepare_view(item, "ui://a/</script><p>", {}, Settings(None))
+    prepare_view({"contents": [item]}, "ui://a/</script><p>", None, Settings(None))
     assert item["text"].count("</script>") == 1
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from renderjournal.parsers.watched import checkpoint_ends
 from renderjournal.tui.app import RenderJournalApp
-from renderjournal.tui.session import Session
+from renderjournal.tui.state.session import Session
 
 _SVG_TEXT = re.compile(r'<text class="[\w-]+-r\d+" x="([\d.]+)" y="([\d.]+)"[^>]*>([^<\n]*)</text>')
 _CELL_WIDTH = 12.2

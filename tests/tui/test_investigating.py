@@ -102,7 +102,7 @@ async def test_the_tour_tells_the_whole_story(tui, tmp_path):
             ("Sample data", "FAILED"),
             ("MOUNTED",),
             ("FAILED", "tap  ✓ server", "✗ handshake"),
-            ("SHOWN", "experiment: handshake"),
+            ("SHOWN", "under --try handshake"),
             ("The server fails",),
             ("SHOWN", "Tour 6/8", "The tap saw the widget paint"),
             ("⊘ superseded",),

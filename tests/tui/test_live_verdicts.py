@@ -16,7 +16,7 @@ VIEW = "ui://charts/view"
 SHOWN = {
     "confirmed": True,
     "result_hash": "r",
-    "contentful_paint": True,
+    "picture": tap_format.PageReading(changed=True, shows_data=True),
     "has_content": True,
     "in_view": True,
 }
@@ -32,7 +32,7 @@ def tapped_call(folder, at, number, report, experiments=()):
 
     request = {"method": "tools/call", "id": str(number), "number": number, "tool": "draw"}
     report = {**report, "experiments": list(experiments)}
-    seen = tap_format.Report(
+    seen = tap_format.BeaconReport(
         page=f"p{number}", uri=VIEW, page_hash="h", age=2000, settled=True, width=600, height=300, **report
     )
     append(
@@ -56,10 +56,16 @@ async def test_the_tap_has_its_own_ladder_and_an_experiment_is_named(tui, logs):
         assert "· handshake" in row_of(ui, "logs ")
         assert "✗ handshake" in row_of(ui, "tap  ")
         tapped_call(logs, 100, 2, SHOWN, experiments=("handshake",))
-        await ui.sees("SHOWN", "experiment: handshake", "✓ visible", "Next: With the handshake finished")
+        await ui.sees("SHOWN", "under --try handshake", "✓ visible", "Next: With the handshake finished")
         await ui.press("a")
         await ui.sees("✓✓ --try handshake")
         assert len(ui.app.screen.attempts.items) == 2
+
+
+async def test_the_exception_that_a_fix_points_at_is_on_the_screen(tui, logs):
+    tapped_call(logs, 0, 1, SHOWN | {"errors": [("TypeError: rows is undefined", 7)]})
+    async with tui() as ui:
+        await ui.sees("Fix for script-error", "TypeError: rows is undefined")
 
 
 async def test_the_status_line_says_whether_a_tap_runs_and_has_heard_the_host(tui, logs):

@@ -3,7 +3,7 @@
 import json
 import sys
 
-from renderjournal.workflows.probe_options import ProbeOptions, complete_options
+from renderjournal.workflows.probes.options import ProbeOptions, complete_options
 from tests.probe.samples import FAKE_SERVER, needs_browser, server, tool, widget_that_calls
 
 

@@ -14,7 +14,8 @@ def private_names(source):
 
 
 def test_no_class_shares_a_private_name_with_its_textual_bases(project):
-    modules = [import_module(f"renderjournal.tui.{path.stem}") for path in project.glob("tui/[a-z]*.py")]
+    paths = (path.relative_to(project).with_suffix("") for path in project.glob("tui/**/[a-z]*.py"))
+    modules = [import_module(".".join(("renderjournal", *path.parts))) for path in paths]
     classes = {each for module in modules for _, each in inspect.getmembers(module, inspect.isclass)}
     theirs, shared = {}, {}
     for ours in (each for each in classes if each.__module__.startswith("renderjournal.tui")):

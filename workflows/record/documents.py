@@ -9,8 +9,8 @@ from ...journal.compare import describe_commit
 from ...journal.entries import Entry
 from ...journal.ledger import Ledger
 from ...journal.status import Answer, HostResult, Standing, standing, standing_next_step
-from ..entry_view import LinkView, answer_caveats, caveats, describe_proof, entry_view
-from ..ladder_view import LADDER_LEGEND
+from ..views.entries import LinkView, answer_caveats, caveats, describe_proof, entry_view
+from ..views.ladders import LADDER_LEGEND
 from . import markdown as md
 from .files import sealed
 from .graph import graph_blocks

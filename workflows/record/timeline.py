@@ -12,7 +12,7 @@ from ...journal.compare import describe_commit
 from ...journal.entries import Entry, RenderTest
 from ...journal.ledger import PASSIVE, Ledger
 from ...journal.status import describe_sight
-from ..entry_view import EntryView, EvidenceView, LinkView, describe_host, entry_view
+from ..views.entries import EntryView, EvidenceView, LinkView, describe_host, entry_view
 from . import markdown as md
 
 _HEADING_WIDTH = 90

@@ -1,0 +1,1 @@
+"""Joining Claude's log events into attempts, and finding each fault once."""

@@ -1,0 +1,93 @@
+"""A server's faults: each one once, although Claude logs most of them several times and in several ways."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ...core.events import Event
+from ...core.findings import Effect, causes
+from ..attempts import Attempt
+from ..names import ServerNames
+from ..windows import ECHO_AT_FAILURE, FAILURE_AT_STDERR, TIMEOUT_AT_FAILURE, Near, Window
+
+_STDERR_LINES = 15
+_FATAL = ("never-started", "exited", "timed-out")
+
+
+class Fault(Struct, eq=False):
+    """One thing that went wrong with a server."""
+
+    cause: str
+    events: list[Event]
+    """The event that shows the cause, then its echoes."""
+    attempts: list[Attempt] = []
+    """Those whose call it left unanswered."""
+    is_side_effect: bool = False
+    """It only follows from another fault, so it is a note."""
+
+    @property
+    def effect(self) -> Effect | None:
+        return effect_of(self.cause)
+
+    @property
+    def is_fatal(self) -> bool:
+        return self.effect in _FATAL
+
+    def is_echoed_by(self, failure: Event, cause: str) -> bool:
+        """Return whether a later failure of the same run of the server only repeats this one."""
+        effect = effect_of(cause)
+        if effect == "timed-out" and self.effect in ("never-started", "exited"):
+            return self._is_near(failure, TIMEOUT_AT_FAILURE)
+        is_repeat = cause == self.cause or (effect == "exited" and self.is_fatal)
+        return is_repeat and self._is_near(failure, ECHO_AT_FAILURE)
+
+    def is_explained_by(self, failure: Event, cause: str) -> bool:
+        """Return whether a later failure says why this exit happened."""
+        if self.effect != "exited" or cause == self.cause or not self._is_near(failure, ECHO_AT_FAILURE):
+            return False
+        if causes()[self.cause].vague:
+            return effect_of(cause) in _FATAL
+        return effect_of(cause) == "never-started"
+
+    def _is_near(self, failure: Event, window: Window) -> bool:
+        # A line without a time, such as a banner copied from the screen, was pasted to go with the rest.
+        return not failure.time or window.holds(self.events[-1].seconds, failure.seconds)
+
+
+def effect_of(cause: str) -> Effect | None:
+    """Return what a cause means for the server's process."""
+    return causes()[cause].effect
+
+
+def mark_side_effects(faults: Sequence[Fault], names: ServerNames) -> None:
+    """Mark a second copy's failure where the first failed too, and a vague fault beside an exact one."""
+    fatal: defaultdict[str | None, list[Event]] = defaultdict(list)
+    for fault in faults:
+        if fault.is_fatal and not causes()[fault.cause].vague:
+            fatal[names.resolve(fault.events[0].server)].append(fault.events[0])
+    near = {server: Near(failures, TIMEOUT_AT_FAILURE) for server, failures in fatal.items()}
+    for fault in faults:
+        first = fault.events[0]
+        if causes()[fault.cause].vague:
+            fault.is_side_effect = bool(fatal) and (first.server is None or None in fatal)
+        elif fault.effect == "second-copy" and (failures := near.get(names.resolve(first.server))):
+            fault.is_side_effect = bool(failures(first.seconds))
+
+
+def attach_stderr(faults: Sequence[Fault], stderr: Sequence[Event], names: ServerNames) -> None:
+    """Give each fault the stderr that main.log has for it. That is where an extension's goes."""
+    near = Near(stderr, FAILURE_AT_STDERR)
+    for fault in faults:
+        first = fault.events[0]
+        if not fault.effect or "stderr" in first.fields:
+            continue
+        lines = [
+            str(event.fields.get("line", event.text))
+            for event in near(first.seconds)
+            if not (event.server and first.server) or names.same(event.server, first.server)
+        ]
+        if lines:
+            said = "\n".join(lines[-_STDERR_LINES:])
+            fault.events[0] = replace(first, fields={**first.fields, "stderr": said})

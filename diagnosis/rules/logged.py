@@ -1,0 +1,118 @@
+"""From the events that a signature has tied to a cause, to a finding with as exact a fix as they allow."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, cast
+
+from ...core.events import CSP_VIOLATION, DOMAIN_FAILURE, Event, by_time, kind_of
+from ...core.findings import SEVERITIES, Finding, Severity, causes
+from ...core.sharing import shared_fields
+from ..attempts import Attempt
+from ..hosts.csp import Blocked
+from ..hosts.domain import check_domain, is_hashable, shared_url
+from .finding import make_finding
+
+_DETAILS = {
+    "command": "The command is {!r}.",
+    "uri": "The view is {}.",
+    "mime": "The view has the MIME type {!r}.",
+    "characters": "The result has {} characters.",
+    "code": "The reply has the error code {}.",
+    "isError": "The result is marked isError.",
+}
+_check_domain = lru_cache(maxsize=256)(check_domain)  # the search for a near miss takes milliseconds
+
+
+def explain(
+    cause: str,
+    events: Sequence[Event],
+    *variants: str,
+    attempt: Attempt | None = None,
+    server: str | None = None,
+) -> Finding:
+    """Return one finding for `events`, which all show `cause`. `variants` say what their time means."""
+    first = events[0]
+    severities = (cast("Severity", event.severity or causes()[cause].severity) for event in events)
+    exact = _variant_for(cause, events)
+    values: dict[str, Any] = {
+        "severity": min(severities, key=SEVERITIES.index),
+        "detail": "" if exact else _detail(events),
+    }
+    if first.kind == CSP_VIOLATION and (blocked := [blocked_by(e) for e in events if "url" in e.fields]):
+        from .csp import declaration_for  # it brings the hosts and their policies, which few scans need
+
+        exact, values = declaration_for(blocked, ignores_base=True)
+    elif first.kind == DOMAIN_FAILURE:
+        # In a console each line is a record, so the URL may stand in a neighbour.
+        exact, of_domain = _expected_domain(cause, [*events, *(attempt.events if attempt else ())])
+        values |= of_domain
+    return make_finding(
+        cause,
+        events,
+        exact,
+        *variants,
+        server=server or (attempt and attempt.server) or first.server,
+        tool=(attempt and attempt.tool) or first.tool,
+        witness=first.witness,
+        **values,
+    )
+
+
+def unexplained(
+    errors: Sequence[Event], server: str | None, tool: str | None = None, variant: str = ""
+) -> Finding:
+    """Return the finding for errors of one wording. The newest leads its evidence and gives its time."""
+    evidence = sorted(errors, key=by_time, reverse=True)
+    return make_finding(
+        "unexplained-error",
+        evidence,
+        "of-widget" if kind_of(evidence[0].kind).of_widget else "",
+        variant,
+        severity="note" if all(event.severity == "note" for event in evidence) else None,
+        detail=f"It was logged {len(errors):,} times." if len(errors) > 1 else "",
+        server=server,
+        tool=tool,
+        witness=evidence[0].witness,
+    )
+
+
+def blocked_by(event: Event) -> Blocked:
+    """Return what a CSP violation blocked."""
+    fields = event.fields
+    return Blocked.from_violation(
+        fields.get("url", ""), fields.get("action", ""), fields.get("directive", "")
+    )
+
+
+def _detail(events: Sequence[Event]) -> str:
+    safe = {}
+    for event in reversed(events):
+        if event.fields:
+            safe.update(shared_fields(event))
+    return " ".join(text.format(safe[key]) for key, text in _DETAILS.items() if key in safe)
+
+
+def _variant_for(cause: str, events: Sequence[Event]) -> str:
+    for name, variant in causes()[cause].variants.items():
+        for event in events if variant.when else ():
+            facts = {**event.fields, "signature": event.signature}
+            if all(facts.get(key) == value for key, value in variant.when.items()):
+                return name
+    return ""
+
+
+def _expected_domain(cause: str, events: Sequence[Event]) -> tuple[str, dict[str, Any]]:
+    fields: dict[str, str] = {}
+    for event in reversed(events):
+        if event.kind == DOMAIN_FAILURE:
+            fields.update(event.fields)
+    if not (url := fields.get("url")):
+        return "", {}
+    if not is_hashable(url):
+        return "url-undecodable", {"detail": ""}
+    check = _check_domain(url, fields.get("declared"))
+    values = {"expected_domain": check.expected_domain}
+    if not causes()[cause].fixed_by_hash:
+        return "", values
+    words = {"detail": check.explain(), "private": check.private(), "url": shared_url(url)}
+    return "declare-hash", values | words | {"domain": check.expected_domain}

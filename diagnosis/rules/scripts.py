@@ -1,0 +1,74 @@
+"""Does the widget's code run without throwing, logging errors or freezing?"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from ...core.events import Event, Evidence
+from ...core.findings import Finding
+from ...core.text import one_line
+from ..hosts.profiles import Host
+from ..trace import Picture, ScriptError, WidgetTrace
+from .finding import make_finding, said
+from .logged import explain
+
+
+def frozen(trace: WidgetTrace, host: Host) -> Iterator[Finding]:
+    """Name a page that stopped responding."""
+    if trace.frozen:
+        yield make_finding("widget-unresponsive", said(trace.frozen, trace.uri))
+
+
+def exceptions(trace: WidgetTrace, host: Host) -> Iterator[Finding]:
+    """Name uncaught exceptions, but not one that a rejected handshake rightly ends in."""
+    thrown, handshake = trace.exceptions, trace.handshake
+    if handshake.was_rejected and not handshake.finished:
+        thrown = [each for each in thrown if not each.after_refusal]
+    if not thrown:
+        return
+    variant = ""
+    if trace.was_stopped:
+        variant = "consequence"
+    elif handshake.finished is False and not handshake.was_rejected:
+        variant = "before-handshake"
+    yield make_finding("script-error", error_evidence(trace, thrown, "An uncaught exception"), variant)
+
+
+def console_errors(trace: WidgetTrace, host: Host) -> Iterator[Finding]:
+    """Healthy widgets log errors too, so one counts only if no data is to be seen after it."""
+    errors = [each for each in trace.console_errors if each.after_call]
+    if not errors and not trace.drew:
+        errors = trace.console_errors
+    if not errors or trace.exceptions or trace.handshake.was_rejected:
+        return
+    evidence, picture = error_evidence(trace, errors, "console.error"), trace.picture
+    if trace.was_stopped or not picture or not errors[0].after_call or trace.shows_data:
+        yield make_finding("console-error", evidence, "harmless")
+    elif picture.is_blank or picture.changed is False:
+        yield make_finding("console-error", evidence, "drew-nothing")
+    elif picture.shows_error:
+        yield make_finding("console-error", [*evidence, displayed_error(trace, picture)], "shows-error")
+    else:
+        yield make_finding("console-error", evidence, "no-data")
+
+
+def known_messages(trace: WidgetTrace, host: Host, findings: Sequence[Finding]) -> Iterator[Finding]:
+    """Explain the console lines that a signature knows, unless the run itself showed their cause."""
+    by_cause: defaultdict[str, list[Event]] = defaultdict(list)
+    for event in trace.known_messages:
+        if event.cause and all(each.cause != event.cause for each in findings):
+            by_cause[event.cause].append(event)
+    return (explain(cause, events) for cause, events in by_cause.items())
+
+
+def error_evidence(trace: WidgetTrace, errors: list[ScriptError], kind: str) -> list[Evidence]:
+    """Quote each distinct error. Others see only its kind and its line."""
+    places = dict.fromkeys((one_line(each.text, 400), each.line) for each in errors)
+    return [Evidence(text=text, shared=kind, file=trace.uri, line=line) for text, line in places]
+
+
+def displayed_error(trace: WidgetTrace, picture: Picture) -> Evidence:
+    """Quote the error message on the screen, if the witness may read it."""
+    if not picture.error_text:
+        return Evidence.in_our_words("Its visible text reads like an error message", trace.uri)
+    text = f"It displays: {one_line(picture.error_text, 300)}"
+    return Evidence(text=text, shared="Its visible text", file=trace.uri)

@@ -1,0 +1,28 @@
+"""Does the frame fit the widget?"""
+
+from collections.abc import Iterator
+
+from ...core.findings import Finding
+from ..hosts.profiles import Host
+from ..trace import CLIPPING_SLACK, WidgetTrace
+from .finding import make_finding, said
+
+
+def size(trace: WidgetTrace, host: Host) -> Iterator[Finding]:
+    """Name a frame that never stops growing, or that is too low by the widget's own doing."""
+    frame = trace.frame
+    if frame.keeps_growing:
+        text = "After each resize, its content was taller than its frame again"
+        yield make_finding("size-runaway", said(text, trace.uri))
+        return
+    if not (trace.settled and trace.got_result and frame.height and frame.content_height):
+        return
+    text = f"Its content is {frame.content_height:.0f} px tall, and its frame {frame.height:.0f} px"
+    evidence = said(text, trace.uri)
+    if frame.reports_size is False:
+        if trace.is_cut_off or frame.content_height > frame.height + CLIPPING_SLACK:
+            yield make_finding("size-never-reported", evidence, "never-sent")
+    elif trace.is_cut_off and (frame.reported_height or 0) <= frame.height + CLIPPING_SLACK:
+        yield make_finding("size-never-reported", evidence, "cuts-off")
+    elif frame.is_far_too_low:
+        yield make_finding("size-never-reported", evidence, "scrolls")

@@ -1,0 +1,1 @@
+"""The Journal and Record pages, and the forms that write entries."""

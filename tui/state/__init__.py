@@ -1,0 +1,1 @@
+"""What the TUI knows, and the background work that keeps it current. Nothing here draws."""

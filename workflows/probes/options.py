@@ -1,0 +1,164 @@
+"""A probe's options, and where those that are not given come from: the last saved probe, or `config.yaml`."""
+
+import os
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import asdict, replace
+
+from ...core.errors import RenderJournalError, reason
+from ...core.storage import write_whole
+from ...core.user_folder import user_folder
+from ...journal.folder import Journal
+
+FailOn = Literal["error", "warning", "unknown"]
+# These may hold credentials, or a tool's arguments or results, which no folder of the journal may have.
+_PRIVATE_OPTIONS = ("url", "command", "connector_url", "arguments", "expect_text", "click")
+
+
+class ProbeOptions(Struct, kw_only=True, omit_defaults=True):
+    """The options of one probe, without its headers and token. An empty value means "not given"."""
+
+    url: str | None = None
+    server: str | None = None
+    command: list[str] = []
+    connector_url: str | None = None
+    host: str | None = None
+    tools: list[str] = []
+    arguments: list[str] = []
+    """JSON text for each of the tools."""
+    expect_text: list[str] = []
+    click: list[str] = []
+    allow_tools: list[str] = []
+    all_checks: bool = False
+    render: bool | None = None
+    screenshot: str | None = None
+    theme: Literal["light", "dark"] | None = None
+    width: int | None = None
+    without_structured_content: bool = False
+    show: bool = False
+    timeout: float | None = None
+    fail_on: FailOn | None = None
+
+    @property
+    def names_server(self) -> bool:
+        """Whether a server is given, in any of the three ways."""
+        return bool(self.url or self.server or self.command)
+
+    @property
+    def renders(self) -> bool:
+        """Whether the widget is run. Every option that needs the browser implies that."""
+        if self.render is not None:
+            return self.render
+        of_check = self.all_checks or self.expect_text or self.click or self.allow_tools
+        of_browser = self.screenshot or self.theme or self.width or self.show
+        return bool(of_check or of_browser or self.without_structured_content)
+
+    def has_same_server(self, other: "ProbeOptions") -> bool:
+        """Tell whether both name the same server in the same way."""
+        commands = [[os.path.expanduser(word) for word in each.command] for each in (self, other)]
+        return (self.url, self.server) == (other.url, other.server) and commands[0] == commands[1]
+
+    def without_checks(self) -> "ProbeOptions":
+        """Return these options without the tools, and without all that belongs to them."""
+        return replace(
+            self, tools=[], arguments=[], expect_text=[], click=[], allow_tools=[], all_checks=False
+        )
+
+
+class SavedProbe(Struct):
+    """The file `.state/last-probe.json`."""
+
+    options: ProbeOptions
+    """Without the private ones, which are in the user's own folder."""
+    server_name: str = ""
+    """What the server called itself."""
+    config_hash: str = ""
+    """Of `probe` in `config.yaml` at the time. If the person has changed that since, it wins."""
+
+
+def complete_options(journal: Journal, given: ProbeOptions) -> ProbeOptions:
+    """Fill in what is not given from the last saved probe, or else from `config.yaml`."""
+    configured = configured_options(journal)
+    # The checks in config.yaml were written for the server that it names.
+    if given.all_checks and configured.names_server:
+        return _with_saved(given, configured)
+    return _with_saved(given, saved_probe(journal).options)
+
+
+def saved_probe(journal: Journal) -> SavedProbe:
+    """Return the last saved probe, or else the one under `probe` in `config.yaml`."""
+    return _recall(journal) or SavedProbe(configured_options(journal))
+
+
+def remember(journal: Journal, options: ProbeOptions, server_name: str) -> None:
+    """Keep these options, outside git, for the next bare `probe`."""
+    private = {name: getattr(options, name) for name in _PRIVATE_OPTIONS}
+    public = replace(options, **{name: getattr(ProbeOptions(), name) for name in _PRIVATE_OPTIONS})
+    path = _private_path(journal)
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_whole(path, msgspec.json.encode(private))
+        path.chmod(0o600)
+    except (OSError, UnicodeError, RenderJournalError) as error:
+        journal.notify(f"The probe is saved, but a bare `probe` cannot repeat it: {reason(error)}")
+        _state_path(journal).unlink(missing_ok=True)
+        return
+    last = SavedProbe(public, server_name, _config_hash(journal))
+    write_whole(_state_path(journal), msgspec.json.encode(last))
+
+
+def configured_options(journal: Journal) -> ProbeOptions:
+    """Return the options under `probe` in `config.yaml`."""
+    fields = asdict(journal.config().probe)
+    tool, arguments = fields.pop("tool"), fields.pop("arguments")
+    return ProbeOptions(**fields, tools=[tool] if tool else [], arguments=[arguments] if arguments else [])
+
+
+def _with_saved(given: ProbeOptions, saved: ProbeOptions) -> ProbeOptions:
+    """Fill in what is not given from a saved probe. Another server gets nothing of it."""
+    if given.names_server:
+        # Another server's connector URL would raise a false alarm.
+        if given.has_same_server(saved) or not saved.names_server:
+            return replace(given, connector_url=given.connector_url or saved.connector_url)
+        return given
+    if given.all_checks or (given.tools and given.tools != saved.tools):
+        saved = saved.without_checks()
+    if given.render is False:
+        saved = replace(saved, expect_text=[], click=[], screenshot=None)
+    elif given.renders:
+        saved = replace(saved, render=None)
+    not_given = ProbeOptions()
+    return replace(
+        saved, **{name: value for name, value in asdict(given).items() if value != getattr(not_given, name)}
+    )
+
+
+def _recall(journal: Journal) -> SavedProbe | None:
+    try:
+        last = msgspec.json.decode(_state_path(journal).read_bytes(), type=SavedProbe)
+        private = msgspec.json.decode(_private_path(journal).read_bytes(), type=ProbeOptions)
+    except (OSError, msgspec.MsgspecError):
+        return None
+    last.options = replace(last.options, **{name: getattr(private, name) for name in _PRIVATE_OPTIONS})
+    return last if last.config_hash == _config_hash(journal) else None
+
+
+def _state_path(journal: Journal) -> Path:
+    return journal.state_path / "last-probe.json"
+
+
+def _private_path(journal: Journal) -> Path:
+    return user_folder() / "probes" / f"{_short_hash(os.fsencode(journal.path.resolve()))}.json"
+
+
+def _config_hash(journal: Journal) -> str:
+    return _short_hash(msgspec.json.encode(journal.config().probe))
+
+
+def _short_hash(data: bytes) -> str:
+    import hashlib  # it loads OpenSSL, and most projects have no saved probe
+
+    return hashlib.sha256(data).hexdigest()[:16]

@@ -1,0 +1,118 @@
+"""What every face does with a probe: build its request, run it, and save it in the journal."""
+
+import os
+import tempfile
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from ...core.errors import RenderJournalError
+from ...journal.config import ConfiguredCheck, read_checks
+from ...journal.entries import Entry
+from ...journal.folder import Journal
+from ...journal.writing import add_probe
+from ...probe.report import CheckResult, Report
+from ...probe.request import DEFAULT_TIMEOUT, ProbeRequest, ToolCheck, parse_arguments
+from ...probe.run import probe
+from ...probe.target import choose_target, with_headers
+from .options import ProbeOptions, remember
+
+_CHECKS_EXAMPLE = (
+    "Add some:\nchecks:\n  - tool: show_sales\n    args: {year: 2026}\n    expect_text: [Revenue]"
+)
+
+
+def build_request(
+    journal: Journal, options: ProbeOptions, headers: Sequence[str] = (), token: str | None = None
+) -> ProbeRequest:
+    """Resolve the server and the checks that `options` name."""
+    checks = _configured_checks(journal, options) if options.all_checks else _given_checks(options)
+    if not options.renders and any(check.expect_text or check.click for check in checks):
+        raise RenderJournalError("Expected text and clicks need the browser", "Leave out --no-render.")
+    return ProbeRequest(
+        with_headers(choose_target(options.server, options.url, options.command), headers, token),
+        host=options.host or "claude",
+        connector_url=options.connector_url,
+        checks=checks,
+        all_checks=options.all_checks,
+        render=options.renders,
+        screenshot=Path(options.screenshot) if options.screenshot else None,
+        theme=options.theme or "light",
+        width=options.width,
+        without_structured_content=options.without_structured_content,
+        show=options.show,
+        timeout=DEFAULT_TIMEOUT if options.timeout is None else options.timeout,
+        signatures=journal.signatures() if options.renders else None,
+    )
+
+
+async def run_probe(request: ProbeRequest, on_check: Callable[[CheckResult], None] | None = None) -> Report:
+    """Run a probe. Screenshots that were not asked for by name go to a temporary folder."""
+    if not request.render or request.screenshot:
+        return await probe(request, on_check)
+    folder = tempfile.mkdtemp(prefix="renderjournal-")
+    try:
+        return await probe(replace(request, screenshot=Path(folder, "widget.png")), on_check)
+    finally:
+        with suppress(OSError):  # it stays if it holds a picture
+            os.rmdir(folder)
+
+
+def save_probe(journal: Journal, report: Report, options: ProbeOptions) -> Entry:
+    """Add a probe to the journal, and remember its options for a bare `probe`."""
+    # A screenshot shows the tool's result, so only one that was asked for goes into the journal.
+    entry = add_probe(journal, report.storable, report.screenshots if options.screenshot else [])
+    name_and_version = report.snapshot.facts.get("server: name", "")
+    remember(journal, options, name_and_version.rsplit(" ", 1)[0])
+    return entry
+
+
+def _given_checks(options: ProbeOptions) -> list[ToolCheck]:
+    tools = options.tools
+    if not tools and options.arguments:
+        raise RenderJournalError("There are arguments but no tool", "Name it with --tool.")
+    if not tools and (options.expect_text or options.click or options.allow_tools):
+        raise RenderJournalError(
+            "--expect-text, --click and --allow-tool need a tool", "Name it with --tool."
+        )
+    if len(options.arguments) not in (0, len(tools)):
+        advice = "Give one --args for each --tool, in the same order. '{}' means none."
+        raise RenderJournalError("It is unclear which tool each --args is for", advice)
+    if len(tools) > 1 and (options.expect_text or options.click):
+        advice = "Write them as `checks` in config.yaml, and run those with --all."
+        raise RenderJournalError("It is unclear which tool --expect-text and --click are for", advice)
+    return [
+        ToolCheck(tool, parse_arguments(text), options.expect_text, options.allow_tools, options.click)
+        for tool, text in zip(tools, options.arguments or ["{}"] * len(tools), strict=True)
+    ]
+
+
+def _configured_checks(journal: Journal, options: ProbeOptions) -> list[ToolCheck]:
+    """With --tool, only that tool's checks are run."""
+    if options.arguments or options.expect_text or options.click:
+        advice = "Write them into the checks in config.yaml."
+        raise RenderJournalError("--args, --expect-text and --click do not go with --all", advice)
+    checks = read_checks(journal.config_path)
+    if not checks:
+        raise RenderJournalError(f"{journal.config_path} has no checks", _CHECKS_EXAMPLE)
+    for tool in options.tools:
+        if all(check.tool != tool for check in checks):
+            raise RenderJournalError(f"{journal.config_path} has no check of the tool {tool!r}")
+    chosen = [check for check in checks if not options.tools or check.tool in options.tools]
+    return [_tool_check(check, options.allow_tools) for check in chosen]
+
+
+def _tool_check(check: ConfiguredCheck, also_allowed: list[str]) -> ToolCheck:
+    return ToolCheck(
+        check.tool,
+        parse_arguments(check.args) if isinstance(check.args, str) else check.args,
+        expect_text=_as_list(check.expect_text),
+        allow_tools=[*_as_list(check.allow_tools), *also_allowed],
+        click=_as_list(check.click),
+    )
+
+
+def _as_list(value: list[str] | str) -> list[str]:
+    return [value] if isinstance(value, str) else value

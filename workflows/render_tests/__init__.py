@@ -1,0 +1,1 @@
+"""A render test, from its start to its entry in the journal."""

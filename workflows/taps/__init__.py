@@ -1,0 +1,1 @@
+"""Setting a tap up, and finding those that run."""
