@@ -1,4 +1,4 @@
-# How each host differs from the MCP Apps specification. hosts.py explains the keys.
+# How each host differs from the MCP Apps specification. profiles.py explains the keys.
 # Every key that a host sets has an entry in its `sources`.
 
 - id: claude

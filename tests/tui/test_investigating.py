@@ -104,7 +104,7 @@ async def test_the_tour_tells_the_whole_story(tui, tmp_path):
             ("FAILED", "tap  ✓ server", "✗ handshake"),
             ("SHOWN", "under --try handshake"),
             ("The server fails",),
-            ("SHOWN", "Tour 6/8", "The tap saw the widget paint"),
+            ("SHOWN", "Tour 6/8", "The tap saw the widget draw"),
             ("⊘ superseded",),
             ("Where this stands", "Cause"),
         ):
