@@ -5,7 +5,6 @@ and they are the same for every host, so the tap stores them as they are.
 """
 
 import base64
-import hashlib
 import json
 import re
 from typing import Any, Final, Literal
@@ -195,6 +194,8 @@ def read_view(uri: str, result: Json, entry: Json | None) -> tuple[ViewFacts, by
 
 
 def page_hash(html: bytes) -> str:
+    import hashlib  # it loads OpenSSL, which only a witness needs
+
     return hashlib.sha256(html).hexdigest()[:12]
 
 

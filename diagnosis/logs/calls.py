@@ -1,6 +1,7 @@
 """Join what names its server: gates, calls, replies, reads and the server's own life, for one witness."""
 
 from collections.abc import Callable, Hashable, Sequence
+from operator import itemgetter
 
 from ...core.events import EVENT_KINDS, GATE, TOOL_CALL, Event, Role
 from ...core.stages import Stage
@@ -252,6 +253,5 @@ def _nearest(read: Event, attempts: Sequence[Attempt]) -> Attempt | None:
         return None
     # The tap knows which view each tool links.
     linking = [each for each in reversed(attempts) if each.events[0].fields.get("view", uri) == uri]
-    return min(
-        linking, key=lambda each: min(abs(e.seconds - read.seconds) for e in each.events), default=None
-    )
+    distances = [(abs(e.seconds - read.seconds), each) for each in linking for e in each.events]
+    return min(distances, key=itemgetter(0))[1] if distances else None

@@ -11,7 +11,8 @@ from ..windows import APPROVAL, CALL_AT_GATE, NEAR, Near
 
 def gate_key(gate: Event) -> Hashable:
     """Claude may log one gate several times."""
-    return (gate.fields.get("toolId") and str(gate.fields["toolId"])) or id(gate)
+    tool_id = gate.fields.get("toolId")
+    return str(tool_id) if tool_id else id(gate)
 
 
 def asks_for_approval(gate: Event) -> bool:
@@ -39,6 +40,8 @@ def gates_by_server(
 def pair_gates(calls: Sequence[Event], gates: Sequence[Event]) -> dict[int, Hashable]:
     """Return the key of each call's gate among these, by the call's `id()`."""
     keys: dict[int, Hashable] = {}
+    if not (calls and gates):
+        return keys
     taken: set[Hashable] = set()
 
     def waits_until(gate: Event) -> float:
@@ -47,7 +50,7 @@ def pair_gates(calls: Sequence[Event], gates: Sequence[Event]) -> dict[int, Hash
         return gate.seconds + (APPROVAL - CALL_AT_GATE.after if asks_for_approval(gate) else 0)
 
     near = Near(gates, CALL_AT_GATE, end=waits_until)
-    for call in calls if gates else ():
+    for call in calls:
         if fitting := [gate for gate in near(call.seconds) if _is_same_tool(gate, call)]:
             key = keys[id(call)] = gate_key(fitting[0] if len(fitting) == 1 else _likeliest(fitting, call))
             taken.add(key)

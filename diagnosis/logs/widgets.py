@@ -139,7 +139,9 @@ def _last_active(attempt: Attempt, until: float) -> float:
     last = -inf
     for event in attempt.events:
         if event.kind in _ACTIVITY and event.seconds < until:
-            last = max(last, event.seconds, attempt.answered if event.kind == TOOL_CALL else last)
+            end = attempt.answered if event.kind == TOOL_CALL and attempt.answered else event.seconds
+            if end > last:
+                last = end
     return last
 
 
@@ -148,16 +150,17 @@ def _likeliest(attempts: list[Attempt], event: Event) -> tuple[Attempt, Attempt 
     kind, until = kind_of(event.kind), event.seconds + STAMPED
     latest_first = sorted(attempts, key=lambda each: _called_by(each, until))[::-1]
     last = {each: _last_active(each, until) for each in attempts}
-    gated_widgets = {each.server for each in attempts if each.mounted and each.has(GATE)}
+    kinds = {each: {one.kind for one in each.events} for each in attempts}
+    gated_widgets = {each.server for each in attempts if each.mounted and GATE in kinds[each]}
 
     def doubt(attempt: Attempt) -> tuple[bool, ...]:
         if kind.needs == "mount":  # only a frame that has mounted can throw or log
             return (not attempt.mounted,)
         # The model's calls pass a gate, so one without is probably the widget's own.
-        is_widgets_call = attempt.server in gated_widgets and not attempt.has(GATE)
+        is_widgets_call = attempt.server in gated_widgets and GATE not in kinds[attempt]
         is_older = last[latest_first[0]] - last[attempt] > AT_ONCE
         has_its_mount = attempt.mounted and kind.role == "mount"
-        awaits_its_mount = attempt.has(RESOURCE_READ) and not attempt.joined_by_time
+        awaits_its_mount = RESOURCE_READ in kinds[attempt] and not attempt.joined_by_time
         return is_widgets_call, is_older, has_its_mount, not awaits_its_mount
 
     best, *others = sorted(latest_first, key=doubt)
@@ -167,8 +170,10 @@ def _likeliest(attempts: list[Attempt], event: Event) -> tuple[Attempt, Attempt 
 
 def _called_by(attempt: Attempt, until: float) -> float:
     """When its call was sent, or when it began if that is still to come."""
-    calls = (event.seconds for event in attempt.events if event.kind == TOOL_CALL and event.seconds < until)
-    return next(calls, attempt.began())
+    for event in attempt.events:
+        if event.kind == TOOL_CALL and event.seconds < until:
+            return event.seconds
+    return attempt.began()
 
 
 def _fits_banner(attempt: Attempt, banner: Event, server: str | None) -> bool:
