@@ -17,7 +17,9 @@ from .output import echo_err, emit_json
 @click.option("--server", metavar="NAME", help="A server in Claude's config, started as Claude starts it.")
 @click.option("--connector-url", metavar="URL", help="As entered in Claude. Hashed, never dialled.")
 @click.option(
-    "--host", metavar="HOST", help="claude (default), spec, chatgpt, mcpjam, copilotkit, open-webui."
+    "--host",
+    metavar="HOST",
+    help="claude (default), spec, chatgpt, mcpjam, copilotkit, open-webui, or seen: as the tap measured it.",
 )
 @click.option("--tool", "tools", metavar="NAME", multiple=True, help="Call this tool. Repeatable.")
 @click.option(
@@ -46,6 +48,7 @@ from .output import echo_err, emit_json
     "--screenshot", metavar="FILE", type=click.Path(), help="Write the PNG here, and others beside it."
 )
 @click.option("--login", is_flag=True, help="Sign in with OAuth in your browser. The token is kept for you.")
+@click.option("--client-id", metavar="ID", help="With --login: a client that is registered already.")
 @click.option("--token", metavar="TOKEN", help="A bearer token. Default: $RENDERJOURNAL_TOKEN.")
 @click.option(
     "--header",
@@ -55,7 +58,9 @@ from .output import echo_err, emit_json
     multiple=True,
     help="Repeatable. Also $RENDERJOURNAL_HEADERS, one a line.",
 )
-@click.option("--timeout", metavar="SECONDS", type=float, help="For each request. Default: 20.")
+@click.option(
+    "--timeout", metavar="SECONDS", type=float, help="For each request. Default: as long as the host waits."
+)
 @click.option(
     "--fail-on",
     type=click.Choice(["error", "warning", "unknown"]),
@@ -68,6 +73,7 @@ from .output import echo_err, emit_json
 def probe(
     target: tuple[str, ...],
     login: bool,
+    client_id: str | None,
     token: str | None,
     headers: tuple[str, ...],
     save: bool,
@@ -104,7 +110,7 @@ def probe(
     if options.command and not asked.command:  # a journal may come from someone else, so say what it runs
         echo_err(f"Starting: {redact(shlex.join(options.command))}")
     request = build_request(journal, options, headers, token)
-    request.login = login
+    request.login, request.client_id = login, client_id
     report = TerminalProbe(request, quiet=as_json, raw=raw).run()
     saved_as = save_probe(journal, report, options).id if save else None
     if as_json:

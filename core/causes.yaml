@@ -147,7 +147,11 @@ causes:
     Answer the handshake before slow start-up work, install packages ahead of time instead of at launch,
     and see whether the server waits for a login or for input. Let a slow tool answer at once and finish later.
   variants:
-    in-probe: {detail: 'If it is only slow, raise --timeout.'}
+    hosts-limit: {detail: '${host} waits ${seconds} s for this reply.'}
+    own-limit:
+      title: The server did not answer within your --timeout
+      detail: '${host} would wait ${seconds} s, so it may only be slow.'
+      fix: Leave out --timeout, and the probe waits as long as the host does.
   sources: [published Claude Desktop logs]
 
 - id: server-connect-failed
@@ -255,7 +259,24 @@ causes:
       detail: Claude Desktop opens every server in its config with initialize.
       fix: Serve both protocol eras, as the official SDKs do by default.
     may-be-remote: {severity: warning}
-  sources: [MCP specification]
+    refuses-ping:
+      severity: warning
+      title: The server refuses ping
+      detail: By one report, Claude shows no widget for such a server.
+      fix: Answer ping with an empty result, as the official SDKs do.
+  sources: [MCP specification, 'modelcontextprotocol/ext-apps#671']
+
+- id: protocol-era-fails
+  stage: server
+  severity: warning
+  title: The server works in only one of the protocol's two eras
+  explanation: >-
+    claude.ai opens with server/discover and speaks 2026-07-28, while the iOS app reads views in the older era.
+    So the widget may show on one device and not on another.
+  fix: Serve the same tools and views in both eras, as the official SDKs do by default.
+  variants:
+    refuses-initialize: {detail: It refuses initialize.}
+  sources: ['anthropics/claude-ai-mcp#1060', 'anthropics/claude-ai-mcp#1042']
 
 - id: server-list-endless
   stage: server
@@ -271,6 +292,8 @@ causes:
   fix: |-
     Serve it over streamable HTTP. To check a local build that is deployed that way, name its URL:
     renderjournal probe --host HOST --connector-url URL -- COMMAND
+  variants:
+    widget-only: {severity: note, detail: The widget is run all the same.}
   sources: [the hosts' source code]
 
 - id: stdout-not-json
@@ -421,12 +444,17 @@ causes:
   stage: view
   title: The tool links no view
   explanation: >-
-    A host shows a widget only for a tool whose metadata names one. If yours does, Claude probably holds an
-    older tool list.
+    A host shows a widget only for a tool whose metadata names one.
   fix: |-
-    Add this to the tool, then choose "Refresh tools list" in Claude or add the connector again:
+    Add this to the tool. If it has it, Claude holds an older list: choose "Refresh tools list", or add the connector again.
     "_meta": {"ui": {"resourceUri": "ui://my-app/view"}}
   variants:
+    no-view:
+      title: The server has no widget
+      detail: It lists no ui:// resource either, so it is a plain MCP server, and a host shows only its text.
+      fix: |-
+        If this is the right server and build, register a page as a resource of the type text/html;profile=mcp-app, and link it from a tool:
+        "_meta": {"ui": {"resourceUri": "ui://my-app/view"}}
     listed:
       detail: The server lists a view, but no tool links it.
       fix: |-
@@ -508,8 +536,19 @@ causes:
   explanation: >-
     The page that ran is not the one that the server serves now. Hosts cache a view by its URI.
   fix: >-
-    Change the view's URI, or quit and reopen the host.
-  sources: [public reports]
+    Quit and reopen the host. Or change the view's URI, and keep serving the old one: a cached tool list may
+    name it for days.
+  sources: [public reports, 'anthropics/claude-ai-mcp#1044']
+
+- id: view-uri-dropped
+  stage: view
+  severity: warning
+  title: A view's earlier URI is no longer served
+  explanation: >-
+    A saved probe saw a tool link this URI. A host that has cached the tool list may ask for it for minutes or
+    days after a deploy, and then shows no widget.
+  fix: Keep serving the old URI, with the new page. A resource template can serve every version.
+  sources: ['anthropics/claude-ai-mcp#1044']
 
 - id: resource-read-failed
   stage: view
@@ -521,6 +560,10 @@ causes:
   fix: >-
     Register the resource under exactly the URI in the tool's _meta.ui.resourceUri, return one content item,
     and ship the built HTML with the server.
+  variants:
+    twin:
+      detail: ${host} refuses a reply with two content items.
+      fix: Return only the item of the type text/html;profile=mcp-app. Serve ChatGPT's under a URI of its own.
   sources: [MCP Apps specification (SEP-1865)]
 
 - id: mime-unsupported
@@ -542,10 +585,15 @@ causes:
 - id: view-load-failed
   stage: view
   title: Claude could not load the view
-  explanation: The message blames the 5 MB limit, but Claude also shows it for a wrong MIME type.
+  explanation: Claude's message for this blames the 5 MB limit, but it also shows it for a wrong MIME type.
   fix: |-
     Check the MIME type first, and the size only then:
     "mimeType": "text/html;profile=mcp-app"
+  variants:
+    quot:
+      title: ${host} cannot load the view
+      detail: In ${host}, a view that holds &quot; gets no frame.
+      fix: 'Take &quot; out of the page: use single quotes around such an attribute, and in a script "&" + "quot;".'
   sources: [public bug reports]
 
 - id: domain-rejected
@@ -567,6 +615,12 @@ causes:
   explanation: *domain-rule
   fix: *domain-fix
   variants:
+    for-this-client:
+      severity: note
+      detail: It is the URL's own origin. Some servers, such as Skybridge's, give only Claude the hash.
+      fix: |-
+        Ask the server as Claude would:
+        renderjournal probe SERVER_URL --connector-url CONNECTOR_URL
     not-an-origin:
       severity: warning
       title: The view's ui.domain is not in ${host}'s format
@@ -623,6 +677,16 @@ causes:
     Ask the server what is wrong with its view:
     renderjournal probe
   sources: [public bug reports]
+
+- id: host-differs
+  stage: mount
+  severity: note
+  title: The host is not as renderjournal's profile of it says
+  explanation: Hosts change, and differ between devices. So the probe may judge otherwise than this host does.
+  fix: |-
+    Probe with the host as the tap measured it:
+    renderjournal probe --host seen --render
+  sources: [the tap's beacon]
 
 - id: handshake-missing
   stage: handshake
@@ -715,13 +779,16 @@ causes:
       fix: Remove the page's Content-Security-Policy <meta> tag, and declare where each URL ends up.
     declared:
       title: An origin that the view declares was blocked all the same
-      detail: So the host dropped that declaration, unless the page's own <meta> policy or a redirect blocks it.
-      fix: >-
-        If `renderjournal probe --render` loads it, it is the host's doing: write the file into the page, or get
-        the data through a tool call.
+      detail: That is the host's doing, unless the page's own <meta> policy or a redirect blocks it.
+      fix: Declaring it again will not help. Write the file into the page, or get the data through a tool call.
+    no-scheme:
+      title: An origin is declared without its scheme
+      detail: By one account, ${host} drops such a declaration.
+      fix: Write each origin in _meta.ui.csp with https:// or wss://.
     base-ignored:
       severity: warning
-      title: ${host} may ignore baseUriDomains
+      title: ${host} ignores baseUriDomains
+      detail: The view declares it, so this is the host's doing.
       fix: Remove the <base> element, and write absolute URLs.
     embedded-fetch:
       severity: note
@@ -748,16 +815,23 @@ causes:
       severity: note
       detail: This computer seems to be offline, which is not the server's fault.
       fix: Run the probe again with a network. If you have one, check the spelling of the host name.
-    loopback:
-      title: The widget loads from a loopback address
-      detail: A host's sandbox is on a public origin, from which ${origin} is out of reach.
-      fix: Use a production build, and serve its files and its API from a public https:// origin.
-    local-build: {severity: note}
     no-tls:
       title: The widget loads from an origin without TLS
-      detail: A host's sandbox is served over HTTPS, where ${origin} is mixed content.
+      detail: A host's sandbox is served over HTTPS, where that is mixed content, declared or not.
       fix: Use https:// or wss://, in the page and in _meta.ui.csp.
   sources: [MCP Apps specification (SEP-1865)]
+
+- id: local-url
+  stage: visible
+  severity: warning
+  title: The widget uses a URL on this computer
+  explanation: >-
+    It works only while a server runs on the same computer as the host, so not on a phone or for anyone else,
+    and a host may block it even then. Mostly it is a development server's address that got into the build.
+  fix: >-
+    Build it out, and do not declare it: serve a production build as one file (with Vite,
+    vite-plugin-singlefile), and get data through a tool call or from a public https:// origin.
+  sources: ['anthropics/claude-ai-mcp#40']
 
 - id: tap-refused-load
   stage: visible
@@ -776,10 +850,10 @@ causes:
   explanation: Claude lets a connector frame only the sites that it allows for it, whatever frameDomains lists.
   fix: Draw the content in the widget itself, or open the site with ui/open-link.
   variants:
-    perhaps:
-      severity: note
-      title: ${host} may refuse a site that the widget embeds
-      detail: The probe cannot tell whether it allows this one.
+    declared:
+      severity: warning
+      title: ${host} blocks a site that the widget embeds
+      detail: The view declares it, so this is the host's doing. It may allow some remote connectors more.
   sources: [Claude's documentation]
 
 - id: widget-unresponsive
@@ -801,6 +875,11 @@ causes:
   variants:
     before-handshake: {detail: The handshake did not finish after it.}
     consequence: {severity: note, detail: It may follow from what the widget did not get.}
+    no-message:
+      detail: This browser hides the message in a frame with an opaque origin.
+      fix: |-
+        Run the widget as this host does, to read the message:
+        renderjournal probe --host seen --render
   sources: [the probe's browser]
 
 - id: zero-height
@@ -1049,13 +1128,15 @@ causes:
   severity: warning
   title: The widget uses storage that this host's sandbox denies
   explanation: In a frame without allow-same-origin, even reading localStorage throws an exception.
-  fix: Wrap each use in try and catch, or turn on the host's same-origin setting for its frames.
+  absorbs: [script-error]
+  fix: Wrap each use in try and catch, and keep the value in a variable where that fails.
   sources: [HTML standard]
 
 # Variants that several causes have.
 variants:
   # How much it weighs here
   tolerated: {severity: warning, detail: 'This host mounted the view anyway, but Claude is known to refuse it.'}
+  went-on: {severity: warning, detail: 'This host sent the result anyway, but Claude waits for the handshake.'}
   delivered: {severity: warning, detail: 'This host delivered it anyway, but Claude is known to refuse it.'}
   lenient-host: {severity: note, detail: '${host} shows such a widget anyway.'}
   no-limit: {severity: note}
@@ -1071,6 +1152,9 @@ variants:
   caught: {detail: An exception was thrown and caught after the call.}
   started-as-claude:
     detail: "It was started as Claude starts it: with a short PATH, and outside your project's folder."
+  ui-malformed:
+    detail: Claude refuses a _meta.ui that is not an object. FastMCP's app=True has been seen to make it true.
+    fix: Make _meta.ui an object, or leave it out.
   null-field:
     detail: The official TypeScript clients reject a reply with null in an optional field.
     fix: Leave the field out instead. With Pydantic, serialize with exclude_none=True.
@@ -1083,7 +1167,7 @@ variants:
       "_meta": {"ui": {"domain": "${domain}"}}
   hash-of-dialled-url:
     detail: >-
-      The declared value is the hash of the URL that was dialled. If the server derives it from each request,
-      probe the connector's own URL.
+      The declared value is the hash of the URL that was dialled, also when X-Forwarded-Host names the
+      connector's. If the server derives it from the Host header, probe the connector's own URL.
   url-has-query: {detail: "The connector's URL has a query, which is part of what is hashed."}
   url-undecodable: {detail: 'The log has bytes in the URL that did not decode, so its hash cannot be given.'}

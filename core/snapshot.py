@@ -1,5 +1,6 @@
 """What a probe learnt about a server, in the form that the journal stores and compares."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 from msgspec import Struct
@@ -50,3 +51,8 @@ class Snapshot(Struct, kw_only=True, omit_defaults=True):
         """A command's target is only its program, such as `node`, so the server's own name says more."""
         name = self.facts.get("server: name")
         return self.target if "://" in self.target or not name else f"{name} ({self.target})"
+
+
+def own_name(facts: Mapping[str, str]) -> str:
+    """Return what a probed server called itself, without its version."""
+    return facts.get("server: name", "").rsplit(" ", 1)[0]

@@ -1,7 +1,8 @@
 """An attempt: the events of one tool call and of the widget that may follow it, from every witness."""
 
+from collections.abc import Mapping
 from datetime import datetime
-from typing import Final, Literal
+from typing import TYPE_CHECKING, Final, Literal
 
 from msgspec import Struct
 
@@ -11,6 +12,9 @@ from ..core.sharing import shared_name
 from ..core.stages import Ladder, Stage, ladder
 from ..core.text import counted
 from ..core.witnesses import WITNESSES, Witness
+
+if TYPE_CHECKING:
+    from .hosts.profiles import Host
 
 Verdict = Literal["failed", "shown", "mounted", "no-mount-seen"]
 Stuck = Literal["waiting-for-approval", "never-sent", "never-answered"]
@@ -53,6 +57,8 @@ class Attempt(Struct, kw_only=True, eq=False):
     """The tap saw the widget draw something from the call, in view."""
     doubt: str = ""
     """Why the tap, which heard from the widget, cannot say that."""
+    host: "Host | None" = None
+    """As the tap's beacon measured it."""
     also_passed: tuple[tuple[Witness, Stage], ...] = ()
     """What a witness knows beyond this attempt's events, such as that the server was up."""
     web_log_missing: bool = False
@@ -170,11 +176,23 @@ class Testimony(Struct):
     findings: list[Finding] = []
     passed: set[Stage] = set()
     doubt: str = ""
+    host: "Host | None" = None
     experiments: list[str] = []
     events: list[Event] = []
     """More events that belong to the attempt."""
     absorbed: list[Attempt] = []
     """Calls that the widget itself made, which are not attempts."""
+
+
+def describe_host(measured: Mapping[str, str]) -> str:
+    """Put what a beacon measured of its host into one phrase. Each directive of the CSP would be too much."""
+    name = f"{measured.get('name', 'a host that gave no name')} {measured.get('version', '')}".strip()
+    parts = [name, *(measured[key] for key in ("platform", "browser", "theme") if key in measured)]
+    keys = ("origin", "width", "first height", "capabilities")
+    parts += (f"{key} {measured[key]}" for key in keys if key in measured)
+    return "; ".join(
+        [*parts, f"script-src {measured['script-src']}" if "script-src" in measured else "CSP not revealed"]
+    )
 
 
 def _passed(events: list[Event], also: tuple[tuple[Witness, Stage], ...]) -> set[Stage]:

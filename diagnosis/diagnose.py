@@ -197,7 +197,7 @@ def _take_testimonies(diagnosis: Diagnosis, testimonies: Sequence[Testimony], wi
         attempt.also_passed += tuple((witness, stage) for stage in testimony.passed)
         attempt.mounted = attempt.mounted or "mount" in testimony.passed
         attempt.shown, attempt.doubt = "visible" in testimony.passed, testimony.doubt
-        attempt.experiments = testimony.experiments
+        attempt.experiments, attempt.host = testimony.experiments, testimony.host
     diagnosis.attempts = list(attempts)
 
 

@@ -41,6 +41,10 @@ How = Literal[
     "unknown-session-400",
     "second-copy-exited",
     "exited-on-discover",
+    "refused-ping",
+    "era-fails",
+    "era-refused",
+    "old-view-gone",
 ]
 
 
@@ -74,6 +78,15 @@ class UnreadView(Struct, frozen=True, kw_only=True):
     host_listed_tools: bool
 
 
+class PublicView(Struct, frozen=True):
+    """A view of a server on this computer, as it is served to a request under a public name."""
+
+    url: str
+    domain: object
+    names_local_origin: bool
+    """It still names the origin that was really dialled."""
+
+
 class ServerFacts(Struct, kw_only=True):
     """One witness's knowledge of one server, or of one attempt with it."""
 
@@ -88,12 +101,18 @@ class ServerFacts(Struct, kw_only=True):
     is_configured: bool = False
     """It is an entry of Claude's config."""
     started_as_claude: bool = False
+    timeout: float | None = None
+    """The person's own limit for a reply, in place of the host's."""
     sent_headers: bool = False
+    is_for_the_widget: bool = False
+    """The person asked how the widget runs, so a command stands in for whatever the host would reach."""
     faults: list[WireFault] = []
 
     # Who asked
     client_name: str | None = None
     client_supports_apps: bool | None = None
+    seen_host: Host | None = None
+    """As a beacon measured it."""
     client_got_in: bool = False
     refused_clients: list[TapRefusal] = []
     refused_loads: list[TapRefusal] = []
@@ -111,6 +130,8 @@ class ServerFacts(Struct, kw_only=True):
     # Its views and results
     listed_views: list[str] = []
     views: list[ViewFacts] = []
+    public_views: dict[str, PublicView] = {}
+    """By the view's URI."""
     unread_view: UnreadView | None = None
     host_mounted: bool = False
     """A real host ran the views, whatever is wrong with them."""

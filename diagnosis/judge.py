@@ -44,6 +44,7 @@ Subject = Literal[
     "loads",
     "handshake",
     "sandbox",
+    "host",
     "runs",
 ]
 _EVIDENCE_KEPT: Final = 20
@@ -93,6 +94,7 @@ _RULES: Final[dict[Subject, Callable[[ServerFacts, Host], Iterable[Finding]]]] =
     "loads": loads.loads_in_code,
     "handshake": handshake.handshake_in_code,
     "sandbox": sandbox.sandbox,
+    "host": sandbox.host_differences,
     "runs": _runs,
 }
 
@@ -131,7 +133,7 @@ def outcome_of(trace: WidgetTrace, findings: Sequence[Finding]) -> Outcome:
     is_spoilt = trace.is_spoilt or bool(alarms & {"script-error", "console-error"})
     is_hidden = trace.frame.is_collapsed or trace.frame.in_view is False
     passed: set[Stage] = {"mount"}
-    if trace.handshake.finished and "handshake" not in failed:
+    if trace.was_admitted and "handshake" not in failed:
         passed.add("handshake")
     if not (trace.got_result and trace.drew) or is_spoilt or is_hidden or failed:
         return Outcome(passed, _why_not_visible(trace, is_spoilt))
@@ -151,7 +153,7 @@ def _why_not_visible(trace: WidgetTrace, is_spoilt: bool) -> str:
             if trace.witness == "probe"
             else "it has not settled yet"
         )
-    if not trace.handshake.finished:
+    if not trace.was_admitted:
         return "the frame stays hidden without the handshake"
     if not trace.got_result:
         return "it got no result to draw"

@@ -15,6 +15,10 @@ _NAMED_EXACTLY = frozenset(
     if kind.is_traffic or kind.role in ("start", "stop", "failure", "server-error")
 )
 
+DESKTOP_CLIENTS = ("claude-ai", "local-agent-mode")
+CLOUD_CLIENT = "anthropic/"
+"""Claude's cloud calls a remote connector for all of Claude's apps, so its name does not say which."""
+
 
 def same_name(one: str | None, other: str | None) -> bool:
     """Return whether two names may mean one server, where no log says how it is really spelt."""
@@ -51,3 +55,8 @@ class ServerNames:
             if server_key(name) in self._by_key:
                 return self.resolve(name)
         return None
+
+
+def is_claude(client: str) -> bool:
+    """Tell whether an MCP client's name is one of Claude's."""
+    return client.lower().startswith((*DESKTOP_CLIENTS, CLOUD_CLIENT))

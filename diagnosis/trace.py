@@ -119,6 +119,7 @@ class Frame(Struct, kw_only=True):
     painted: bool | None = None
     """The page has something to paint: text, an image, a canvas or a coloured box."""
     in_view: bool | None = None
+    is_fullscreen: bool = False
     navigated_away: bool = False
     keeps_growing: bool = False
     """Its content is taller than its frame again after every resize."""
@@ -199,6 +200,8 @@ class WidgetTrace(Struct, kw_only=True):
     """The console lines that a signature knows."""
     violations: list[Violation] = []
     failed_loads: list[FailedLoad] = []
+    local_origins: list[str] = []
+    """The origins on loopback that it asked for something."""
     failed_requests: list[FailedRequest] = []
     refusals: list[TapRefusal] = []
     server_lost: bool = False
@@ -211,6 +214,11 @@ class WidgetTrace(Struct, kw_only=True):
     """What the person expected to read, and the widget does not show."""
     missing_controls: list[str] = []
     """What the person wanted clicked, and could not be."""
+
+    @property
+    def was_admitted(self) -> bool:
+        """Whether the host showed its frame. A lenient one does so without the handshake."""
+        return bool(self.handshake.finished or self.got_result)
 
     @property
     def unblocked_failures(self) -> list[FailedLoad]:

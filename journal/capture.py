@@ -113,6 +113,7 @@ class EvidenceCopy:
             experiments=attempt.experiments,
             unplaced_errors=len(attempt.unplaced_errors),
             note=" ".join(_notes(attempt)),
+            host=attempt.host.measured if attempt.host else {},
         )
 
     def _finding(self, finding: Finding, witness: Witness) -> StoredFinding:

@@ -9,9 +9,9 @@ from .entries import Entry, RenderTest
 from .revisions import commits_between
 
 ABSENT = "—"
-_TEST, _COMMITS, _FINDINGS, _SERVER = "Test", "Commits", "Findings", "Server"
+_TEST, _COMMITS, _HOST, _FINDINGS, _SERVER = "Test", "Commits", "Host", "Findings", "Server"
 _STAGE_SECTIONS = {"logs": "Stages in the host", "tap": "Stages in the tap", "probe": "Stages in the probe"}
-_SECTIONS = (_TEST, _COMMITS, *_STAGE_SECTIONS.values(), _FINDINGS, _SERVER)
+_SECTIONS = (_TEST, _COMMITS, _HOST, *_STAGE_SECTIONS.values(), _FINDINGS, _SERVER)
 _YES_NO = {True: "yes", False: "no", None: None}
 
 
@@ -39,6 +39,7 @@ def compare(left: Entry, right: Entry, journal: Path | None = None) -> list[Diff
         Difference(*key, one.get(key, ABSENT), two.get(key, ABSENT))
         for key in one | two
         if key[0] in sections and one.get(key, "unknown") != two.get(key, "unknown")
+        if key[0] != _HOST or (key in one and key in two)  # what was not measured has not changed
     ]
     if journal and left.test and right.test:
         differences += _commits(journal, left.test.commit, right.test.commit)
@@ -49,6 +50,7 @@ def _aspects(entry: Entry) -> dict[tuple[str, str], str]:
     sections: dict[str, dict[str, str | None]] = {_TEST: _test_aspects(entry.test) if entry.test else {}}
     if entry.attempt:
         sections[_TEST] |= {"tool": entry.attempt.name, "verdict": entry.attempt.verdict}
+        sections[_HOST] = dict(entry.attempt.host)
     for witness, ladder in entry.ladders.items():
         if witness in _STAGE_SECTIONS:
             sections[_STAGE_SECTIONS[witness]] = {str(stage): state for stage, state in ladder.items()}

@@ -85,6 +85,8 @@ class StoredAttempt(_Stored, kw_only=True):
     unplaced_errors: int = 0
     """How many errors were logged near it that nothing ties to a frame."""
     note: str = ""
+    host: dict[str, str] = {}
+    """What the tap's beacon measured of it."""
 
     @property
     def stages(self) -> Ladder:

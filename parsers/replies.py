@@ -40,6 +40,8 @@ class ViewFacts(Struct, kw_only=True, omit_defaults=True):
     uri: str
     items: int = 1
     """How many content items it has. The rest is known only if that is one."""
+    has_twin: bool = False
+    """It has an item for ChatGPT too, which `items` leaves out."""
     content: Literal["text", "blob", "not-base64", "empty"] = "text"
     mime_type: str | None = None
     size: int = 0
@@ -47,8 +49,10 @@ class ViewFacts(Struct, kw_only=True, omit_defaults=True):
     """Of the server's own HTML."""
     ui: Json = {}
     """The `_meta.ui` of the item, or else of the view's entry in resources/list."""
-    listed_ui: Json | None = None
-    """That of the entry alone. None if the view is not known to be listed."""
+    is_ui_malformed: bool = False
+    """Its `_meta.ui` is something else than an object."""
+    is_listed: bool = False
+    holds_quot: bool = False
     stray_csp: dict[str, list[str]] = {}
     """Lists of origins that are not under a key of `_meta.ui.csp`, by their path."""
     has_beacon: bool = False
@@ -134,7 +138,13 @@ def read_tool(tool: Json) -> Json:
     for key, value in declared.items():
         if value:
             listing.setdefault("_meta", {}).setdefault("ui", {})[key] = value
+    if _is_ui_malformed(tool):
+        listing["isUiMalformed"] = True
     return listing | ({"outputSchema": True} if tool.get("outputSchema") else {})
+
+
+def _is_ui_malformed(holder: Json) -> bool:
+    return not isinstance(section(holder, "_meta").get("ui"), dict | None)
 
 
 def _links_in(holder: Json, depth: int) -> Json:
@@ -179,15 +189,17 @@ def read_view(uri: str, result: Json, entry: Json | None) -> tuple[ViewFacts, by
     item, html = items[0], content_of(items[0])
     if html is None or not html.strip():
         return ViewFacts(uri=uri, content="not-base64" if html is None else "empty"), b""
-    listed_ui = section(entry, "_meta", "ui")
     facts = ViewFacts(
         uri=uri,
         content="text" if "text" in item else "blob",
         mime_type=short_text(item.get("mimeType")),
         size=len(html),
         page_hash=page_hash(html),
-        ui=section(item, "_meta", "ui") or listed_ui,
-        listed_ui=None if entry is None else listed_ui,
+        has_twin=len(contents) > 1,
+        ui=section(item, "_meta", "ui") or section(entry, "_meta", "ui"),
+        is_ui_malformed=_is_ui_malformed(item),
+        is_listed=entry is not None,
+        holds_quot=b"&quot;" in html,
         stray_csp=_stray_csp(section(entry, "_meta") | section(item, "_meta")),
     )
     return facts, html

@@ -170,7 +170,7 @@ class MixedStream:
         return self._logs[name]
 
     def _read_tap_lines(self, name: str, lines: Iterator[Line], file: str) -> Iterator[Event]:
-        parser = self._taps.setdefault(name, TapParser())
+        parser = self._taps.setdefault(name, TapParser(self._signatures))
         for line in lines:
             self._has_tap_lines = self._has_tap_lines or is_tap_line(line.text)
             for event in parser.parse(line.text):

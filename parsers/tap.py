@@ -1,5 +1,6 @@
 """Turn the lines of a tap's file into events."""
 
+from collections.abc import Sequence
 from typing import Any, Final
 
 import msgspec
@@ -9,8 +10,10 @@ from ..core.events import Event
 from ..core.sharing import shared_mime_type, shared_name, shared_view_uri
 from ..core.text import counted
 from . import tap_format as lines
+from .claude.signatures import Signatures
 from .replies import CALL, READ, ViewFacts
 from .tap_format import OPENING_METHODS
+from .widget_console import known_messages
 
 OTHER_RESOURCE: Final = "(not a view)"
 """Stands for a URI that the tap does not record."""
@@ -34,6 +37,8 @@ class TapEvent(Event, kw_only=True, gc=False):
     """An event with the line that it was made from."""
 
     recorded: lines.TapLine
+    known_messages: Sequence[Event] = ()
+    """Those of a report's errors that a signature knows."""
 
     @property
     def may_report_early(self) -> bool:
@@ -47,7 +52,8 @@ class TapEvent(Event, kw_only=True, gc=False):
 class TapParser:
     """Reads one file, line by line."""
 
-    def __init__(self) -> None:
+    def __init__(self, signatures: Signatures) -> None:
+        self._signatures = signatures
         self._answering: set[str] = set()
 
     def parse(self, data: bytes) -> list[TapEvent]:
@@ -63,6 +69,9 @@ class TapParser:
             self._answering.add(line.tap)
             events.append(_event(line, kinds.SERVER_READY, "The server's first reply through the tap"))
         event = _event_for(line)
+        if event and isinstance(line, lines.Beacon) and (report := line.report):
+            errors = (text for text, _ in report.errors)
+            event.known_messages = known_messages((), errors, report.uri, "tap", self._signatures)
         return [*events, event] if event else events
 
 
@@ -213,7 +222,10 @@ def _describe_report(report: lines.BeaconReport) -> str:
         parts = [f"ui/initialize {report.answer or 'sent'}"]
     else:
         parts = ["no ui/initialize"]
-    parts.append("painted" if report.has_content and not report.never_painted else "nothing painted")
+    if report.never_painted:
+        parts.append("nothing painted")
+    else:  # WebKit tells a frame nothing of paints
+        parts.append("has content" if report.has_content else "no content seen")
     if report.picture and report.picture.shows_data:
         parts.append("shows data")
     parts.append(f"{report.width} x {report.height} px" + ("" if report.in_view else " not in view"))

@@ -27,6 +27,7 @@ _Name = Annotated[str, Meta(max_length=128)]
 _Text = Annotated[str, Meta(max_length=400)]
 _Param = Literal["appInfo", "appCapabilities", "protocolVersion"]
 _Count = Annotated[int, Meta(ge=0, le=2**31)]
+_Pixels = Annotated[int, Meta(ge=0, le=10_000)]
 
 
 class PageReading(Struct, kw_only=True, omit_defaults=True, rename="camel"):
@@ -52,6 +53,30 @@ class PageReading(Struct, kw_only=True, omit_defaults=True, rename="camel"):
     text_length: _Count = 0
 
 
+class HostReading(Struct, kw_only=True, omit_defaults=True, rename="camel"):
+    """What a host gave a page: its answer to `ui/initialize`, if there was one, and the frame."""
+
+    name: _Name = ""
+    version: _Name = ""
+    platform: Literal["web", "desktop", "mobile"] | None = None
+    capabilities: Annotated[list[_Name], Meta(max_length=16)] = []
+    display_modes: Annotated[list[_Name], Meta(max_length=4)] = []
+    theme: Literal["light", "dark"] | None = None
+    has_styles: bool = False
+    tells_layout: bool = False
+    tells_tool: bool = False
+    max_height: _Pixels = 0
+
+    browser: Literal["Chromium", "WebKit", "Firefox"] | None = None
+    is_opaque: bool = False
+    width: _Pixels = 0
+    first_height: _Pixels = 0
+    csp: Annotated[dict[_Name, _Text], Meta(max_length=20)] = {}
+    """Empty unless the browser revealed it. A key of `_meta.ui.csp` stands for the view's own origins."""
+    declared: Annotated[list[_Name], Meta(max_length=4)] = []
+    """The keys under which the view declares an origin."""
+
+
 class BeaconReport(Struct, kw_only=True, omit_defaults=True, rename="camel"):
     """All that the beacon has seen since its page began to run. Anyone can send one, so all is bounded."""
 
@@ -67,6 +92,9 @@ class BeaconReport(Struct, kw_only=True, omit_defaults=True, rename="camel"):
     experiments: Annotated[list[Experiment], Meta(max_length=4)] = []
     settled: bool = False
     """The page has loaded and had time, so what has not happened yet counts as missing."""
+
+    host: HostReading | None = None
+    """Unlike the rest, it is sent only when it has changed, as it is large."""
 
     asked: bool = False
     invalid_params: Annotated[list[_Param], Meta(max_length=3)] = []

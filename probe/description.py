@@ -16,7 +16,6 @@ from ..core.sharing import (
     shared_view_uri,
     withheld,
 )
-from ..diagnosis.hosts.profiles import Host
 from ..parsers.replies import FLAT_LINK, OPENAI_LINK, Json, characters, declared_links, section
 from .target import Target
 from .views import View
@@ -85,15 +84,15 @@ def describe_tools(tools: list[Json]) -> Description:
     }
 
 
-def describe_views(views: list[View], host: Host) -> Description:
+def describe_views(views: list[View]) -> Description:
     """Describe the views. This parses their scripts, which takes a while."""
     common, own = {}, {}
     for view in views:
-        uri, facts, ui = _safe(view.uri, shared_view_uri), view.facts, host.ui_of(view.facts)
+        uri, facts, ui = _safe(view.uri, shared_view_uri), view.facts, view.facts.ui
         common[uri] = {
             "mimeType": _safe(facts.mime_type, shared_mime_type),
             "sent as": facts.content,
-            "in resources/list": _flag(facts.listed_ui is not None),
+            "in resources/list": _flag(facts.is_listed),
             "domain": _safe(ui.get("domain"), shared_domain),
             "csp": _origins(view),
             "permissions": _known(section(ui, "permissions"), _PERMISSIONS),

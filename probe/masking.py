@@ -38,6 +38,10 @@ class Masks:
         self._environment = {value: f"<env {name}>" for name, value in target.env.items()}
         self._contents: dict[str, str] = {}
 
+    def add_headers(self, headers: dict[str, str]) -> None:
+        """Note headers that came after the start, such as a refreshed token."""
+        self._credentials |= dict(_header_values(headers))
+
     def add_arguments(self, arguments: dict[str, Any]) -> None:
         """Note the arguments of a call."""
         self._contents |= dict.fromkeys(islice(leaves(arguments), _VALUES_KEPT), "<tool argument>")

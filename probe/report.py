@@ -14,7 +14,6 @@ from ..core.snapshot import Snapshot
 from ..core.stages import Stage, State, ladder
 from ..core.text import shorten
 from ..diagnosis.facts import ServerFacts, WireFault
-from ..diagnosis.hosts.profiles import host_named
 from ..diagnosis.judge import Subject, judge
 from .masking import Masks
 from .render.rendering import Rendering
@@ -44,6 +43,8 @@ class Report(Struct, kw_only=True):
     checks: list[CheckResult]
     renderings: list[Rendering] = []
     tools_with_views: list[str] = []
+    can_render: bool = False
+    """The browser can imitate its host."""
     tool_error: str | None = None
     """What the failed calls said. It is the tools' own text: show it, never store it."""
 
@@ -63,7 +64,7 @@ class ReportBuilder:
 
     def __init__(self, request: ProbeRequest, on_check: Callable[[CheckResult], None] | None = None) -> None:
         self.request = request
-        self.host = host_named(request.host)
+        self.host = request.host
         self.masks = Masks(request)
         self.began = time.monotonic()
         target = request.target
@@ -73,6 +74,8 @@ class ReportBuilder:
             connector_url=request.connector_url,
             is_configured=bool(target.name),
             started_as_claude=bool(target.folder),
+            timeout=request.timeout,
+            is_for_the_widget=request.render,
             sent_headers=bool(target.headers),
             expected_tools=[check.tool for check in request.checks],
         )
@@ -132,6 +135,11 @@ class ReportBuilder:
         if self._on_check:
             self._on_check(result)
 
+    def tell(self, name: str, news: str) -> None:
+        """Show progress that is no part of the report."""
+        if self._on_check:
+            self._on_check(CheckResult(name, "unknown", news))
+
     def report(self) -> Report:
         """Put together all that was gathered."""
         findings = first_broken_first([*self.request.target.config_findings, *self.judge()])
@@ -155,6 +163,7 @@ class ReportBuilder:
             checks=self._checks,
             renderings=[self._masked_rendering(each) for each in self.renderings],
             tools_with_views=[self._our_words(name) for name in self.tools_with_views],
+            can_render=bool(self.host.sandbox),
             tool_error=self._on_screen("\n".join(self.tool_errors)) or None,
         )
 

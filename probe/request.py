@@ -5,15 +5,14 @@ from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from ..core.errors import RenderJournalError
 from ..diagnosis.hosts.domain import require_connector_url
-from ..diagnosis.hosts.profiles import host_named, hosts
+from ..diagnosis.hosts.profiles import Host, host_named, hosts
 from ..parsers.claude.signatures import Signatures
 from .target import Target
 
-DEFAULT_TIMEOUT = 20.0
 _WIDTHS = (200, 4000)
 
 
@@ -33,14 +32,14 @@ class ProbeRequest(Struct):
     """A server, the host to judge it for, and the calls to make."""
 
     target: Target
-    host: str = "claude"
+    host: Host = field(default_factory=lambda: host_named("claude"))
     connector_url: str | None = None
     """The URL as it is entered in Claude, to hash for `ui.domain`. It is never dialled."""
     checks: list[ToolCheck] = []
     render: bool = False
     screenshot: Path | None = None
     """Where the first view's picture goes. The others are written beside it."""
-    theme: Literal["light", "dark"] = "light"
+    theme: Literal["light", "dark"] | None = None
     width: int | None = None
     without_structured_content: bool = False
     """Strip `structuredContent` and `_meta` from results, as some builds of Claude Desktop do."""
@@ -52,8 +51,12 @@ class ProbeRequest(Struct):
     """Sign in with the person's browser first."""
     all_checks: bool = False
     """The checks are those of `config.yaml`."""
-    timeout: float = DEFAULT_TIMEOUT
-    """Seconds for each request, and for all the pages of a list together."""
+    client_id: str | None = None
+    """For a sign-in with a client that is registered already."""
+    timeout: float | None = None
+    """Seconds for each request, and for all the pages of a list. By default, the host's own limits."""
+    saved_views: dict[str, list[str]] = {}
+    """The URIs that saved probes saw linked, by the name that their server gave itself."""
     signatures: Signatures | None = None
 
     @property
@@ -64,7 +67,11 @@ class ProbeRequest(Struct):
     @property
     def is_local_in_claude(self) -> bool:
         """Whether Claude Desktop would start this command itself, rather than reach it as a connector."""
-        return host_named(self.host).desktop_launch and not (self.target.url or self.connector_url)
+        return self.host.desktop_launch and not (self.target.url or self.connector_url)
+
+    def seconds_for(self, method: str) -> float:
+        """Return how long to wait for the reply to a request."""
+        return self.timeout or self.host.seconds_for(method)
 
     def label_of(self, check: ToolCheck) -> str:
         """Return a check's tool, with the check's place in the list if that tool has several."""
@@ -76,18 +83,19 @@ class ProbeRequest(Struct):
     def validate(self) -> None:
         """Raise an error for a request that cannot be run."""
         self.target.validate()
-        host = host_named(self.host)
         if self.connector_url is not None:
             require_connector_url(self.connector_url)
         if self.login and not self.target.url:
             raise RenderJournalError("--login is for a URL", "A command reads its environment.")
+        if self.client_id and not self.login:
+            raise RenderJournalError("--client-id needs --login")
         if self.width is not None and not _WIDTHS[0] <= self.width <= _WIDTHS[1]:
             raise RenderJournalError(f"The width must be from {_WIDTHS[0]} to {_WIDTHS[1]} pixels")
-        if not 0 < self.timeout <= 3600:
+        if self.timeout is not None and not 0 < self.timeout <= 3600:
             raise RenderJournalError("The timeout must be above 0 and at most 3600 seconds")
-        if self.render and not host.sandbox:
-            imitated = " and ".join(each.id for each in hosts().values() if each.sandbox)
-            raise RenderJournalError(f"--render imitates only the hosts {imitated}, not {host.id}")
+        if self.render and not self.host.sandbox:
+            imitated = ", ".join(each.id for each in hosts().values() if each.sandbox)
+            raise RenderJournalError(f"--render imitates only the hosts {imitated}, not {self.host.id}")
         if self.screenshot and not self.render:
             raise RenderJournalError("A screenshot needs --render")
         if self.screenshot and (self.screenshot.is_dir() or not self.screenshot.parent.is_dir()):

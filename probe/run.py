@@ -28,7 +28,12 @@ async def probe(request: ProbeRequest, on_check: Callable[[CheckResult], None] |
     if request.target.url:
         from .server.login import signed_in
 
-        request = replace(request, target=await signed_in(request.target, login=request.login))
+        def tell(uri: str) -> None:
+            if on_check:
+                on_check(CheckResult("login", "unknown", "the client must have this redirect URI:", uri))
+
+        target = await signed_in(request.target, login=request.login, client_id=request.client_id, tell=tell)
+        request = replace(request, target=target)
     builder = ReportBuilder(request, on_check)
     scope = anyio.CancelScope()
     # asyncio's own cancellation breaks through the shields around clean-up, and anyio's does not.

@@ -11,17 +11,20 @@ from ..core.errors import RenderJournalError
 from ..core.events import Evidence
 from ..core.findings import failed_stages
 from ..core.text import counted, one_line
+from ..diagnosis.attempts import describe_host
 from ..diagnosis.facts import WireFault
-from ..diagnosis.hosts.domain import hashed_url
+from ..diagnosis.hosts.domain import expected_domain, hashed_url
+from ..diagnosis.hosts.profiles import host_named
+from ..diagnosis.hosts.seen import aspects, profile_for
 from ..parsers.replies import Json, is_visible_to, read_tool
 from .calls import ToolCaller, ViewRun
 from .description import describe_server, describe_tools, describe_views
+from .other_clients import check_other_era, check_second_copy, read_under_public_name
 from .report import ReportBuilder
-from .second_copy import check_second_copy
 from .server.connection import Connection
 from .server.endpoint import check_endpoint
 from .server.failures import CONNECT, RequestFailedError
-from .views import View, read_views
+from .views import View, check_old_views, read_views
 from .widgets import run_widgets
 
 if TYPE_CHECKING:
@@ -30,7 +33,9 @@ if TYPE_CHECKING:
 
 async def survey(builder: ReportBuilder, browser: "StartingBrowser | None", started: list[Process]) -> None:
     """Run every check that the request asks for. `started` holds the server, if it is running already."""
-    connection = Connection(builder, builder.request.timeout, started)
+    connection = Connection(builder, started)
+    if builder.host.measured:
+        _tell_what_was_measured(builder)
     config_findings = builder.request.target.config_findings
     if config_findings:
         builder.check("config", "read", config_findings)
@@ -49,6 +54,17 @@ async def survey(builder: ReportBuilder, browser: "StartingBrowser | None", star
         builder.check("stdout", "holds more than JSON-RPC", junk)
 
 
+def _tell_what_was_measured(builder: ReportBuilder) -> None:
+    host = builder.host
+    assumed = [name for name in aspects(host) if name not in host.measured]
+    source = profile_for(host.welcome.name) or host_named("spec")
+    builder.description |= {f"host, measured: {name}": value for name, value in host.measured.items()}
+    builder.description |= {f"host, from the profile: {name}": aspects(host)[name] for name in assumed}
+    builder.check("host", f"as the tap measured it: {describe_host(host.measured)}")
+    rest = ", ".join([*assumed, "the rules for servers and views"])
+    builder.check("profile", f"of {source.name}, for what was not measured: {rest}")
+
+
 async def _check_server(
     builder: ReportBuilder, connection: Connection, browser: "StartingBrowser | None", start_up: float
 ) -> None:
@@ -56,7 +72,9 @@ async def _check_server(
     links = _check_links(builder, connection, tools)
     views = await read_views(builder, connection, list(links.values()))
     runs = await _make_calls(builder, connection, tools, links, views)
-    pages = [view for view in views if not view.oversized]
+    await read_under_public_name(builder, views)
+    await check_old_views(builder, connection, list(links.values()))
+    pages = [view for view in views if view.gets_a_frame]
     if browser and not builder.request.checks:
         runs = [ViewRun(view) for view in pages]
     async with anyio.create_task_group() as tasks:
@@ -64,13 +82,17 @@ async def _check_server(
             tasks.start_soon(check_second_copy, builder, start_up)
         if builder.request.target.url:
             tasks.start_soon(check_endpoint, builder, connection)
+            if links and len(builder.host.eras) > 1:
+                tasks.start_soon(check_other_era, builder, connection, views, start_up)
         if views:
             # In a thread, so that the second server and the browser get going meanwhile.
-            builder.description |= await anyio.to_thread.run_sync(describe_views, views, builder.host)
+            builder.description |= await anyio.to_thread.run_sync(describe_views, views)
             _check_metadata(builder)
             _check_pages(builder, pages, runs if browser else [])
         if browser and runs:
             await run_widgets(builder, browser, connection, tools, runs)
+    if findings := builder.judge("sandbox"):
+        builder.check("sandbox", "restricts the page", findings)
     if findings := builder.add_faults(connection.take_faults()):
         builder.check("widget's replies", "", findings)
 
@@ -127,7 +149,7 @@ async def _make_calls(
     for check in builder.request.checks:
         view = by_uri.get(links.get(check.tool, ""))
         call = await ToolCaller(builder, connection, check, definitions[check.tool], view).call()
-        if view and can_be_shown and not view.oversized:
+        if view and can_be_shown and view.gets_a_frame:
             runs.append(ViewRun(view, call))
         elif builder.request.render:
             detail = f"{check.tool} has no view that a host would show"
@@ -137,14 +159,19 @@ async def _make_calls(
 
 def _check_metadata(builder: ReportBuilder) -> None:
     facts, host, findings = builder.facts, builder.host, builder.judge("domain")
-    if not any(host.ui_of(view).get("domain") for view in facts.pages):
+    declaring = [facts.public_views.get(view.uri) for view in facts.pages if view.ui.get("domain")]
+    if not declaring:
         builder.check("domain", "none declared, which is fine", passes="domain")
+    elif host.domain == "ignored":
+        builder.check("domain", f"{host.name} ignores it", passes="domain")
     elif host.domain == "unchecked":
         builder.check("domain", f"no rule is known for {host.name}", settled=False)
     elif host.domain == "origin":
         builder.check("domain", "declared", findings, passes="domain", settled=not findings)
     elif hashed_url(facts.connector_url, facts.dialled_url):
         builder.check("domain", "the hash of the connector's URL", findings, passes="domain")
+    elif all(public and public.domain == expected_domain(public.url) for public in declaring):
+        builder.check("domain", "the hash of whichever URL it is reached under", findings, passes="domain")
     else:
         detail = "the hash is unchecked: a loopback URL is not a connector's, so pass --connector-url"
         builder.check("domain", detail, findings, settled=False)
@@ -164,9 +191,7 @@ def _check_pages(builder: ReportBuilder, views: list[View], runs: list[ViewRun])
             (code.handshake.doubt for code in unrun if code.handshake.doubt), unrun[0].handshake.summary
         )
         if not all(map(host.needs_handshake, unrun)):
-            detail = f"{host.name} needs none from a page that uses window.openai or no messages"
-        elif not host.strict_handshake:
+            detail = f"{host.name} needs none from this page"
+        elif host.handshake != "strict":
             detail = f"{host.name} does not insist on it"
         builder.check(f"{whose}handshake", detail, builder.judge("handshake"), settled=False, optional=True)
-    if findings := builder.judge("sandbox"):
-        builder.check("sandbox", "restricts the page", findings)

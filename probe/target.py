@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import PureWindowsPath
 from urllib.parse import urlsplit
 
@@ -29,6 +29,8 @@ class Target(Struct, kw_only=True):
     command: list[str] = []
     env: dict[str, str] = {}
     headers: dict[str, str] = {}
+    refresh: Callable[[str], Awaitable[str | None]] | None = None
+    """Gives a new token for one that was refused, if the person has signed in."""
     path: str | None = None
     """The PATH that Claude would give the command."""
     folder: str | None = None

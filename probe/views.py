@@ -5,11 +5,14 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from ..core.events import Evidence
+from ..core.snapshot import own_name
 from ..core.text import counted
+from ..diagnosis.facts import WireFault
 from ..diagnosis.hosts.policy import Policy
-from ..diagnosis.hosts.profiles import is_view_uri
+from ..diagnosis.hosts.profiles import Host, is_view_uri
 from ..diagnosis.page_code import PageCode
-from ..parsers.replies import CHATGPT_MIME_TYPE, LARGEST_VIEW, Json, ViewFacts, read_view
+from ..parsers.replies import CHATGPT_MIME_TYPE, LARGEST_VIEW, READ, Json, ViewFacts, read_view, view_uri
 from .page.code import read_code
 from .report import ReportBuilder
 from .server.connection import Connection
@@ -24,7 +27,7 @@ class View:
 
     facts: ViewFacts
     html: bytes
-    policy: Policy
+    host: Host
 
     @property
     def uri(self) -> str:
@@ -34,6 +37,14 @@ class View:
     def oversized(self) -> bool:
         """Whether it is larger than Claude accepts. Such a page is neither parsed nor run."""
         return self.facts.size > LARGEST_VIEW
+
+    @property
+    def gets_a_frame(self) -> bool:
+        return not (self.oversized or (self.facts.holds_quot and self.host.breaks_on_quot))
+
+    @cached_property
+    def policy(self) -> Policy:
+        return Policy.of(self.facts, self.host)
 
     @cached_property
     def code(self) -> PageCode:
@@ -61,12 +72,32 @@ async def read_views(builder: ReportBuilder, connection: Connection, linked: lis
         view.url = facts.dialled_url
         facts.views.append(view)
         if view.is_page:
-            views.append(View(view, html, Policy.of(view, builder.host)))
+            views.append(View(view, html, builder.host))
     if uris:
         detail = f"{counted(len(views), 'view')} read, {sum(len(view.html) for view in views):,} bytes"
         findings = builder.judge("views") + builder.add_faults([*faults, *connection.take_faults()])
         builder.check("views", detail, findings, passes="view")
     return views
+
+
+async def check_old_views(builder: ReportBuilder, connection: Connection, linked: list[str]) -> None:
+    """Read the URIs that saved probes saw linked, which a host's cached tool list may still name."""
+    current = set(map(view_uri, linked))
+    saved = builder.request.saved_views.get(own_name(builder.description), [])
+    old = [uri for uri in saved if uri not in current][:_UNLINKED_VIEWS_READ]
+    faults = []
+    for uri in old:
+        try:
+            is_served = read_view(uri, await connection.read(uri), None)[0].is_page
+        except RequestFailedError as failure:
+            if failure.fault.is_fatal:
+                raise
+            is_served = False
+        if not is_served:
+            faults.append(WireFault("old-view-gone", READ, [Evidence.in_our_words("It cannot be read", uri)]))
+    if old:
+        detail = f"{len(old) - len(faults)} of {counted(len(old), 'earlier URI')} still served"
+        builder.check("old views", detail, builder.add_faults(faults))
 
 
 async def _listed_resources(builder: ReportBuilder, connection: Connection) -> list[Json]:

@@ -6,16 +6,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..core.errors import RenderJournalError, reason
-from ..core.events import CSP_VIOLATION, HOST_BANNER, Event
-from ..core.findings import causes
 from ..core.sharing import shared_origin, shared_view_uri
 from ..core.text import counted, one_line
 from ..diagnosis.judge import outcome_of
 from ..parsers.claude.signatures import Signatures
 from ..parsers.replies import Json
+from ..parsers.widget_console import known_messages
 from .calls import ViewRun
 from .render.bridge import Server
-from .render.rendering import DEFAULT_WIDTH, Rendering
+from .render.rendering import Rendering
 from .report import ReportBuilder
 from .server.connection import Connection
 
@@ -49,8 +48,12 @@ async def run_widgets(
 
 def _check(builder: ReportBuilder, widgets: list["WidgetRun"]) -> None:
     for widget in widgets:
-        widget.trace.known_messages = _known_messages(widget, builder.request.signatures or Signatures())
-        builder.facts.runs.append(widget.trace)
+        trace, console = widget.trace, (line.partition(": ")[2] for line in widget.listener.console)
+        exceptions, signatures = (each.text for each in trace.exceptions), builder.request.signatures
+        trace.known_messages = known_messages(
+            console, exceptions, trace.uri, "probe", signatures or Signatures()
+        )
+        builder.facts.runs.append(trace)
     judged = [builder.judge("runs", runs=[widget.trace]) for widget in widgets]
     outcomes = [outcome_of(widget.trace, findings) for widget, findings in zip(widgets, judged, strict=True)]
     builder.check("mount", f"{counted(len(widgets), 'view')} loaded in the browser", passes="mount")
@@ -79,32 +82,6 @@ def _label(widget: "WidgetRun", builder: ReportBuilder) -> str | None:
     return builder.request.label_of(widget.call.check) if widget.call else None
 
 
-def _known_messages(widget: "WidgetRun", signatures: Signatures) -> list[Event]:
-    """The console goes through the same signatures as Claude's logs, the person's own included."""
-    events = []
-    for line in dict.fromkeys(widget.listener.console):
-        text = line.partition(": ")[2]
-        found = signatures.match(text, "web")
-        if not found:
-            continue
-        signature, fields = found
-        # The browser reports blocked loads more exactly as events, and this host shows no banners.
-        is_known_better = signature.kind in (CSP_VIOLATION, HOST_BANNER) or signature.cause == "cors-blocked"
-        if signature.cause in causes() and not is_known_better:
-            event = Event(
-                text=one_line(text, 400),
-                shared="A console line",
-                file=widget.view.uri,
-                kind=signature.kind,
-                witness="probe",
-                cause=signature.cause,
-                severity=signature.severity,
-                fields=fields,
-            )
-            events.append(event)
-    return events
-
-
 def _rendering(widget: "WidgetRun", builder: ReportBuilder, number: int) -> Rendering:
     trace, screen, request = widget.trace, widget.screen, builder.request
     height = math.ceil(trace.frame.height or 0)
@@ -113,7 +90,7 @@ def _rendering(widget: "WidgetRun", builder: ReportBuilder, number: int) -> Rend
         png = screen.png_down_to(max(height, _LOWEST_SCREENSHOT))
         screenshot = _write_screenshot(png, request.screenshot, number)
     violations = (f"{each.directive} {shared_origin(each.url) or ''}".strip() for each in trace.violations)
-    was_shown = trace.handshake.finished and trace.frame.height is not None
+    was_shown = trace.was_admitted and trace.frame.height is not None
     return Rendering(
         uri=trace.uri,
         tool=widget.call.check.tool if widget.call else None,
@@ -123,7 +100,7 @@ def _rendering(widget: "WidgetRun", builder: ReportBuilder, number: int) -> Rend
         exceptions=list(dict.fromkeys(one_line(each.text, 400) for each in trace.exceptions)),
         text=screen.text if screen else "",
         console=list(widget.listener.console),
-        size=(request.width or DEFAULT_WIDTH, height) if was_shown else None,
+        size=(widget.host.width, height) if was_shown else None,
         screenshot=screenshot,
     )
 

@@ -1,7 +1,7 @@
 // The beacon runs first in a view. It watches the widget, and reports to the tap through the host's bridge.
 // views.py joins these lines into one, so end each statement with a semicolon and give comments their own lines.
 // The fields of a report are those of BeaconReport in parsers/tap_format.py.
-function beacon(page, look, experiment) {
+function beacon(page, look, measureHost, experiment) {
   "use strict";
   const host = window.parent;
   document.currentScript?.remove();
@@ -95,6 +95,7 @@ function beacon(page, look, experiment) {
     } else if (method === "ui/notifications/initialized") {
       step({ confirmed: true });
     } else if (method === "ui/notifications/size-changed" && typeof params?.height === "number") {
+      given.measureFrame(seen.reportedHeight !== undefined);
       seen.reportedHeight = count(params.height);
       checkSoon();
     } else if (id !== undefined && method !== "ping" && !seen.confirmed) {
@@ -128,6 +129,7 @@ function beacon(page, look, experiment) {
     } else if (isAnswerToInitialize(message)) {
       if (message.error && helper?.takeOverRejection(event)) return;
       step({ asked: true, answer: message.error ? "rejected" : "accepted" });
+      if (message.result) given.takeAnswer(message.result);
     }
   });
 
@@ -277,6 +279,7 @@ function beacon(page, look, experiment) {
     // Libraries try eval and fall back. One that does not fall back throws, which is reported.
     const isHarmless = event.disposition !== "enforce" || /^(wasm-)?eval$/.test(origin);
     if (!isHarmless) note(seen.violations, 8, [clip(event.effectiveDirective, 30), clip(origin, 100)]);
+    if (event.disposition === "enforce") given.takePolicy(event.originalPolicy);
   });
 
   const originOf = (address) => /\w+:\/\/[^/]*/.exec(address)?.[0];
@@ -318,6 +321,7 @@ function beacon(page, look, experiment) {
       observedRoot = document.documentElement;
       viewport.observe(observedRoot);
     }
+    given.measureFrame(seen.reportedHeight !== undefined);
     seen.width = count(innerWidth);
     seen.height = count(innerHeight);
     // A widget that posts to window.top cannot be overheard, so it may well have reported its size.
@@ -352,6 +356,7 @@ function beacon(page, look, experiment) {
     const { uri, hash: pageHash, experiments } = page;
     const origin = clip(originOf(document.baseURI) ?? "", 120);
     const report = { ...seen, page: token, origin, uri, pageHash, experiments, age: age(), settled: isSettled() };
+    if (stringify(given.reading) !== toldOfHost) report.host = given.reading;
     const bytes = () => new TextEncoder().encode(stringify(report));
     // The 2026 era copies the URI into a header, so the longest list gives way until the report fits.
     while (bytes().length > MAX_REPORT_BYTES) {
@@ -359,7 +364,10 @@ function beacon(page, look, experiment) {
       if (!lists.length) break;
       const [longest] = lists.sort((one, other) => report[other].length - report[one].length);
       report[longest] = report[longest].slice(0, -1);
+      // The next report has room for it.
+      if (report.host) lastNews = undefined;
     }
+    if (bytes().length > MAX_REPORT_BYTES) delete report.host;
     return btoa(String.fromCharCode(...bytes())).replace(/\+/g, "-").replace(/\//g, "_").replace(/=/g, "");
   }
 
@@ -369,6 +377,7 @@ function beacon(page, look, experiment) {
   ];
   let workingChannel;
   let lastNews;
+  let toldOfHost;
   let reports = 0;
   let isSending = false;
   // A host that refuses a request before the handshake may grant it afterwards.
@@ -378,9 +387,10 @@ function beacon(page, look, experiment) {
     isSending = true;
     reports++;
     for (const channel of workingChannel ? [workingChannel] : CHANNELS) {
+      const ofHost = stringify(given.reading);
       const { result } = await channel();
       if (stringify(result ?? "").includes("renderjournal: received")) {
-        workingChannel = channel;
+        [workingChannel, toldOfHost] = [channel, ofHost];
         isSending = false;
         return checkSoon();
       }
@@ -395,7 +405,7 @@ function beacon(page, look, experiment) {
     const isWaiting = seen.confirmed && !seen.resultHash && !seen.cancelled && isSettled();
     const waited = isWaiting ? Math.floor(Math.log2(Math.min(age(), LAST_POLL_MS) / SETTLED_MS)) : 0;
     const sizes = { width: seen.width > 0, height: seen.height > 0, reportedHeight: seen.reportedHeight === 0, contentHeight: seen.contentHeight > seen.height };
-    return stringify([{ ...seen, ...sizes, picture: { ...seen.picture, textLength: 0 } }, isSettled(), waited]);
+    return stringify([{ ...seen, ...sizes, picture: { ...seen.picture, textLength: 0 } }, given.reading, isSettled(), waited]);
   }
 
   const check = safely(() => {
@@ -427,6 +437,7 @@ function beacon(page, look, experiment) {
     later(poll, POLL_MS);
   }
 
+  const given = measureHost(page.declared);
   const helper = experiment?.({ host, seen, post, request, step, later });
   const eyes = look(listen);
   listen();

@@ -45,7 +45,7 @@ class Exchange:
         self.raw_headers: Headers = scope["headers"]
         self.headers = httpx2.Headers(self.raw_headers)
         self.body = b""
-        self.has_started = False
+        self.has_started = self.is_finished = False
         self._port: int = scope["server"][1]
         self._send = send
 
@@ -98,6 +98,7 @@ class Exchange:
 
     async def write(self, data: bytes, *, is_last: bool = False) -> None:
         """Send a part of the response's body."""
+        self.is_finished = is_last
         if data or is_last:
             await self._send({"type": "http.response.body", "body": data, "more_body": not is_last})
 

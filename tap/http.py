@@ -174,15 +174,20 @@ class HttpProxy:
         return None if self._paths.allows(exchange.method, exchange.path) else "path"
 
     async def _handle_until_disconnect(self, exchange: Exchange, receive: _Receive) -> None:
+        asked = _Asked(exchange)
+
         async def cancel_on_disconnect() -> None:
             await receive()
+            if asked.session and not exchange.is_finished:
+                for request_id in asked.ids:
+                    asked.session.hung_up(request_id)
             tasks.cancel_scope.cancel()
 
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(cancel_on_disconnect)
             try:
                 if self._upstream.is_endpoint(exchange.path) and PROBE_HEADER not in exchange.headers:
-                    await self._handle_endpoint(_Asked(exchange), tasks)
+                    await self._handle_endpoint(asked, tasks)
                 else:
                     await self._forward(exchange, None)
             finally:
@@ -199,7 +204,7 @@ class HttpProxy:
 
         exchange = asked.exchange
         if self._redirected and (first := self._redirected.pop(asked.key, None)):
-            asked = first
+            asked.session, asked.ids = first.session, first.ids
         elif asked.client in self._accepted or (asked.is_report and await self._vouch(asked)):
             reply = self._note(asked)
             if reply is not None:

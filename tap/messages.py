@@ -68,3 +68,8 @@ def server_name(result: Json) -> str | None:
     """Return what a server calls itself in this result, in either protocol era."""
     info = section(result, "serverInfo") or section(result, "_meta", META_PREFIX + "serverInfo")
     return short_text(info.get("name"))
+
+
+def is_modern(params: Json) -> bool:
+    """Tell whether a request is of the protocol's 2026 era, in which each one names its version."""
+    return META_PREFIX + "protocolVersion" in section(params, "_meta")

@@ -14,7 +14,7 @@ import msgspec
 from ..core.events import BEACON_TOOL, BEACON_URI
 from ..parsers.replies import CALL, READ, Json, section, short_text
 from ..parsers.tap_format import PATH_LEFT_OUT, Beacon, BeaconReport
-from .messages import META_PREFIX
+from .messages import is_modern
 
 LONGEST_REPORT: Final = 2048
 REPORTS_A_MINUTE: Final = 300
@@ -45,7 +45,7 @@ def receipt(method: str, params: Json) -> Json:
     if method == READ:
         uri = params["uri"][: 2 * LONGEST_REPORT]
         result = {"contents": [{"uri": uri, "mimeType": "text/plain", "text": RECEIPT}]}
-    if META_PREFIX + "protocolVersion" in section(params, "_meta"):
+    if is_modern(params):
         result["resultType"] = "complete"
         if method == READ:
             result |= {"ttlMs": 0, "cacheScope": "private"}

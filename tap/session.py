@@ -34,6 +34,7 @@ class _Pending(NamedTuple):
     questions: Questions
     whole_uri: str
     is_first_page: bool
+    is_modern: bool
 
 
 class TapSession:
@@ -88,6 +89,12 @@ class TapSession:
         """Note that a request got an HTTP error in place of a reply."""
         self._note_reply({"id": request_id, "error": {}}, 0, status)
 
+    def hung_up(self, request_id: str | int) -> None:
+        """Note that the host closed a request's stream. Only in the 2026 era does that cancel it."""
+        pending = self._pending.get(request_id)
+        if pending and pending.is_modern:
+            self._note_cancel(request_id)
+
     # ---- From the host
 
     def _note_request(
@@ -111,7 +118,8 @@ class TapSession:
             line.view = linked_view(line.listing or {})
             line.view_was_read = line.view in peer.views_read
         whole_uri = params["uri"] if line.uri else ""
-        pending = _Pending(line, Questions(self._tap, route, params), whole_uri, not params.get("cursor"))
+        questions = Questions(self._tap, route, params)
+        pending = _Pending(line, questions, whole_uri, not params.get("cursor"), messages.is_modern(params))
         remember(self._pending, request_id, pending)
         self._recorder.add(line)
 

@@ -14,6 +14,7 @@ from ..core.events import BEACON_TOOL, BEACON_URI
 from ..diagnosis import LOOK_SCRIPT
 from ..parsers.replies import (
     APP_MIME_TYPE,
+    CSP_KEYS,
     LARGEST_VIEW,
     Json,
     ViewFacts,
@@ -65,7 +66,7 @@ def prepare_view(result: Json, uri: str, entry: Json | None, settings: Settings)
     view, _ = read_view(view_uri(uri) or "", result, entry)
     for item, html in pages:
         page = _source(_HERE / "control.html").encode() if "control" in settings.experiments else html
-        with_beacon = _with_beacon(page, uri, page_hash(html), settings) if settings.beacon else page
+        with_beacon = _with_beacon(page, uri, page_hash(html), view, settings) if settings.beacon else page
         view.has_beacon = view.has_beacon or with_beacon != page
         if with_beacon != html:
             _set_html(item, with_beacon)
@@ -93,18 +94,23 @@ def _is_page(item: Json, html: bytes) -> bool:
     return "html" in mime_type or ("xml" not in mime_type and bool(_STARTS_WITH_TAG.match(html)))
 
 
-def _with_beacon(html: bytes, uri: str, own_hash: str, settings: Settings) -> bytes:
-    helps = "handshake" in settings.experiments
+def _with_beacon(html: bytes, uri: str, own_hash: str, view: ViewFacts, settings: Settings) -> bytes:
+    helps, csp = "handshake" in settings.experiments, section(_bounded(view).ui, "csp")
     page = {
         "uri": uri if len(uri) <= _LONGEST_URI else "",
         "hash": own_hash,
         "experiments": settings.experiments,
         "expires": int(time.time() + (EXPERIMENT_SECONDS if helps else BEACON_SECONDS)) * 1000,
         "expected": [_CONTROL_SAYS] if "control" in settings.experiments else [],
+        "declared": {key: csp[key] for key in CSP_KEYS if isinstance(csp.get(key), list) and csp[key]},
         "reportUri": BEACON_URI,
         "reportTool": BEACON_TOOL,
     }
-    arguments = [json.dumps(page).replace("<", r"\u003c"), _one_line(LOOK_SCRIPT)]
+    arguments = [
+        json.dumps(page).replace("<", r"\u003c"),
+        _one_line(LOOK_SCRIPT),
+        _one_line(_HERE / "host.js"),
+    ]
     if helps:
         arguments.append(_one_line(_HERE / "handshake.js"))
     script = f"<script>({_one_line(_HERE / 'beacon.js')})({', '.join(arguments)})</script>".encode()
@@ -116,9 +122,9 @@ def _with_beacon(html: bytes, uri: str, own_hash: str, settings: Settings) -> by
 
 
 def _bounded(view: ViewFacts) -> ViewFacts:
-    stored = encode([view.ui, view.listed_ui, view.stray_csp]).decode()
+    stored = encode([view.ui, view.stray_csp]).decode()
     if len(stored) > _LARGEST_UI_META or "\\ud" in stored:
-        return replace(view, ui={"domain": short_text(view.ui.get("domain"))}, listed_ui=None, stray_csp={})
+        return replace(view, ui={"domain": short_text(view.ui.get("domain"))}, stray_csp={})
     return view
 
 

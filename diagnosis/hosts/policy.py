@@ -2,28 +2,31 @@
 
 import re
 from contextlib import suppress
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import unquote, urlsplit
 
 from ...core.sharing import shared_origin
 from ...parsers.replies import CSP_KEYS, ViewFacts, section
+from .csp import Load, is_loopback
 from .profiles import Host
+
+Drop = Literal["key", "no-tls", "no-scheme"]
+"""The host ignores that key of `_meta.ui.csp`, or an origin that is written so."""
 
 _OPENAI_PATHS = {
     "connectDomains": "_meta.openai/widgetCSP.connect_domains",
     "resourceDomains": "_meta.openai/widgetCSP.resource_domains",
     "frameDomains": "_meta.openai/widgetCSP.frame_domains",
 }
-# For each sort of load: its directive, what that always allows, and the key that adds to it.
 _DIRECTIVES = {
-    "script": ("script-src", ("'self'", "'unsafe-inline'"), "resourceDomains"),
-    "style": ("style-src", ("'self'", "'unsafe-inline'"), "resourceDomains"),
-    "image": ("img-src", ("'self'", "data:"), "resourceDomains"),
-    "media": ("media-src", ("'self'", "data:"), "resourceDomains"),
-    "font": ("font-src", ("'self'",), "resourceDomains"),
-    "connect": ("connect-src", (), "connectDomains"),
-    "frame": ("frame-src", (), "frameDomains"),
-    "base": ("base-uri", ("'self'",), "baseUriDomains"),
+    "script": "script-src",
+    "style": "style-src",
+    "image": "img-src",
+    "media": "media-src",
+    "font": "font-src",
+    "connect": "connect-src",
+    "frame": "frame-src",
+    "base": "base-uri",
 }
 _SOURCE = re.compile(
     r"(?P<bare>[a-z][a-z0-9+.-]*):"
@@ -49,7 +52,7 @@ class Policy:
     @classmethod
     def of(cls, view: ViewFacts, host: Host) -> "Policy":
         """Return the policy that `host` gives a view."""
-        csp = section(host.ui_of(view), "csp")
+        csp = section(view.ui, "csp")
         if host.openai_bridge and not csp:
             csp = {key: view.stray_csp.get(path) for key, path in _OPENAI_PATHS.items()}
         return cls(csp, host)
@@ -63,21 +66,42 @@ class Policy:
     @property
     def header(self) -> str:
         """The value of the Content-Security-Policy header."""
-        parts = (f"{name} {' '.join(self._sources(sort))}" for sort, (name, _, _) in _DIRECTIVES.items())
-        return "; ".join(("default-src 'none'", *parts))
+        return "; ".join(f"{name} {' '.join(self._sources(name))}" for name in self._host.csp)
 
     def allows(self, sort: str, url: str) -> bool:
         """Tell whether the view may load an absolute URL as a script, an image or another sort."""
-        sources = self._sources(sort) if sort in _DIRECTIVES else []
+        sources = self._sources(_DIRECTIVES[sort]) if sort in _DIRECTIVES else []
         return any(_matches(source, url) for source in sources)
+
+    def why_dropped(self, load: Load) -> Drop | None:
+        """Say why the host blocks a load although the view declares it, if its profile knows."""
+        key = load.blocked.key
+        sources = [source for source in self.declared.get(key, ()) if _matches(source, load.url)]
+        if not sources or self.allows(load.sort, load.url):
+            return None
+        if key not in self._host.csp.get(_DIRECTIVES.get(load.sort, ""), ""):
+            return "key"
+        return "no-tls" if "://" in sources[0] else "no-scheme"
 
     def declares(self, key: str, source: str) -> bool:
         """Tell whether the view's own declaration under `key` covers `source`."""
         return any(own == source or _matches(own, source) for own in self.declared.get(key, ()))
 
-    def _sources(self, sort: str) -> list[str]:
-        _, always, key = _DIRECTIVES[sort]
-        return [*always, *self._host.extra_sources.get(sort, ()), *self.declared.get(key, ())] or ["'none'"]
+    def _sources(self, directive: str) -> list[str]:
+        words = self._host.csp.get(directive, self._host.csp.get("default-src", "*")).split()
+        sources = [word for word in words if word not in CSP_KEYS]
+        sources += (each for key in words for each in self.declared.get(key, ()) if self._is_honoured(each))
+        return sources or ["'none'"]
+
+    def _is_honoured(self, source: str) -> bool:
+        """Claude Desktop has been seen to reach loopback, which has a cause of its own."""
+        is_secure = source.lower().startswith(("https:", "wss:", "data:", "blob:"))
+        return is_secure or not self._host.secure_origins_only or is_loopback(source)
+
+
+def is_source(word: str) -> bool:
+    """Tell whether a word is a scheme or an origin that a policy can hold."""
+    return bool(_SOURCE.fullmatch(word))
 
 
 def _sources_in(entry: object) -> list[str]:

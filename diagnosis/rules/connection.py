@@ -18,7 +18,7 @@ _CAUSES: Final[dict[How, tuple[str, ...]]] = {
     "unauthorised": ("auth-required",),
     "forbidden": ("auth-required", "forbidden"),
     "exited": ("server-crashed",),
-    "timed-out": ("server-timeout", "in-probe"),
+    "timed-out": ("server-timeout",),
     "oversized": (_UNUSABLE,),
     "error-reply": (_UNUSABLE,),
     "invalid": (_UNUSABLE,),
@@ -31,6 +31,10 @@ _CAUSES: Final[dict[How, tuple[str, ...]]] = {
     "unknown-session-400": ("session-expiry-status",),
     "second-copy-exited": ("second-copy-failed", "exits"),
     "exited-on-discover": ("second-copy-failed", "discover"),
+    "refused-ping": (_UNUSABLE, "refuses-ping"),
+    "era-fails": ("protocol-era-fails",),
+    "era-refused": ("protocol-era-fails", "refuses-initialize"),
+    "old-view-gone": ("view-uri-dropped",),
 }
 """The cause and the variant for each way to fail."""
 _EXACTER: Final[dict[tuple[How, str], str]] = {
@@ -50,11 +54,14 @@ def wire_faults(facts: ServerFacts, host: Host) -> Iterator[Finding]:
     for fault in facts.faults:
         cause, *variants = _CAUSES[fault.how]
         cause = _EXACTER.get((fault.how, fault.method), cause)
-        circumstance = _circumstance(cause, fault, facts)
-        yield make_finding(cause, fault.evidence, circumstance, *variants, tool=fault.tool)
+        limit = host.seconds_for(fault.method)
+        variants.insert(0, _circumstance(cause, fault, facts, limit))
+        yield make_finding(cause, fault.evidence, *variants, tool=fault.tool, host=host.name, seconds=limit)
 
 
-def _circumstance(cause: str, fault: WireFault, facts: ServerFacts) -> str:
+def _circumstance(cause: str, fault: WireFault, facts: ServerFacts, limit: int) -> str:
+    if fault.how == "timed-out":
+        return "own-limit" if facts.timeout and facts.timeout < limit else "hosts-limit"
     if cause == "call-failed":
         return "in-probe"
     if cause == "auth-required" and facts.sent_headers:
@@ -75,4 +82,5 @@ def transport(facts: ServerFacts, host: Host) -> Iterator[Finding]:
     for cause in host.notes:
         yield make_finding(cause, said(f"The host is {host.name}", facts.address))
     if not (facts.dialled_url or facts.connector_url or host.starts_commands):
-        yield make_finding("transport-unsupported", said("It speaks stdio", facts.address))
+        weight = "widget-only" if facts.is_for_the_widget else ""
+        yield make_finding("transport-unsupported", said("It speaks stdio", facts.address), weight)

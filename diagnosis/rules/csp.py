@@ -46,7 +46,7 @@ def declarations(facts: ServerFacts, host: Host) -> Iterator[Finding]:
         linked, on_tool = facts.view_of(tool, host), section(tool, "_meta", "ui")
         if not linked:
             continue
-        policy, granted = Policy.of(linked, host), section(host.ui_of(linked), "permissions")
+        policy, granted = Policy.of(linked, host), section(linked.ui, "permissions")
         lost = {
             "csp": any(_undeclared(policy, *each) for each in section(on_tool, "csp").items()),
             "permissions": section(on_tool, "permissions").keys() - granted.keys(),
@@ -65,7 +65,8 @@ def blocked_loads(
     names = [re.sub(r"^\w+://|\*|/.*", "", origin) for each in ignored for origin in each.origins]
     if view and all(any(name in item.text for name in names) for item in evidence):
         return _misspelt(evidence, view, host, "note" if "unexercised" in variants else severity)
-    fix, values = declaration_for([load.blocked for load in loads], ignores_base=bool(host.base_uri_caveat))
+    ignores_base = "baseUriDomains" not in host.csp.get("base-uri", "")
+    fix, values = declaration_for([load.blocked for load in loads], ignores_base=ignores_base)
     values["severity"] = severity
     return make_finding("csp-blocked", evidence, fix, *variants, **values)
 

@@ -7,16 +7,19 @@ from ...core.findings import Finding
 from ...core.sharing import shared_connector_url, shared_domain
 from ...parsers.replies import ViewFacts
 from ..facts import ServerFacts
+from ..hosts.csp import origin_of
 from ..hosts.domain import check_domain, expected_domain, hashed_url, is_well_formed, shared_url
 from ..hosts.profiles import Host
+from ..names import is_claude
 from .finding import make_finding, quoted
 
 
 def domains(facts: ServerFacts, host: Host) -> Iterator[Finding]:
     """Judge each declared domain. Declaring none is fine."""
     for view in facts.pages:
-        declared = host.ui_of(view).get("domain")
-        if declared and host.domain != "unchecked":
+        public = facts.public_views.get(view.uri)
+        declared = public.domain if public else view.ui.get("domain")
+        if declared and host.domain in ("hash", "origin"):
             yield from _domain(view, str(declared), facts, host)
 
 
@@ -26,6 +29,9 @@ def _domain(view: ViewFacts, declared: str, facts: ServerFacts, host: Host) -> I
     if host.domain == "origin":
         if not re.fullmatch(r"https://[^\s/?#]+/?", declared):
             yield make_finding("domain-format", evidence, "not-an-origin", host=host.name)
+        return
+    if declared == origin_of(view.url or "") and facts.client_name and not is_claude(facts.client_name):
+        yield make_finding("domain-format", evidence, "for-this-client")
         return
     url = hashed_url(facts.connector_url, view.url)
     if not url:

@@ -15,16 +15,16 @@ def handshake_in_code(facts: ServerFacts, host: Host) -> Iterator[Finding]:
     """Judge the views that no browser runs, as leniently as the host treats them."""
     for uri, code in facts.code.items():
         if uri not in facts.views_to_run and host.needs_handshake(code):
-            yield from _flaws(code, "" if host.strict_handshake else "lenient-host", host).values()
+            yield from _flaws(code, host).values()
 
 
-def _flaws(code: PageCode, weight: str, host: Host) -> dict[HandshakeFlaw, Finding]:
+def _flaws(code: PageCode, host: Host) -> dict[HandshakeFlaw, Finding]:
     return {
         flaw: make_finding(
             f"handshake-{flaw}",
             [evidence],
             "chatgpt-bridge" if flaw == "missing" and code.uses_openai else "",
-            weight,
+            "lenient-host" if _is_tolerated(flaw, host) else "",
             detail=_what_params_lack(code.handshake) if flaw == "invalid" else "",
             host=host.name,
         )
@@ -32,22 +32,29 @@ def _flaws(code: PageCode, weight: str, host: Host) -> dict[HandshakeFlaw, Findi
     }
 
 
+def _is_tolerated(flaw: HandshakeFlaw, host: Host) -> bool:
+    return host.handshake == "lenient" or (host.handshake == "optional" and flaw != "incomplete")
+
+
 def handshake(trace: WidgetTrace, host: Host) -> Iterator[Finding]:
     """Judge a run. The code gives a fault's line, and shows what a script that died never reached."""
-    in_code = {} if trace.handshake.finished else _flaws(trace.code, "", host)
+    in_code = {} if trace.was_admitted else _flaws(trace.code, host)
     by_cause = {finding.cause: finding for finding in in_code.values()}
-    for finding in _in_run(trace):
+    for finding in _in_run(trace, host):
         is_explained = finding.follows and trace.exceptions
         yield finding if is_explained else by_cause.pop(finding.cause, finding)
     if not trace.handshake.started:
         yield from by_cause.values()
 
 
-def _in_run(trace: WidgetTrace) -> Iterator[Finding]:
+def _in_run(trace: WidgetTrace, host: Host) -> Iterator[Finding]:
     seen, silence_counts = trace.handshake, trace.settled and not trace.was_stopped
 
     def found(flaw: HandshakeFlaw, text: str, *variants: str, detail: str = "") -> Finding:
-        return make_finding(f"handshake-{flaw}", said(text, trace.uri), *variants, detail=detail)
+        weight = "went-on" if trace.got_result and not seen.finished else ""
+        weight = "lenient-host" if _is_tolerated(flaw, host) else weight
+        evidence = said(text, trace.uri)
+        return make_finding(f"handshake-{flaw}", evidence, *variants, weight, detail=detail, host=host.name)
 
     if seen.started is False:
         if seen.finished:

@@ -29,11 +29,15 @@ def links(facts: ServerFacts, host: Host) -> Iterator[Finding]:
     if facts.tools is None:
         return
     linked = {tool["name"]: tool for tool in facts.tools if host.declared_link(tool) is not None}
+    tolerated = "tolerated" if facts.host_mounted else ""
+    for name in (tool["name"] for tool in facts.tools if tool.get("isUiMalformed")):
+        evidence = said(f"The _meta.ui of {name} is not an object", LIST_TOOLS)
+        yield make_finding("server-reply-invalid", evidence, "ui-malformed", tolerated, tool=name)
     for name, tool in linked.items():
         if not is_view_uri(uri := host.declared_link(tool)):
             evidence = quoted(f"{name} links", uri, shared_view_uri(str(uri)), LIST_TOOLS)
             variant = "template" if str(uri).startswith("ui://") else ""
-            yield make_finding("view-uri-invalid", evidence, variant, tool=name)
+            yield make_finding("view-uri-invalid", evidence, variant, tolerated, tool=name)
     unlinked = [tool for tool in facts.tools if tool["name"] not in linked]
     missing = list(_missing_links(unlinked, list(linked), facts, host))
     yield from missing
@@ -45,7 +49,10 @@ def links(facts: ServerFacts, host: Host) -> Iterator[Finding]:
         if facts.listed_views:
             yield _missing(said(text, LIST_TOOLS), tool_name, facts, "listed", uri=facts.listed_views[0])
         else:
-            yield _missing(said(text, LIST_TOOLS), tool_name, facts)
+            # Only the probe asks for the list of resources.
+            yield _missing(
+                said(text, LIST_TOOLS), tool_name, facts, "no-view" if facts.witness == "probe" else ""
+            )
     elif linked and not any(is_visible_to(tool, "model") for tool in linked.values()):
         hidden = [said(f'The visibility of {name} lacks "model"', LIST_TOOLS)[0] for name in linked]
         yield make_finding("view-link-missing", hidden, "only-app-tools", tool=next(iter(linked)))
@@ -93,6 +100,7 @@ def _missing(
             variant, uri = "embedded", result.embedded_view
     link = json.dumps(shared_view_uri(str(uri)) or "ui://my-app/view")
     client = "plain-client" if facts.client_supports_apps is False else ""
+    weight = "tolerated" if facts.host_mounted else weight
     return make_finding("view-link-missing", evidence, variant, weight, client, tool=tool, uri=link, **values)
 
 

@@ -4,6 +4,7 @@ import re
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Final
 
 from ...core.events import Evidence
 from ...core.findings import Finding, Severity
@@ -11,13 +12,23 @@ from ...core.sharing import shared_method, shared_name, shared_origin, shared_vi
 from ...core.text import one_line
 from ...parsers.replies import CALL, ViewFacts
 from ..facts import ServerFacts
-from ..hosts.csp import SANDBOX, Load, load_kind, origin_of
+from ..hosts.csp import SANDBOX, Load, is_loopback, load_kind, origin_of
 from ..hosts.policy import Policy
 from ..hosts.profiles import Host
 from ..page_code import PageCode
 from ..trace import CODE_AND_DATA, FailedRequest, RequestOutcome, WidgetTrace
 from .csp import blocked_loads, describe_blocked, load_evidence, severity_of
 from .finding import make_finding
+
+_CAUSE_OF_GROUP: Final = {
+    "relative": ("asset-unreachable", ""),
+    "no-tls": ("asset-unreachable", "no-tls"),
+    "local": ("local-url", ""),
+    "frame": ("frame-domain-refused", "declared"),
+    "base": ("csp-blocked", "base-ignored"),
+    "key": ("csp-blocked", "declared"),
+}
+"""Any other group is a variant of `csp-blocked`."""
 
 # ---- By reading the HTML
 
@@ -38,24 +49,49 @@ def unexercised_loads(trace: WidgetTrace, host: Host, findings: Sequence[Finding
 
 def _written_loads(view: ViewFacts, code: PageCode, host: Host, weight: str = "") -> Iterator[Finding]:
     policy = Policy.of(view, host)
-    relative = [load for load in code.loads if load.url.startswith(SANDBOX) and load.sort != "base"]
-    absolute = (load for load in code.loads if not load.url.startswith(SANDBOX))
-    blocked = [load for load in absolute if not policy.allows(load.sort, load.url)]
-    if remote := [load for load in blocked if not load.is_embedded]:
-        yield blocked_loads(remote, view, host, severity_of(load.sort for load in remote), weight)
-    if embedded := [load for load in blocked if load.is_embedded]:
-        yield _embedded(embedded, severity_of(load.sort for load in embedded), host.exact_csp, weight)
+    groups: defaultdict[str, list[Load]] = defaultdict(list)
+    for load in code.loads:
+        if load.url.startswith(SANDBOX):
+            groups["relative" if load.sort != "base" else "allowed"].append(load)
+        elif not policy.allows(load.sort, load.url):
+            groups[_why_blocked(load, policy)].append(load)
+    relative = groups["relative"]
     if certain := [load for load in relative if load.is_certain]:
-        severity = severity_of(load.sort for load in certain)
-        yield make_finding("asset-unreachable", load_evidence(certain), weight, severity=severity)
-    elif relative:
+        groups["relative"] = certain
+    elif groups.pop("relative"):
         yield make_finding("asset-unreachable", load_evidence(relative), "in-style-sheet", weight)
+    for group, loads in groups.items():
+        if group not in ("allowed", "local", "no-tls"):  # the last two are judged with the sandbox
+            yield _blocked(group, loads, view, host, severity_of(load.sort for load in loads), weight)
 
 
-def _embedded(loads: list[Load], severity: Severity, is_exact: bool, weight: str = "") -> Finding:
-    variants = ("embedded", "" if is_exact else "policy-unsure", weight)
-    detail = describe_blocked(load.blocked for load in loads)
-    return make_finding("csp-blocked", load_evidence(loads), *variants, severity=severity, detail=detail)
+def _why_blocked(load: Load, policy: Policy) -> str:
+    if load.is_embedded:
+        return "embedded"
+    if is_loopback(load.url):
+        return "local"
+    dropped = policy.why_dropped(load)
+    return load.sort if dropped == "key" and load.sort in ("frame", "base") else dropped or "undeclared"
+
+
+def _blocked(
+    group: str, loads: list[Load], view: ViewFacts | None, host: Host, severity: Severity, weight: str = ""
+) -> Finding:
+    """The finding for loads that were blocked for one reason."""
+    if group == "undeclared":
+        return blocked_loads(loads, view, host, severity, weight)
+    cause, variant = _CAUSE_OF_GROUP.get(group, ("csp-blocked", group))
+    is_unsure = group == "embedded" and host.is_csp_assumed
+    return make_finding(
+        cause,
+        load_evidence(loads),
+        variant,
+        "policy-unsure" if is_unsure else "",
+        weight,
+        severity=severity,
+        detail=describe_blocked(load.blocked for load in loads) if cause == "csp-blocked" else "",
+        host=host.name,
+    )
 
 
 # ---- In a run
@@ -70,24 +106,13 @@ def violations(trace: WidgetTrace, host: Host) -> Iterator[Finding]:
         load = _load(trace, load_kind(directive), each.address, f"{directive} blocked")
         if origin_of(load.url) == trace.origin:
             groups["relative"].append(load)
-        elif load.is_embedded:
-            groups["embedded"].append(load)
-        elif load.url == "inline" or policy.allows(load.sort, load.url):
-            groups["own-policy" if load.url == "inline" or trace.witness == "probe" else "declared"].append(
-                load
-            )
+        elif load.url == "inline" or (policy.allows(load.sort, load.url) and not load.is_embedded):
+            is_own = load.url == "inline" or trace.witness == "probe"
+            groups["own-policy" if is_own else "declared"].append(load)
         else:
-            groups["undeclared"].append(load)
+            groups[_why_blocked(load, policy)].append(load)
     for group, loads in groups.items():
-        severity = severity_in_run(trace, {load.sort for load in loads})
-        if group == "undeclared":
-            yield blocked_loads(loads, trace.view, host, severity)
-        elif group == "embedded":
-            yield _embedded(loads, severity, trace.witness == "tap" or host.exact_csp)
-        elif group == "relative":
-            yield make_finding("asset-unreachable", load_evidence(loads), severity=severity)
-        else:
-            yield make_finding("csp-blocked", load_evidence(loads), group, severity=severity)
+        yield _blocked(group, loads, trace.view, host, severity_in_run(trace, {load.sort for load in loads}))
 
 
 def failed_loads(trace: WidgetTrace, host: Host) -> Iterator[Finding]:
@@ -99,6 +124,8 @@ def failed_loads(trace: WidgetTrace, host: Host) -> Iterator[Finding]:
             groups["asset-unreachable", ""].append(load)
         elif each.failure == "cors":
             groups["cors-blocked", ""].append(load)
+        elif each.failure == "network" and is_loopback(each.url) and trace.witness == "probe":
+            groups["local-url", ""].append(load)
         elif each.kind == "connect" and each.failure != "offline":
             groups["widget-request-failed", each.failure].append(load)
         else:
@@ -141,7 +168,7 @@ def severity_in_run(trace: WidgetTrace, sorts: set[str]) -> Severity:
         cannot_tell = trace.witness == "tap" and trace.picture.changed is None and not trace.exceptions
         survived = trace.shows_data or (trace.drew and not trace.exceptions) or cannot_tell
     else:
-        survived = bool(trace.handshake.finished or not trace.settled)
+        survived = trace.was_admitted or not trace.settled
     return "error" if sorts & CODE_AND_DATA and not survived else severity_of(sorts)
 
 

@@ -8,7 +8,7 @@ from ...core.events import CSP_VIOLATION, DOMAIN_FAILURE, Event, by_time, kind_o
 from ...core.findings import SEVERITIES, Finding, Severity, causes
 from ...core.sharing import shared_fields
 from ..attempts import Attempt
-from ..hosts.csp import Blocked
+from ..hosts.csp import Blocked, is_loopback
 from ..hosts.domain import check_domain, is_hashable, shared_url
 from .finding import make_finding
 
@@ -42,6 +42,8 @@ def explain(
         from .csp import declaration_for  # it brings the hosts and their policies, which few scans need
 
         exact, values = declaration_for(blocked, ignores_base=True)
+        if all(is_loopback(each.origin) for each in blocked) and "pages-own" not in variants:
+            cause, exact = "local-url", ""
     elif first.kind == DOMAIN_FAILURE:
         # In a console each line is a record, so the URL may stand in a neighbour.
         exact, of_domain = _expected_domain(cause, [*events, *(attempt.events if attempt else ())])

@@ -18,7 +18,7 @@ _CAUGHT_SHOWN = 3
 def picture(trace: WidgetTrace, host: Host) -> Iterator[Finding]:
     """Name the first reason why nothing from the call can be seen."""
     frame, seen = trace.frame, trace.picture
-    if not (trace.settled and trace.handshake.finished) or trace.is_spoilt or trace.is_cut_off:
+    if not (trace.settled and trace.was_admitted) or trace.is_spoilt or trace.is_cut_off:
         return
     if frame.in_view is False and not frame.is_collapsed:
         yield _symptom(trace, "frame-hidden", "The frame was never in view", "scrolled")

@@ -30,7 +30,9 @@ def exceptions(trace: WidgetTrace, host: Host) -> Iterator[Finding]:
         variant = "consequence"
     elif handshake.finished is False and not handshake.was_rejected:
         variant = "before-handshake"
-    yield make_finding("script-error", error_evidence(trace, thrown, "An uncaught exception"), variant)
+    hidden = "no-message" if all(each.text == "Script error." for each in thrown) else ""
+    evidence = error_evidence(trace, thrown, "An uncaught exception")
+    yield make_finding("script-error", evidence, variant, hidden)
 
 
 def console_errors(trace: WidgetTrace, host: Host) -> Iterator[Finding]:

@@ -15,7 +15,9 @@ def size(trace: WidgetTrace, host: Host) -> Iterator[Finding]:
         text = "After each resize, its content was taller than its frame again"
         yield make_finding("size-runaway", said(text, trace.uri))
         return
-    if not (trace.settled and trace.got_result and frame.height and frame.content_height):
+    if frame.is_fullscreen or not (
+        trace.settled and trace.got_result and frame.height and frame.content_height
+    ):
         return
     text = f"Its content is {frame.content_height:.0f} px tall, and its frame {frame.height:.0f} px"
     evidence = said(text, trace.uri)

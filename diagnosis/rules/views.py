@@ -18,6 +18,14 @@ def views(facts: ServerFacts, host: Host) -> Iterator[Finding]:
         if not view.is_page:
             yield make_finding("resource-read-failed", said(_why_no_page(view), view.uri), tolerated)
             continue
+        if view.has_twin and not host.takes_twin:
+            evidence = said("The reply has a second content item, for ChatGPT", view.uri)
+            yield make_finding("resource-read-failed", evidence, "twin", tolerated, host=host.name)
+        if view.is_ui_malformed:
+            evidence = said("Its _meta.ui is not an object", view.uri)
+            yield make_finding("resource-read-failed", evidence, "ui-malformed", tolerated)
+        if view.holds_quot and host.breaks_on_quot:
+            yield make_finding("view-load-failed", said("It holds &quot;", view.uri), "quot", host=host.name)
         if host.mime_types and view.mime_type not in host.mime_types:
             evidence = said("The item has no mimeType", view.uri)
             if view.mime_type:

@@ -32,6 +32,7 @@ class PageRun(Struct, eq=False):
     report: lines.BeaconReport
     began: float
     comparison: lines.Comparison | None = None
+    host: lines.HostReading | None = None
 
     @property
     def earliest(self) -> float:
@@ -175,6 +176,7 @@ class Recording:
                 page = pages.setdefault(report.page, PageRun([], report, event.seconds - report.age / 1000))
                 page.events.append(event)
                 page.report = max(report, page.report, key=lambda each: each.age)
+                page.host = report.host or page.host
         for _, comparison in self.of_type(lines.Comparison):
             if comparison.page in pages:
                 pages[comparison.page].comparison = comparison

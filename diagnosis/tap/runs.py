@@ -6,7 +6,7 @@ from msgspec.structs import asdict
 
 from ...parsers.replies import CALL, ViewFacts
 from ...parsers.tap import TapEvent
-from ...parsers.tap_format import PATH_LEFT_OUT, BeaconReport, Refusal
+from ...parsers.tap_format import PATH_LEFT_OUT, Beacon, BeaconReport, Refusal
 from ..hosts.csp import SANDBOX, LoadKind
 from ..trace import (
     Delivery,
@@ -54,6 +54,7 @@ def trace_of(
         delivery=_delivery(page, call) if call else None,
         stale=_staleness(page),
         exceptions=[ScriptError(text, line, after_refusal=was_rejected) for text, line in report.errors],
+        known_messages=next(each.known_messages for each in page.events if _is_of(each, report)),
         violations=[Violation(directive, url) for directive, url in report.violations],
         failed_loads=[
             FailedLoad(_LOAD_KINDS.get(tag, "media"), _absolute(url, origin), "network")
@@ -69,6 +70,10 @@ def trace_of(
         frame=_frame(report),
         picture=Picture(**asdict(reading), is_blank=not report.has_content) if reading else None,
     )
+
+
+def _is_of(event: TapEvent, report: BeaconReport) -> bool:
+    return isinstance(event.recorded, Beacon) and event.recorded.report is report
 
 
 def refusal_facts(refused: Sequence[tuple[TapEvent, Refusal]]) -> list[TapRefusal]:

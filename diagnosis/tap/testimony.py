@@ -15,6 +15,7 @@ from ...parsers.tap import TapEvent
 from ..attempts import Attempt, Testimony
 from ..facts import CallFacts, ServerFacts, UnreadView
 from ..hosts.profiles import host_named
+from ..hosts.seen import seen_host
 from ..judge import judge, outcome_of
 from .recording import Call, PageRun, Recording
 from .runs import refusal_facts, trace_of
@@ -80,6 +81,7 @@ def _with_page(
         facts.views = [page.comparison.view]
     trace = trace_of(page, call, next(iter(facts.pages), None), recording.refusals_during(page))
     facts.runs, facts.host_mounted = [trace], True
+    facts.seen_host = testimony.host = seen_host(page.host) if page.host else None
     testimony.findings = _judged(facts, page.events[-1], read, trace.tool)
     outcome = outcome_of(trace, testimony.findings)
     testimony.passed = set(_SEEN_FROM_A_PAGE | outcome.passed)

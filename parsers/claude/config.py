@@ -228,6 +228,7 @@ def _read_extension(path: Path, machine: Machine) -> ConfigFile:
     chosen = {key: each["default"] for key, each in manifest.user_config.items() if "default" in each}
     values = {f"user_config.{key}": value for key, value in (chosen | settings.user_config).items()}
     values |= {"__dirname": str(path.parent), "HOME": str(machine.home), "/": os.sep, "pathSeparator": os.sep}
+    values |= {name.upper(): str(machine.home / name) for name in ("Desktop", "Documents", "Downloads")}
     server = _with_values(_server_from(entry), values)
     if manifest.server.type == "uv":  # Claude then ignores the manifest's command
         server.command, server.skipped = "uv", ""
@@ -241,7 +242,9 @@ def _with_values(server: ConfiguredServer, values: Mapping[str, Any]) -> Configu
     """Fill in a manifest's `${variables}`. An argument that is one list becomes several."""
 
     def fill(text: str) -> str:
-        return _VARIABLE.sub(lambda match: _as_text(values.get(match[1], match[0])), text)
+        for _ in range(2):  # a setting's default may itself hold one, such as ${HOME}
+            text = _VARIABLE.sub(lambda match: _as_text(values.get(match[1], match[0])), text)
+        return text
 
     args = []
     for arg in server.args:

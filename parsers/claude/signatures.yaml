@@ -309,6 +309,19 @@
 
 # ---- Errors that are known by their frame. They are tried only on what comes from a widget's.
 
+- id: storage-blocked
+  log: widget
+  contains: ["lacks the 'allow-same-origin' flag", Indexed Database API is denied]
+  pattern: '^Uncaught'
+  fixed: [Uncaught, '(in promise)']
+  kind: widget_error
+  cause: storage-blocked
+  severity: error
+  source: Chromium
+  matches:
+    - "Uncaught SecurityError: Failed to read the 'localStorage' property from 'Window': The document is sandboxed and lacks the 'allow-same-origin' flag."
+  rejects: ["No storage here: The document is sandboxed and lacks the 'allow-same-origin' flag."]
+
 - id: script-error
   log: widget
   contains: [Uncaught, Unhandled Promise Rejection]

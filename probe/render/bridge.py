@@ -12,6 +12,7 @@ from mcp.types import INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND
 
 from ...core.sharing import shared_method
 from ...diagnosis.facts import WireFault
+from ...diagnosis.hosts.profiles import Host
 from ...diagnosis.trace import (
     INITIALIZE,
     INITIALIZED,
@@ -22,14 +23,15 @@ from ...diagnosis.trace import (
     invalid_params,
 )
 from ...parsers.replies import Json, characters, is_visible_to, result_text, section
-from ..calls import ToolCall
+from ..calls import ToolCall, ViewRun
 from ..request import ProbeRequest
 from ..server.connection import Connection
 from ..server.failures import RequestFailedError
-from .rendering import DEFAULT_WIDTH, MAX_HEIGHT, TraceMessage
+from .rendering import FULLSCREEN_HEIGHT, TraceMessage
+from .welcome import dimensions, opening_notifications, welcome
 
-Mode = Literal["strict", "lenient", "idle"]
-"""`lenient` accepts any `ui/initialize`, and `idle` is strict. Neither passes anything on to the server."""
+Mode = Literal["strict", "idle"]
+"""`idle` passes nothing on to the server."""
 
 _MESSAGES_KEPT = 200
 # Acknowledged, and nothing is done.
@@ -39,7 +41,6 @@ _ANSWERS: dict[str, Json] = {
     "ui/message": {},
     "ui/update-model-context": {},
     "ui/download-file": {},
-    "ui/request-display-mode": {"mode": "inline"},
     "resources/templates/list": {"resourceTemplates": []},
     "prompts/list": {"prompts": []},
 }
@@ -85,7 +86,8 @@ class Bridge:
         self,
         trace: WidgetTrace,
         server: Server,
-        call: ToolCall | None,
+        run: ViewRun,
+        host: Host,
         post: Callable[[list[Json]], Awaitable[None]],
         mode: Mode,
     ) -> None:
@@ -94,7 +96,8 @@ class Bridge:
         """How many tool results the widget got."""
         self.has_refused = False
         self.answered = 0
-        self._trace, self._server, self._call, self._post, self._mode = trace, server, call, post, mode
+        self._trace, self._server, self._post, self._mode = trace, server, post, mode
+        self._run, self._call, self._host = run, run.call, host
         self._start = time.monotonic()
 
     def receive(self, message: Any) -> asyncio.Task[None] | None:
@@ -117,12 +120,16 @@ class Bridge:
         elif method == INITIALIZED:
             handshake.finished = True
         elif method == SIZE_CHANGED and isinstance(params.get("height"), int | float):
-            frame.reports_size, frame.reported_height = True, math.ceil(params["height"])
+            frame.reports_size = True
+            frame.reported_height = (
+                frame.reported_height if frame.is_fullscreen else math.ceil(params["height"])
+            )
         return None
 
     async def deliver(self, call: ToolCall) -> None:
         """Send the tool's input and its result."""
         messages: list[Json] = [
+            *opening_notifications(self._host, call.arguments),
             {"method": "ui/notifications/tool-input", "params": {"arguments": call.arguments}},
             {"method": "ui/notifications/tool-result", "params": self._handed_over(call.result)},
         ]
@@ -149,6 +156,8 @@ class Bridge:
     async def _answer(self, method: str, params: Json) -> Json | None:
         if method == INITIALIZE:
             return self._initialize(params)
+        if method == "ui/request-display-mode":
+            return {"mode": await self._display(str(params.get("mode")))}
         if method in _ANSWERS:
             return _ANSWERS[method]
         if self._mode != "strict":
@@ -180,12 +189,22 @@ class Bridge:
         handshake = self._trace.handshake
         handshake.started = True
         missing = invalid_params(params)
-        if missing and self._mode != "lenient":
+        handshake.invalid_params, handshake.has_client_info = missing, "clientInfo" in params
+        if missing and self._host.handshake == "strict":
             handshake.accepted = bool(handshake.accepted)
-            handshake.invalid_params, handshake.has_client_info = missing, "clientInfo" in params
             raise _RefusalError(INVALID_PARAMS, f"Invalid params: {', '.join(missing)}")
-        handshake.accepted, handshake.invalid_params = True, []
-        return _welcome(self._server.request, self._call)
+        handshake.accepted = True
+        return welcome(self._host, self._run)
+
+    async def _display(self, wanted: str) -> str:
+        """Change to a display mode that the host has, and return the one that holds."""
+        frame = self._trace.frame
+        if wanted in self._host.welcome.display_modes and frame.is_fullscreen != (wanted == "fullscreen"):
+            frame.is_fullscreen = wanted == "fullscreen"
+            frame.reported_height = FULLSCREEN_HEIGHT  # until it reports a height inline again
+            context = {"displayMode": wanted, "containerDimensions": dimensions(self._host, wanted)}
+            await self._post([{"method": "ui/notifications/host-context-changed", "params": context}])
+        return "fullscreen" if frame.is_fullscreen else "inline"
 
     async def _call_tool(self, name: str, arguments: Json) -> Json:
         tools = {tool["name"]: tool for tool in self._server.tools}
@@ -224,27 +243,3 @@ class Bridge:
 
 def _safe(method: str) -> str:
     return shared_method(method) or "(another method)"
-
-
-def _welcome(request: ProbeRequest, call: ToolCall | None) -> Json:
-    context: Json = {
-        "theme": request.theme,
-        "locale": "en-US",
-        "timeZone": "UTC",
-        "platform": "desktop",
-        "displayMode": "inline",
-        "availableDisplayModes": ["inline"],
-        "containerDimensions": {"width": request.width or DEFAULT_WIDTH, "maxHeight": MAX_HEIGHT},
-        "deviceCapabilities": {"touch": False, "hover": True},
-        "safeAreaInsets": {"top": 0, "right": 0, "bottom": 0, "left": 0},
-        "styles": {"variables": {}},
-    }
-    if call:
-        context["toolInfo"] = {"id": 1, "tool": call.definition}
-    offers = ("openLinks", "downloadFile", "serverTools", "serverResources", "logging")
-    return {
-        "protocolVersion": "2026-01-26",
-        "hostInfo": {"name": "renderjournal", "version": "1"},
-        "hostCapabilities": {name: {} for name in offers},
-        "hostContext": context,
-    }

@@ -14,7 +14,6 @@ from ...core.errors import RenderJournalError
 from ...core.text import one_line
 from ..request import ProbeRequest
 from .locate import BROWSER_VARIABLE, find_browser
-from .rendering import DEFAULT_WIDTH
 
 if TYPE_CHECKING:
     from .tab import Tab
@@ -22,8 +21,10 @@ if TYPE_CHECKING:
 NO_SANDBOX_VARIABLE = "RENDERJOURNAL_NO_SANDBOX"
 _START_SECONDS = 60
 # Playwright already turns off background networking, component updates and sync.
-_HEADLESS_FLAGS = ["--disable-quic", "--disable-gpu"]
-_WINDOW_FLAGS = ["--disable-quic", "--auto-open-devtools-for-tabs"]
+# An opaque frame would get a process of its own, where the page's debugger and metrics do not reach.
+_FLAGS = ["--disable-quic", "--disable-site-isolation-trials"]
+_HEADLESS_FLAGS = [*_FLAGS, "--disable-gpu"]
+_WINDOW_FLAGS = [*_FLAGS, "--auto-open-devtools-for-tabs"]
 
 
 class StartingBrowser:
@@ -87,11 +88,11 @@ class StartingBrowser:
 
         page = await browser.new_page(
             no_viewport=True,
-            color_scheme=self._request.theme,
+            permissions=["clipboard-write"],  # the frame gets it only if its view declares it
             accept_downloads=False,
             service_workers="block",
         )
-        return await Tab.open(page, self._request.width or DEFAULT_WIDTH)
+        return await Tab.open(page)
 
 
 @asynccontextmanager

@@ -56,6 +56,7 @@ class Listener:
             "console": self._on_console,
             "pageerror": self._on_exception,
             "request": self._on_request,
+            "websocket": lambda socket: self._note_origin(socket.url),
             "response": self._on_response,
             "requestfinished": self._on_done,
             "requestfailed": self._on_done,
@@ -131,6 +132,13 @@ class Listener:
                 self.loading.add(request)
         elif request.resource_type in _WAITED_FOR and request.url.startswith("http"):
             self.loading.add(request)
+        if request not in self._embedded:
+            self._note_origin(request.url)
+
+    def _note_origin(self, url: str) -> None:
+        origin, known = origin_of(url), self._trace.local_origins
+        if is_loopback(url) and origin != self._trace.origin and origin not in known and len(known) < _KEPT:
+            known.append(origin)
 
     def _on_response(self, response: Response) -> None:
         if response.url.startswith("http") and not is_loopback(response.url):

@@ -5,10 +5,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-DEFAULT_WIDTH = 720
-FIRST_HEIGHT = 400
-"""The frame's height until the widget reports one."""
-MAX_HEIGHT = 4000
+MAX_HEIGHT = 5000
+"""For a host that sets no lower limit."""
+FULLSCREEN_HEIGHT = 800
 
 
 class TraceMessage(Struct, frozen=True):

@@ -5,6 +5,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
 
 import anyio
+from msgspec.structs import replace
 from playwright.async_api import Error
 
 from ...core.errors import RenderJournalError
@@ -25,7 +26,9 @@ class Runner:
     """Runs views with one browser and one server."""
 
     def __init__(self, browser: StartingBrowser, server: Server, host: Host) -> None:
-        self._browser, self._server, self._host = browser, server, host
+        request = server.request
+        self._browser, self._server = browser, server
+        self._host = replace(host, theme=request.theme or host.theme, width=request.width or host.width)
         self._idle: dict[tuple[str, str], IdleWidget | None] = {}
         self._idle_lock = anyio.Lock()
 
@@ -63,9 +66,9 @@ class Runner:
         return [finished[number] for number in range(len(runs))]
 
     @asynccontextmanager
-    async def _mounted(self, run: ViewRun, mode: Mode) -> AsyncIterator[WidgetRun]:
+    async def _mounted(self, run: ViewRun, mode: Mode, host: Host | None = None) -> AsyncIterator[WidgetRun]:
         async with self._browser.tab() as tab:
-            widget = WidgetRun(tab, run, self._server, self._host, mode)
+            widget = WidgetRun(tab, run, self._server, host or self._host, mode)
             async with widget.mounted():
                 yield widget
 
@@ -83,7 +86,7 @@ class Runner:
         """A widget is right to stop after a rejection, so that alone shows no second fault."""
         if "incomplete" in run.view.code.handshake.flaws:
             return False
-        async with self._mounted(run, "lenient") as widget:
+        async with self._mounted(run, "idle", replace(self._host, handshake="lenient")) as widget:
             with suppress(StuckError):
                 await widget.shake_hands()
                 trace = widget.trace

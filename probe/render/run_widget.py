@@ -16,13 +16,16 @@ from ..calls import ToolCall, ViewRun
 from .bridge import Bridge, Mode, Server
 from .listener import Listener
 from .pictures import IdleWidget, Screen, are_defaults_built_in, complete_picture
-from .rendering import FIRST_HEIGHT, MAX_HEIGHT
+from .rendering import MAX_HEIGHT
 from .tab import Status, StuckError, Tab
+from .welcome import granted_features
 
 WAIT_SECONDS = 5.0
 """How long a widget with nothing pending gets to start the handshake, to finish it, and to draw."""
+_DATA_SECONDS = 20.0
 _GRACE_SECONDS = 15.0
-"""What a wait may take on top of the server's timeout, before its outcome is unknown."""
+"""What a wait may take on top of the time for data, or of --timeout, before its outcome is unknown."""
+_WITHOUT_HANDSHAKE_SECONDS = 1.0
 _REST_SECONDS = 1.5
 """After this long, a page that keeps changing is looked at anyway."""
 _IDLE_SECONDS = 2.2
@@ -51,48 +54,62 @@ class WidgetRun:
             frame=Frame(reports_size=False),
             got_result=False,
         )
-        self.bridge = Bridge(self.trace, server, run.call, self._post, mode)
+        self.bridge = Bridge(self.trace, server, run, host, self._post, mode)
         self.listener = Listener(self.trace, lambda: self.bridge.has_refused)
         self.screen: Screen | None = None
         """The last one that was taken."""
-        self.tab, self._server, self._host = tab, server, host
+        self.tab, self.host, self._server, self._run = tab, host, server, run
+        self._max_height = min(host.welcome.max_height or MAX_HEIGHT, MAX_HEIGHT)
         self._status: Status | None = None
         self._idle: IdleWidget | None = None
         self._answering: set[asyncio.Task[None]] = set()
         self._news = asyncio.Event()
-        self._loaded = self.ran_out_of_time = False
+        self._loaded_at = 0.0
+        self.ran_out_of_time = False
         self._screen_is_early = False  # it was taken while the widget waited for data
 
     @asynccontextmanager
     async def mounted(self) -> AsyncIterator[None]:
         """Keep the widget in its frame, with its messages answered and its events recorded."""
-        tab = self.tab
-        async with tab.hosting(self.view.html, self.view.policy.header) as url:
+        tab, host = self.tab, self.host
+        async with tab.hosting(self.view.html, self.view.policy.header, host) as url:
+            frame = {
+                "src": url,
+                "sandbox": host.sandbox,
+                "allow": "; ".join(f"{each} *" for each in granted_features(host, self._run).values()),
+                "height": host.first_height,
+                "heightLimit": self._max_height,
+                "isHidden": host.handshake == "strict",
+            }
             self.trace.origin = origin_of(url)
             tab.on_report = self._on_report
             try:
                 with self.listener.listening(tab.page):
                     with suppress(StuckError):  # the next step meets it again
-                        await tab.mount(url, self._host.sandbox or "")
+                        await tab.tell_host("mount", frame)
                     yield
             finally:
                 tab.on_report = None
                 for task in self._answering:
                     task.cancel()
 
-    async def shake_hands(self) -> None:
-        """Wait for as much of the handshake as the widget will do."""
-        handshake = self.trace.handshake
-        await self._wait_until(lambda: handshake.started or handshake.finished)
+    async def shake_hands(self) -> bool:
+        """Wait for as much of the handshake as the widget will do. Tell whether the host would go on."""
+        handshake, is_optional = self.trace.handshake, self.host.handshake == "optional"
+
+        def may_go_on() -> bool:
+            return is_optional and 0 < self._loaded_at < time.monotonic() - _WITHOUT_HANDSHAKE_SECONDS
+
+        await self._wait_until(lambda: handshake.started or handshake.finished or may_go_on())
         if handshake.started:
             await self._wait_until(lambda: handshake.finished)
+        return bool(handshake.finished or (may_go_on() and not handshake.started))
 
     async def play(self, idle: IdleSource) -> None:
         """Run the whole course, and leave the outcome in `trace`."""
         trace = self.trace
         try:
-            await self.shake_hands()
-            if self.call and trace.handshake.finished:
+            if await self.shake_hands() and self.call:
                 await self._play_call(self.call, idle)
             else:
                 await self._wait_for_data()
@@ -100,14 +117,14 @@ class WidgetRun:
             trace.settled = not self.ran_out_of_time
         except StuckError as stuck:
             trace.frozen, trace.picture, trace.missing_controls = str(stuck), None, []
-        if self.call and trace.handshake.finished:
+        if self.call and trace.was_admitted:
             expected = self.call.check.expect_text
             trace.missing_texts = [text for text in expected if not self._displays(text)]
         self.listener.explain_failed_loads()
 
     async def watch_idle(self) -> IdleWidget | None:
         """Take screens of the widget without a call, until it has shown all that it does by itself."""
-        await self.shake_hands()
+        is_admitted = await self.shake_hands()
         await self._wait_for_data()
         screens = []
         start = time.monotonic()
@@ -117,14 +134,13 @@ class WidgetRun:
             if time.monotonic() - start >= wanted and (len(screens) >= 3 or not wanted):
                 break
             await anyio.sleep(_PAUSE_SECONDS)
-        if not (screens and self.trace.handshake.finished):
+        if not (screens and is_admitted):
             return None
         return IdleWidget(screens, self.listener.fetched_data)
 
     async def find_caught_errors(self) -> list[ScriptError]:
         """Deliver the call under the debugger. The official SDK silently catches what a handler throws."""
-        await self.shake_hands()
-        if self.call and self.trace.handshake.finished:
+        if await self.shake_hands() and self.call:
             async with self.tab.catching_exceptions() as stacks:
                 await self.bridge.deliver(self.call)
                 await self._rest()
@@ -190,7 +206,7 @@ class WidgetRun:
 
     @property
     def _has_begun(self) -> bool:
-        return self._loaded or bool(self.trace.handshake.started)
+        return bool(self._loaded_at or self.trace.handshake.started)
 
     @property
     def _is_held_up(self) -> bool:
@@ -227,7 +243,7 @@ class WidgetRun:
         Time does not count while the machine is too slow to run it. Nor does time in which it waits for data
         or a timer, unless `is_content` says that we need neither: some widgets poll without end.
         """
-        limit = self._server.connection.timeout + _GRACE_SECONDS
+        limit = (self._server.request.timeout or _DATA_SECONDS) + _GRACE_SECONDS
         start = time.monotonic()
         deadline, left = start + limit, WAIT_SECONDS
         yield
@@ -256,7 +272,7 @@ class WidgetRun:
             if condition():
                 return
             status = self._status
-            is_idle = self._loaded and status and not (status.has_timers or status.has_loops)
+            is_idle = self._loaded_at and status and not (status.has_timers or status.has_loops)
             if (
                 is_idle
                 and not self._is_fetching
@@ -288,16 +304,18 @@ class WidgetRun:
         for _ in range(_LOOKS):
             await self._rest()
             status = self._status
-            frame.navigated_away = self._loaded and origin_of(self.tab.frame_url) != self.trace.origin
+            frame.navigated_away = (
+                bool(self._loaded_at) and origin_of(self.tab.frame_url) != self.trace.origin
+            )
             if frame.navigated_away or not status:
                 return False
             height = self._frame_height
             frame.height, frame.keeps_growing = height, status.keeps_growing
-            frame.content_height = min(status.content_height, MAX_HEIGHT)
+            frame.content_height = min(status.content_height, self._max_height)
             if not await self._take_screen(status):
                 return False
             # A new size takes several frames to get from the widget to the host and back.
-            fits = status.content_height <= status.height + CLIPPING_SLACK or height == MAX_HEIGHT
+            fits = status.content_height <= status.height + CLIPPING_SLACK or height == self._max_height
             is_resized = status.height == max(height, 1) and height == self._frame_height
             if not frame.reports_size or frame.keeps_growing or (fits and is_resized):
                 break
@@ -306,14 +324,14 @@ class WidgetRun:
     async def _take_screen(self, status: Status) -> bool:
         frame = self.trace.frame
         is_clipped = status.content_height > status.height + CLIPPING_SLACK
-        if is_clipped and not frame.reports_size and status.height == FIRST_HEIGHT:
-            # That height is our own guess, so what it drew is judged whole.
+        if is_clipped and not frame.reports_size and status.height == self.host.first_height:
+            # That height is a finding of its own, so what it drew is judged whole.
             await self.tab.tell_host("resize", status.content_height)
             status = await self.tab.status() or status
         answered, was_fetching = self.bridge.answered, self._is_fetching
         screen = await self.tab.screen(
             status,
-            hasEdge=bool(frame.reports_size) and status.height < MAX_HEIGHT,
+            hasEdge=bool(frame.reports_size) and not frame.is_fullscreen and status.height < self._max_height,
             known=list(self._idle.texts) if self._idle else [],
             expected=self.call.check.expect_text if self.call else [],
         )
@@ -325,13 +343,16 @@ class WidgetRun:
     @property
     def _frame_height(self) -> float:
         reported = self.trace.frame.reported_height
-        return FIRST_HEIGHT if reported is None else min(max(reported, 0), MAX_HEIGHT)
+        if reported is None:
+            status = self._status
+            reported = status.content_height if status and self.host.fits_page else self.host.first_height
+        return min(max(reported, 0), self._max_height)
 
     # ---- Messages
 
     def _on_report(self, kind: str, text: str) -> None:
         if kind == "load":
-            self._loaded = True
+            self._loaded_at = self._loaded_at or time.monotonic()
         elif kind == "flood":
             self.tab.give_up(f"The widget sent {int(text):,} messages without pause")
         elif kind == "violation":

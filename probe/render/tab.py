@@ -15,8 +15,8 @@ from playwright.async_api import CDPSession, Error, Frame, Page
 
 from ...diagnosis import LOOK_SCRIPT
 from ...diagnosis.hosts.csp import origin_of
+from ...diagnosis.hosts.profiles import Host
 from .pictures import Reading, Screen, Survey, decode_screenshot, is_invisible
-from .rendering import FIRST_HEIGHT, MAX_HEIGHT
 
 FROZEN_SECONDS = 5.0
 """Processor time that a page may use up without responding. A busy machine does not add to it."""
@@ -52,25 +52,24 @@ class Status(Struct):
 class Tab:
     """One tab, which shows one widget at a time."""
 
-    def __init__(self, page: Page, session: CDPSession, width: int) -> None:
+    def __init__(self, page: Page, session: CDPSession) -> None:
         self.page = page
         self.on_report: Callable[[str, str], None] | None = None
         """Called with the kind and the text of each report from `host.html` and `watch.js`."""
         self._closed = asyncio.Event()
         self._session = session
-        self._width, self._height = width, 0
+        self._width = self._height = 0
         self._stuck: asyncio.Future[str] = asyncio.get_running_loop().create_future()
         page.on("crash", lambda _: self.give_up("The page crashed"))
         page.on("close", lambda _: self.give_up(""))
         page.on("close", lambda _: self._closed.set())
 
     @classmethod
-    async def open(cls, page: Page, width: int) -> "Tab":
+    async def open(cls, page: Page) -> "Tab":
         """Prepare a new page for widgets."""
-        tab = cls(page, await page.context.new_cdp_session(page), width)
+        tab = cls(page, await page.context.new_cdp_session(page))
         await asyncio.gather(
             tab._session.send("Performance.enable"),
-            tab._set_viewport(_VIEWPORT_HEIGHT),
             page.expose_function("__probeReport", tab._report),
             page.add_init_script(_WATCH),
         )
@@ -92,15 +91,16 @@ class Tab:
             self._stuck.set_result(how)
 
     @asynccontextmanager
-    async def hosting(self, html: bytes, csp: str) -> AsyncIterator[str]:
+    async def hosting(self, html: bytes, csp: str, host: Host) -> AsyncIterator[str]:
         """Load the host's page, and yield the URL at which the view can be mounted."""
-        async with _serving(html, csp) as view, _serving(_HOST_PAGE, f"frame-src {origin_of(view)}") as host:
-            await self._in_time(self.page.goto(host, wait_until="domcontentloaded", timeout=0))
+        self._width = host.width
+        looks = asyncio.gather(
+            self._set_viewport(_VIEWPORT_HEIGHT), self.page.emulate_media(color_scheme=host.theme)
+        )
+        await self._in_time(looks)
+        async with _serving(html, csp) as view, _serving(_HOST_PAGE, f"frame-src {origin_of(view)}") as page:
+            await self._in_time(self.page.goto(page, wait_until="domcontentloaded", timeout=0))
             yield view
-
-    async def mount(self, url: str, sandbox: str) -> None:
-        """Put the view into its frame."""
-        await self.tell_host("mount", url, sandbox, FIRST_HEIGHT, MAX_HEIGHT)
 
     async def tell_host(self, action: str, *arguments: object) -> None:
         """Call a function of `host.html`."""

@@ -1,8 +1,9 @@
 """A connection to a server, on which every request ends in time: with plain JSON, or with a fault."""
 
+import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from typing import Any
 
 import anyio
@@ -22,6 +23,7 @@ from .http import http_transport
 from .stdio import stdio_transport
 
 MAX_PAGES, MAX_ITEMS = 1000, 50_000
+_TELL_AFTER_SECONDS = 10
 _APPS = advertise("io.modelcontextprotocol/ui", {"mimeTypes": [APP_MIME_TYPE]})
 
 # The SDK logs a traceback for what becomes a finding here.
@@ -40,13 +42,17 @@ class Connection:
 
     client: Client
 
-    def __init__(self, builder: ReportBuilder, timeout: float, started: list[Process]) -> None:
-        self.timeout = timeout
+    def __init__(
+        self,
+        builder: ReportBuilder,
+        started: list[Process] | None = None,
+        headers: dict[str, str] | None = None,
+    ) -> None:
         self.wire = Wire()
-        self.failures = Failures(builder.request.target, self.wire, builder.masks, timeout)
+        self.failures = Failures(builder.request, self.wire, builder.masks)
         self.refused_initialize = False
-        self._target, self._host, self._masks = builder.request.target, builder.host, builder.masks
-        self._started = started
+        self._builder, self._request, self._masks = builder, builder.request, builder.masks
+        self._started, self._headers = [] if started is None else started, headers or {}
         self._faults: list[WireFault] = []
 
     @asynccontextmanager
@@ -58,7 +64,8 @@ class Connection:
         async with AsyncExitStack() as stack:
             for mode in ("auto",) if discover else ("legacy", "auto"):
                 try:
-                    self.client = await stack.enter_async_context(self._client(mode, with_apps))
+                    with self._telling_of_a_wait(CONNECT):
+                        self.client = await stack.enter_async_context(self._client(mode, with_apps))
                     break
                 except Exception as group:
                     error = first_leaf(group)
@@ -68,6 +75,15 @@ class Connection:
             if self.client.session.initialize_result:
                 self._note_null_fields(CONNECT, self.client.session.initialize_result)
             yield
+
+    @property
+    def is_modern(self) -> bool:
+        """Whether it speaks the protocol's 2026 era."""
+        return self.client.session.initialize_result is None
+
+    async def ping(self) -> None:
+        """Send a ping, which only the 2025 era has."""
+        await self._ask("ping", self.client.session.send_ping())
 
     async def tools(self) -> list[Json]:
         """List the tools, over all pages."""
@@ -85,7 +101,8 @@ class Connection:
     async def call(self, tool: str, arguments: Json) -> Json:
         """Call a tool. The result always has `content`."""
         self._masks.add_arguments(arguments)
-        result = await self._ask(CALL, self.client.call_tool(tool, arguments))
+        call = self.client.call_tool(tool, arguments, read_timeout_seconds=self._request.seconds_for(CALL))
+        result = await self._ask(CALL, call)
         self._masks.add_result(result)
         return result
 
@@ -95,18 +112,29 @@ class Connection:
         return faults
 
     def _note_null_fields(self, method: str, reply: BaseModel) -> None:
-        is_modern = self.client.session.initialize_result is None
-        self._faults += null_fields(method, reply, is_modern=is_modern)
+        self._faults += null_fields(method, reply, is_modern=self.is_modern)
+
+    @contextmanager
+    def _telling_of_a_wait(self, method: str) -> Iterator[None]:
+        seconds = self._request.seconds_for(method)
+        news = f"no reply to {method} yet; the probe waits {seconds:g} s, or as long as --timeout says"
+        notice = asyncio.get_running_loop().call_later(
+            _TELL_AFTER_SECONDS, self._builder.tell, "waiting", news
+        )
+        try:
+            yield
+        finally:
+            notice.cancel()
 
     def _client(self, mode: str, with_apps: bool) -> Client:
         return Client(
-            http_transport(self._target, self._host, self.timeout, self.wire)
-            if self._target.url
-            else stdio_transport(self._target, self.wire, self._started),
+            http_transport(self._request, self._headers, self.wire, self._masks)
+            if self._request.target.url
+            else stdio_transport(self._request.target, self.wire, self._started),
             mode=mode,
             client_info=Implementation(name="renderjournal", version="1"),
             extensions=[_APPS] if with_apps else [],
-            read_timeout_seconds=self.timeout,
+            read_timeout_seconds=self._request.seconds_for(CONNECT),
             validate_tool_results=False,
             middleware=[_with_content],
             cache=None,
@@ -119,7 +147,7 @@ class Connection:
 
     async def _ask(self, method: str, request: Awaitable[BaseModel]) -> Json:
         try:
-            with anyio.fail_after(self.timeout):
+            with anyio.fail_after(self._request.seconds_for(method)), self._telling_of_a_wait(method):
                 reply = await request
             self._note_null_fields(method, reply)
             return reply.model_dump(mode="json", by_alias=True, exclude_unset=True)
@@ -127,7 +155,8 @@ class Connection:
             raise self.failures.explain(method, first_leaf(error)) from None
 
     async def _list(self, kind: str, fetch: Callable[..., Awaitable[BaseModel]]) -> list[Json]:
-        method, deadline = f"{kind}/list", anyio.current_time() + self.timeout
+        method = f"{kind}/list"
+        deadline = anyio.current_time() + self._request.seconds_for(method)
         items: list[Json] = []
         cursors: set[str] = set()
         cursor = None

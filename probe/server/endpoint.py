@@ -22,17 +22,18 @@ _PREFLIGHT = {
 
 async def check_endpoint(builder: ReportBuilder, connection: Connection) -> None:
     """Try a preflight, if the host needs one, and an unknown session id."""
-    target, url = builder.request.target, connection.wire.endpoint
-    async with http_client(target, builder.host, min(_SECONDS, builder.request.timeout)) as client:
-        if builder.host.connects_from_page:
-            await _check_preflight(builder, client, url)
+    request, url = builder.request, connection.wire.endpoint
+    async with http_client(request, builder.masks, min(_SECONDS, request.timeout or _SECONDS)) as client:
         if connection.wire.has_session:
             await _check_expiry(builder, client, url, connection.client.protocol_version)
+        if builder.host.connects_from_page:
+            await _check_preflight(builder, client, url)
 
 
 async def _check_preflight(builder: ReportBuilder, client: httpx2.AsyncClient, url: str) -> None:
     # A browser sends no credentials with a preflight.
     headers = {**_PREFLIGHT, "User-Agent": builder.host.user_agent}
+    client.auth = httpx2.Auth()
     reply = await _head_of(client, httpx2.Request("OPTIONS", url, headers=headers))
     if reply and reply.is_success and "access-control-allow-origin" in reply.headers:
         builder.check("cors", "a preflight is answered")

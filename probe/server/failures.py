@@ -16,6 +16,7 @@ from ...diagnosis.facts import How, WireFault
 from ...parsers.claude.mcp_records import last_stderr
 from ...parsers.replies import CALL
 from ..masking import Masks
+from ..request import ProbeRequest
 from ..target import Target
 
 CONNECT = "initialize"
@@ -96,10 +97,13 @@ def _null_paths(model: BaseModel, prefix: str = "") -> Iterator[str]:
 class Failures:
     """Explains the failures of one connection."""
 
-    target: Target
+    request: ProbeRequest
     wire: Wire
     masks: Masks
-    timeout: float
+
+    @property
+    def target(self) -> Target:
+        return self.request.target
 
     def explain(self, method: str, error: BaseException) -> RequestFailedError:
         """Say how a request failed."""
@@ -134,7 +138,8 @@ class Failures:
             text = f"The reply is larger than {MAX_MESSAGE_BYTES >> 20} MB, where the probe stops reading"
             return self._fault("oversized", method, text)
         if isinstance(error, TimeoutError | RequestTimeoutError):
-            return self._with_stderr(self._fault("timed-out", method, f"No reply within {self.timeout:g} s"))
+            text = f"No reply within {self.request.seconds_for(method):g} s"
+            return self._with_stderr(self._fault("timed-out", method, text))
         if wire.status == 421 or (wire.status in (401, 403) and _HOST_REFUSED.search(wire.refusal)):
             return self._fault("host-refused", method, wire.status_line, wire.refusal, address)
         if wire.status in (401, 403):

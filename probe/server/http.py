@@ -1,7 +1,7 @@
 """The SDK's streamable HTTP transport, with a cap on replies and a note of each status."""
 
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -10,7 +10,9 @@ from mcp.client.streamable_http import MCP_SESSION_ID, streamable_http_client
 
 from ...core.probe_marks import PROBE_HEADER
 from ...diagnosis.hosts.csp import is_loopback
-from ...diagnosis.hosts.profiles import Host
+from ...parsers.replies import CALL
+from ..masking import Masks
+from ..request import ProbeRequest
 from ..target import Target
 from .failures import MAX_MESSAGE_BYTES, Wire
 
@@ -18,18 +20,42 @@ _REASON_BYTES = 4096
 _GOODBYE = httpx2.Timeout(1.0)
 
 
-def http_client(target: Target, host: Host, timeout: float) -> httpx2.AsyncClient:
+def http_client(request: ProbeRequest, masks: Masks, timeout: float) -> httpx2.AsyncClient:
     """Make a client that follows no redirect. The SDK follows those within the origin, so headers stay."""
+    target = request.target
     assert target.url
     headers = httpx2.Headers(
-        {"User-Agent": host.user_agent, "Accept-Encoding": "identity", PROBE_HEADER: "1"}
+        {"User-Agent": request.host.user_agent, "Accept-Encoding": "identity", PROBE_HEADER: "1"}
     )
     headers.update(target.headers)
-    return httpx2.AsyncClient(headers=headers, timeout=timeout, trust_env=not is_loopback(target.url))
+    auth = _Refreshing(target, masks) if target.refresh else None
+    return httpx2.AsyncClient(
+        headers=headers, auth=auth, timeout=timeout, trust_env=not is_loopback(target.url)
+    )
+
+
+class _Refreshing(httpx2.Auth):
+    """Repeats a request that got a 401 once, with a new token. A server may revoke one before it expires."""
+
+    def __init__(self, target: Target, masks: Masks) -> None:
+        self._target, self._masks = target, masks
+
+    async def async_auth_flow(
+        self, request: httpx2.Request
+    ) -> AsyncGenerator[httpx2.Request, httpx2.Response]:
+        headers, refresh = self._target.headers, self._target.refresh
+        sent = request.headers["Authorization"] = headers["Authorization"]
+        response = yield request
+        if response.status_code == 401 and refresh and (token := await refresh(sent.removeprefix("Bearer "))):
+            request.headers["Authorization"] = headers["Authorization"] = f"Bearer {token}"
+            self._masks.add_headers(headers)
+            yield request
 
 
 @asynccontextmanager
-async def http_transport(target: Target, host: Host, seconds: float, wire: Wire) -> AsyncIterator[Any]:
+async def http_transport(
+    probe: ProbeRequest, headers: dict[str, str], wire: Wire, masks: Masks
+) -> AsyncIterator[Any]:
     """Yield the SDK's streams to the target's URL, and note on `wire` how each POST was answered."""
 
     async def before(request: httpx2.Request) -> None:
@@ -49,12 +75,13 @@ async def http_transport(target: Target, host: Host, seconds: float, wire: Wire)
                 wire.has_challenge = "www-authenticate" in response.headers
                 wire.refusal = await _reason_of(response)
 
-    assert target.url
+    assert probe.target.url
     # The request's own deadline must come first, so that a silent server is a timeout and nothing else.
-    async with http_client(target, host, seconds + 1) as client:
+    async with http_client(probe, masks, probe.seconds_for(CALL) + 1) as client:
+        client.headers.update(headers)
         client.event_hooks = {"request": [before], "response": [after]}
         async with streamable_http_client(
-            target.url, http_client=client, max_sse_event_size=None, keep_open_on_network_error=True
+            probe.target.url, http_client=client, max_sse_event_size=None, keep_open_on_network_error=True
         ) as streams:
             yield streams
 

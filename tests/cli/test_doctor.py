@@ -132,14 +132,18 @@ def test_the_store_install_reads_its_own_copy(tmp_path):
 
 def test_extensions_are_servers_too(tmp_path):
     machine, data = linux(tmp_path, {}), tmp_path / ".config/Claude"
-    entry = {"command": "node", "args": ["${__dirname}/index.js", "${user_config.folders}"]}
+    entry = {"command": "node", "args": ["${__dirname}/index.js", "${user_config.folders}", "${DESKTOP}"]}
     manifest = {"name": "sheets", "display_name": "Sheets", "server": {"type": "node", "mcp_config": entry}}
     path = put(data / "Claude Extensions/local.sheets/manifest.json", manifest)
-    put(data / "Claude Extensions Settings/local.sheets.json", {"userConfig": {"folders": ["/a", "/b"]}})
+    put(
+        data / "Claude Extensions Settings/local.sheets.json",
+        {"userConfig": {"folders": ["/a", "${DOCUMENTS}/b"]}},
+    )
     on_uv = {"name": "stats", "server": {"type": "uv", "mcp_config": {"command": "not-installed"}}}
     put(data / "Claude Extensions/local.stats/manifest.json", on_uv)
     put(data / "Claude Extensions/broken/manifest.json", "{")
-    assert configured_servers(machine)["Sheets"].args == [f"{path.parent}/index.js", "/a", "/b"]
+    folders = ["/a", f"{machine.home / 'Documents'}/b", str(machine.home / "Desktop")]
+    assert configured_servers(machine)["Sheets"].args == [f"{path.parent}/index.js", *folders]
     assert [each.cause for each in checked(machine)] == ["extension-unreadable"]
 
 

@@ -10,6 +10,7 @@ from renderjournal.core import events as kinds
 from renderjournal.diagnosis import windows
 from renderjournal.diagnosis.logs.launches import app_launches
 from renderjournal.parsers import tap_format as tap
+from renderjournal.parsers.claude.signatures import Signatures
 from renderjournal.parsers.replies import CALL, READ, ViewFacts
 from renderjournal.parsers.tap import TapParser
 from renderjournal.workflows.views.overview import overview_of
@@ -29,7 +30,7 @@ def failure(at, cause="server-crashed", **fields):
 
 def tapped(at, line):
     line.time, line.tap, line.server = START + timedelta(seconds=at), "t1", "charts"
-    return TapParser().parse(msgspec.json.encode(line))[-1]
+    return TapParser(Signatures()).parse(msgspec.json.encode(line))[-1]
 
 
 def tapped_call(at):

@@ -24,7 +24,7 @@ def tap(*options, name="fake"):
     return host
 
 
-def show(host, client="claude-ai", **report):
+def show(host, /, client="claude-ai", **report):
     calls = len(recorded(host.folder, "beacon"))
     info = {"name": client, "version": "1"}
     host.ask("initialize", protocolVersion="2025-11-25", capabilities=APPS, clientInfo=info)
@@ -176,3 +176,26 @@ def test_a_phone_takes_the_traffic_of_a_tap_on_http(journal, connector, attempts
         path.write_bytes(path.read_bytes().partition(b"\n")[2])
     entry = stop_test(journal, RENDERED)
     assert (entry.test.experiments, len(entry.capture.attempts)) == (["control"], attempts)
+
+
+def test_what_the_beacon_measured_of_the_host_is_shown_stored_and_compared(cli):
+    for origin_is_opaque in (False, True):
+        cli("test", "start", "T")
+        prompt(
+            host={"name": "Claude", "version": "1.0.0", "platform": "desktop", "isOpaque": origin_is_opaque}
+        )
+        cli("test", "stop", "--saw", "blank")
+    assert "Host: Claude 1.0.0; desktop; origin opaque" in cli("scan").stdout
+    assert "host-differs" in cli("scan").stdout
+    assert "Host: Claude 1.0.0; desktop; origin opaque" in cli("record").stdout
+    changes = [
+        each for each in json.loads(cli("compare", "T1", "T2", "--json").stdout) if each["section"] == "Host"
+    ]
+    assert changes == [{"section": "Host", "aspect": "origin", "left": "its own", "right": "opaque"}]
+
+
+@pytest.mark.parametrize(("client", "speaks_of_claude"), [("claude-ai", True), ("copilotkit", False)])
+def test_the_next_step_speaks_of_claude_only_to_its_users(cli, client, speaks_of_claude):
+    with tap() as host:
+        host.ask("initialize", protocolVersion="2025-11-25", capabilities=APPS, clientInfo={"name": client})
+    assert ("Claude" in cli("scan").stdout.partition("Next:")[2]) == speaks_of_claude

@@ -1,6 +1,7 @@
 """The fake server over streamable HTTP, on a loopback port."""
 
 import json
+import socket
 import threading
 import uuid
 from contextlib import contextmanager, suppress
@@ -78,3 +79,42 @@ def serve_http(spec, handler=Handler):
         finally:
             server.closing.set()
             server.shutdown()
+
+
+@contextmanager
+def sdk_over_http(html, era):
+    """On the official SDK. `modern` refuses initialize, and `broken` fails a read in the 2026 era."""
+    import uvicorn
+    from mcp.server.mcpserver import MCPServer
+
+    server = MCPServer("sdk", log_level="CRITICAL")
+    server.resource("ui://sdk/view", name="view", mime_type="text/html;profile=mcp-app")(lambda: html)
+    server.tool("show", meta={"ui": {"resourceUri": "ui://sdk/view"}})(lambda: "Sunny")
+    inner = server.streamable_http_app()
+
+    async def app(scope, receive, send):
+        method = dict(scope.get("headers", ())).get(b"mcp-method")
+        is_refused = {"modern": method is None, "broken": method == b"resources/read"}.get(era)
+        if scope["type"] != "http" or not is_refused:
+            return await inner(scope, receive, send)
+        body = {"jsonrpc": "2.0", "id": json.loads((await receive())["body"])["id"]}
+        await send(
+            {
+                "type": "http.response.start",
+                "status": 400,
+                "headers": [(b"content-type", b"application/json")],
+            }
+        )
+        error = {"error": {"code": -32600, "message": "Not in this era"}}
+        return await send({"type": "http.response.body", "body": json.dumps(body | error).encode()})
+
+    runner = uvicorn.Server(uvicorn.Config(app, log_config=None))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        thread = threading.Thread(target=runner.run, args=[[listener]])
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
+        thread.start()
+        try:
+            yield url
+        finally:
+            runner.should_exit = True
+            thread.join()

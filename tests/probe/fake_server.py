@@ -53,6 +53,8 @@ class FakeServer:
             return {"result": {"contents": spec["views"][params["uri"]]}}
         if method == "resources/read":
             return {"error": {"code": -32002, "message": "Resource not found"}}
+        if method == "ping":
+            return {"result": {}}
         if method == "tools/call":
             return {"result": spec["result"]}
         return {"error": {"code": -32601, "message": "Method not found"}}

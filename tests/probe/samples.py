@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from renderjournal.diagnosis.hosts.profiles import host_named
 from renderjournal.probe.render.locate import find_browser
 from renderjournal.probe.request import ProbeRequest, ToolCheck
 
@@ -72,6 +73,7 @@ def server(html=None, mime=MIME, ui=None, **changes):
 def request_for(target, tool=None, **options):
     """A request whose one check is given by `tool` and the other fields of ToolCheck."""
     of_check = {name: options.pop(name) for name in ToolCheck.__struct_fields__ if name in options}
+    options["host"] = host_named(options.get("host", "claude"))
     return ProbeRequest(target, **{"checks": [ToolCheck(tool, **of_check)] if tool else [], **options})
 
 

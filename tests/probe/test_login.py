@@ -30,6 +30,23 @@ def test_a_login_is_offered_then_kept_for_the_user_alone(tmp_path):
         assert {path.stat().st_mode & 0o777 for path in holders} == {0o600}
 
 
+def test_a_token_that_was_revoked_is_refreshed():
+    with serve_http(server(token=TOKEN), OAuthHandler) as served:
+        assert run(served.url, "--login").returncode == 0
+        served.spec |= {"token": "a-newer-access-token", "name": "for a-newer-access-token"}
+        done = run(served.url, "--json", "--raw")
+    assert (done.returncode, "a-newer" in done.stdout) == (0, False)
+
+
+def test_a_client_that_is_registered_already_signs_in_and_is_refreshed():
+    with serve_http(server(token=TOKEN), OAuthHandler) as served:
+        done = run(served.url, "--login", "--client-id", "ours")
+        assert (done.returncode, served.asked["client_id"]) == (0, "ours")
+        assert served.asked["redirect_uri"] in done.stdout
+        served.spec["token"] = "a-newer-access-token"
+        assert run(served.url).returncode == 0
+
+
 def test_a_token_goes_only_to_its_own_server(http):
     with serve_http(server(token=TOKEN), OAuthHandler) as served:
         assert run(served.url, "--login").returncode == 0

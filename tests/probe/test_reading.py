@@ -34,7 +34,7 @@ BUNDLE = "var a=1;" * 10_000
 
 def view(html, **csp):
     facts, page = read_view(URI, {"contents": [item(html, ui={"csp": csp})]}, None)
-    return View(facts, page, Policy.of(facts, CLAUDE))
+    return View(facts, page, CLAUDE)
 
 
 def judged(page, subject, **more):
@@ -166,7 +166,6 @@ def test_evidence_has_the_line_in_the_page():
         ),
         ('</body></html><script src="https://a.example/x.js"></script>', "csp-blocked", "a.example"),
         ('<img src="logo.png">', "asset-unreachable warning", "Inline"),
-        ("<style>@font-face {src: url(data:font/woff2;base64,AA)}</style>", "csp-blocked note", "origin"),
     ],
 )
 def test_loads_that_fail(html, expected, fix):
@@ -184,6 +183,7 @@ def test_loads_that_fail(html, expected, fix):
         '<textarea><script src="https://a.example/x.js"></script></textarea>',
         '<script nomodule src="https://a.example/x.js"></script>',
         '<a href="https://a.example/">a</a><link rel="preconnect" href="https://a.example">',
+        "<style>@font-face {src: url(data:font/woff2;base64,AA)}</style>",
         '<svg xmlns="http://www.w3.org/2000/svg" style="fill: url(#a)"></svg>',
         '<img src="data:image/png;base64,AA"><img src=""><img src="http://[">',
         '<style>/* url(https://a.example/) */ p::after {content: "url(https://a.example/)"}</style>',
@@ -191,7 +191,6 @@ def test_loads_that_fail(html, expected, fix):
         """<style>p {background: url("data:image/svg+xml,<svg fill='url(%23a)'/>")}</style>""",
         js("""// fetch("https://a.example")\n help = '<img src="https://a.example/x.png">'"""),
         js(BUNDLE + 'fetch("https://a.example/telemetry")'),
-        '<base href="https://cdn.example/app/"><script src="index.js"></script>',
     ],
 )
 def test_what_loads_nothing_undeclared(html):
@@ -247,11 +246,10 @@ SDK = js(BUNDLE + 'class App {openLink(p) {return this.request({method: "ui/open
         (LINK_OUT + js('request("ui/open-link")'), []),
         (js("// window.open(url) does nothing here"), []),
         (js(BUNDLE + "window.open(url)"), []),
-        ('<iframe src="https://maps.example/"></iframe>', ["frame-domain-refused note"]),
     ],
 )
 def test_sandbox(html, expected):
-    assert named(judged(view(html, frameDomains=["https://maps.example"]), "sandbox")) == expected
+    assert named(judged(view(html), "sandbox")) == expected
 
 
 def test_claude_allows_its_own_assets():
@@ -261,18 +259,17 @@ def test_claude_allows_its_own_assets():
 @pytest.mark.parametrize(
     ("html", "is_public", "expected"),
     [
-        ('<script src="http://localhost:5173/a.js"></script>', True, ["asset-unreachable"]),
-        ('<script src="http://localhost:5173/a.js"></script>', False, ["asset-unreachable note"]),
-        (js('const api = "http://localhost:5173"'), True, ["asset-unreachable warning"]),
+        ('<script src="http://localhost:5173/a.js"></script>', True, ["local-url"]),
+        ('<script src="http://localhost:5173/a.js"></script>', False, ["local-url warning"]),
+        (js('const api = "http://localhost:5173"'), True, ["local-url warning"]),
         ('<script src="http://cdn.example/a.js"></script>', False, ["asset-unreachable"]),
         ('<script src="https://cdn.example/a.js"></script>', True, []),
-        ('<base href="https://cdn.example/">', True, ["csp-blocked warning"]),
         (js('fetch("data:,a")'), True, ["csp-blocked note"]),
     ],
 )
 def test_what_our_browser_allows_and_claudes_may_not(html, is_public, expected):
     declared = ["http://localhost:5173", "http://cdn.example"]
-    page = view(html, resourceDomains=declared, baseUriDomains=declared)
+    page = view(html, resourceDomains=declared)
     assert named(judged(page, "sandbox", connector_url=CONNECTOR if is_public else None)) == expected
 
 

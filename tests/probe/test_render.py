@@ -33,7 +33,7 @@ RESIZE = 'send({method: "ui/notifications/size-changed", params: {height: %d}});
 AUTO_RESIZE = """new ResizeObserver(() => requestAnimationFrame(() => send({
   method: "ui/notifications/size-changed", params: {height: document.documentElement.scrollHeight},
 }))).observe(document.body);"""
-LOOPBACK = "asset-unreachable note"  # the view declares an origin that only this computer can reach
+LOOPBACK = "local-url warning"  # the view declares an origin that only this computer can reach
 ASSEMBLED = '"ui/" + "initialize"'
 
 
@@ -264,7 +264,7 @@ async def test_an_api_without_cors_headers(render, http):
     api = http({"files": {"/rows": "[]"}, "cors": False})
     html = widget(draw=f'fetch("{api.origin}/rows").then(() => {{ {DRAW} }})')
     report = await render(server(html, ui={"csp": {"connectDomains": [api.origin]}}))
-    assert sorted(found(report)) == [LOOPBACK, "cors-blocked", "script-error note"]
+    assert found(report) == ["cors-blocked", LOOPBACK, "script-error note"]
 
 
 async def test_reports_trace_size_and_screenshot(over_http, tmp_path):
@@ -277,6 +277,7 @@ async def test_reports_trace_size_and_screenshot(over_http, tmp_path):
         ("widget", "initialize"),
         ("host", "initialize"),
         ("widget", "initialized"),
+        ("host", "host-context-changed"),
         ("host", "tool-input"),
         ("host", "tool-result"),
         ("widget", "size-changed"),
@@ -325,8 +326,10 @@ async def test_the_policy_lets_through_what_is_declared_and_no_more(render, http
     )
     html = f'<p id=out></p><script>API = "{api.origin}/"</script><script src="{cdn.origin}/app.js"></script>'
     report = await render(server(html, ui={"csp": {"resourceDomains": [cdn.origin]}}))
-    assert (found(report), api.seen) == (["csp-blocked warning", LOOPBACK], [])
-    assert f'"connectDomains": ["{api.origin}"]' in report.snapshot.findings[0].fix
+    assert (found(report), api.seen) == ([LOOPBACK], [])
+    assert f"connect-src blocked {api.origin}" in [
+        each.shared for each in report.snapshot.findings[0].evidence
+    ]
     assert "Marrakesh" not in repr(report.storable)
 
 

@@ -5,11 +5,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-import msgspec
 import pytest
 
 from renderjournal.core.errors import RenderJournalError
-from renderjournal.diagnosis.hosts.profiles import Host, hosts
 from renderjournal.parsers.claude.locations import Machine
 from renderjournal.probe.render.locate import find_browser
 from renderjournal.probe.run import probe
@@ -26,18 +24,26 @@ COMMAND = Target(command=["never-started"])
         (request_for(Target(url="localhost:3000/mcp")), "not an HTTP URL"),
         (request_for(Target(url="http://localhost:port/")), "not an HTTP URL"),
         (request_for(Target(url="http://localhost/", headers={"A": "b\nc"})), "header A holds"),
-        (request_for(COMMAND, host="cluade"), "Choose one of: claude, spec"),
+        (request_for(COMMAND, client_id="ours"), "needs --login"),
         (request_for(COMMAND, connector_url="example.com"), "is not a URL"),
         (request_for(COMMAND, login=True), "is for a URL"),
         (request_for(COMMAND, width=0), "width"),
         (request_for(COMMAND, timeout=float("nan")), "timeout"),
-        (request_for(COMMAND, host="chatgpt", render=True), "only the hosts claude and spec"),
+        (
+            request_for(COMMAND, host="chatgpt", render=True),
+            "only the hosts claude, spec, copilotkit, open-webui",
+        ),
         (request_for(COMMAND, render=True, screenshot=Path("absent/a.png")), "Cannot write"),
     ],
 )
 async def test_bad_usage(asked, message):
     with pytest.raises(RenderJournalError, match=message):
         await probe(asked)
+
+
+def test_an_unknown_host_gets_the_list():
+    with pytest.raises(RenderJournalError, match="Choose one of: claude, spec"):
+        request_for(COMMAND, host="cluade")
 
 
 def test_a_configured_server_comes_with_its_env(tmp_path):
@@ -49,12 +55,6 @@ def test_a_configured_server_comes_with_its_env(tmp_path):
     assert (target.name, target.env) == ("charts", {"PORT": "1", "DEBUG": "true"})
     with pytest.raises(RenderJournalError, match="It has: charts"):
         configured_target("chart", machine)
-
-
-@pytest.mark.parametrize("host", hosts().values(), ids=hosts())
-def test_every_fact_about_a_host_has_a_source(host):
-    plain = msgspec.structs.asdict(Host(id=host.id, name=host.name, sources=host.sources))
-    assert {key for key, value in plain.items() if getattr(host, key) != value} == set(host.sources)
 
 
 def test_the_light_modules_load_nothing_heavy():

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from renderjournal.core.events import BEACON_URI
 from renderjournal.diagnosis.diagnose import diagnose
+from renderjournal.parsers.claude.signatures import Signatures
 from renderjournal.parsers.tap import TapParser
 from tests.conftest import COMMAND
 
@@ -56,7 +57,7 @@ def recorded(folder, kind):
 
 
 def diagnosis_of(folder):
-    parser = TapParser()
+    parser = TapParser(Signatures())
     events = [event for line in raw_lines(folder) for event in parser.parse(line)]
     return diagnose(sorted(events, key=lambda event: event.seconds))
 

@@ -245,3 +245,20 @@ def test_an_event_stream_keeps_its_bytes_wherever_its_chunks_end(newline, cuts):
     edges = [0, *sorted(cuts), None]
     passed = b"".join(reader.feed(stream[edges[i] : edges[i + 1]]) for i in range(len(edges) - 1))
     assert (passed + reader.finish(), [each for each in seen if each]) == (stream, [b"[1,\n2]", b"[3]"])
+
+
+@pytest.mark.parametrize(("version", "cancels"), [("2026-07-28", 1), (None, 0)])
+def test_a_closed_stream_is_a_cancellation_only_in_the_2026_era(tmp_path, version, cancels):
+    with RemoteHost(tmp_path, server()) as host:
+        host.connect()
+        params = {
+            "name": "show",
+            "_meta": {"io.modelcontextprotocol/protocolVersion": version} if version else {},
+        }
+        message = {"jsonrpc": "2.0", "id": 9, "method": "tools/call", "params": params}
+        host.headers["X-Call-Style"] = "hang"
+        host.ask("tools/list")
+        with pytest.raises(httpx2.ReadTimeout):
+            host._client.post(host.url, json=message, headers=host.headers, timeout=0.5)
+        assert host._upstream.hung_up.wait(30)
+    assert len(recorded(host.folder, "cancel")) == cancels

@@ -378,6 +378,24 @@ def test_a_host_that_refuses_the_beacon_is_asked_once_and_leaves_the_stages_unkn
     assert runs[run].bodies["refuses_both"][0].startswith("Fez")
 
 
+def test_the_beacon_measures_the_host(runs):
+    assert attempt_of(runs["opaque"], "healthy").host.measured == {
+        "name": "test-host",
+        "version": "1",
+        "origin": "opaque",
+        "width": "180 px",
+        "first height": "80 px",
+        "capabilities": "serverResources, serverTools",
+        "display modes": "none",
+        "style variables": "none",
+        "default-src": "'none'",
+        "script-src": "'unsafe-inline' resourceDomains",
+        "style-src": "'unsafe-inline' resourceDomains",
+        "img-src": "data: resourceDomains",
+        "browser": "Chromium",
+    }
+
+
 def test_the_sdks_harmless_try_of_eval_is_not_reported(runs):
     assert not [event for event in attempt_of(runs["opaque"], "official_sdk").events if "CSP" in event.text]
 

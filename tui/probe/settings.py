@@ -15,7 +15,7 @@ from textual.widgets import Input, Label
 from ...core.errors import RenderJournalError
 from ...core.text import one_line
 from ...diagnosis.hosts.profiles import hosts
-from ...workflows.probes.options import ProbeOptions
+from ...workflows.probes.options import SEEN, ProbeOptions
 from ..parts.form import Choice, OneLineInput
 
 _TYPED_TARGET = ("the target below", "")
@@ -29,7 +29,7 @@ class ProbeSettings(Vertical):
     def __init__(self) -> None:
         super().__init__(id="settings")
         self._server = Choice([_TYPED_TARGET], name="server")
-        self._host = Choice([(name, name) for name in hosts()], name="host")
+        self._host = Choice([(name, name) for name in (*hosts(), SEEN)], name="host")
         self._depth = Choice(_DEPTHS, name="depth")
         self._filled = ProbeOptions()
         self._servers: Sequence[str] = ()
@@ -63,7 +63,7 @@ class ProbeSettings(Vertical):
             self._inputs[name].value = text
         if options.url or options.command:
             self._server.value = ""
-        if options.host in hosts():
+        if options.host in (*hosts(), SEEN):
             self._host.value = options.host
         self._depth.value = "render" if options.renders else ""
         if options.all_checks:

@@ -19,7 +19,10 @@ from ...journal.vocabulary import DESKTOP, Relation
 from .commands import probe_command, tap_command
 from .experiments import experiment_result, suggested_experiment, what_it_proves
 
-_CACHE = "The host caches the tool list, and each view by its URI, so restart it or change the URI first."
+_CACHE = (
+    "The host caches the tool list, and each view by its URI. "
+    "So restart it first, or change the URI and keep serving the old one."
+)
 _NOT_REFRESHED = "The host may not have seen your change, since it caches the tool list."
 _UNCHANGED = (
     "The test names no change, so it only reproduces the fault. "
@@ -57,8 +60,15 @@ _STEPS: Final = {
     "no-web-log": _Step("Mounts are only in claude.ai-web.log or the DevTools console, so scan that too."),
     "no-mount-seen": _Step(
         "No frame mounted. The tool may link no view, or the host may hold a cached tool list: choose "
-        '"Refresh tools list" or add the connector again. A server registered through .mcp.json or a plugin '
-        "shows no apps: put it in claude_desktop_config.json."
+        '"Refresh tools list" or add the connector again. By one account each, a server in .mcp.json '
+        "shows no apps, and nor does a chat with a folder connected."
+    ),
+    "no-mount-seen-elsewhere": _Step(
+        "No frame reported. The tool may link no view, or the host may hold an old tool list: connect again."
+    ),
+    "no-call-elsewhere": _Step(
+        "The host connected, and called no tool. Name the tool in your prompt, and see that it is turned on.",
+        "nothing",
     ),
     "mounted": _Step(f"A mount is not a render, and the frame may be blank. {_SILENT_CAUSES}"),
     "connected": _Step("The tap saw the handshake finish, but not the result drawn. Start with any warning."),
@@ -108,7 +118,12 @@ def finding_to_fix(attempt: Attempt | None, leading: Finding | None = None) -> F
 
 
 def next_step_after(
-    journal: Journal, attempt: Attempt | None, leading: Finding | None = None, now: float | None = None
+    journal: Journal,
+    attempt: Attempt | None,
+    leading: Finding | None,
+    *,
+    in_claude: bool,
+    now: float | None = None,
 ) -> str:
     """For a person who saw no widget. `now` is given if the logs are still being written."""
     if attempt and now and _is_under_way(attempt, now):
@@ -121,6 +136,8 @@ def next_step_after(
     situation = _situation(attempt)
     if situation == "no-mount-seen" and attempt and attempt.web_log_missing and not _is_tapped(attempt):
         situation = "no-web-log"
+    if not in_claude:
+        situation = _elsewhere(situation)
     return _step(journal, situation, attempt)
 
 
@@ -148,6 +165,8 @@ def _step_after_failure(journal: Journal, test: RenderTest, entry: Entry) -> str
         return _step(journal, situation, None, test.server)
     elif not entry.attempt or (entry.attempt.verdict == "no-mount-seen" and test.saw != "text-only"):
         situation = test.saw  # a frame or an error that the person saw outweighs logs that show no mount
+    if not test.host.startswith(DESKTOP):
+        situation = _elsewhere(situation)
     step = _step(journal, situation, entry.attempt, test.server)
     return f"{_NOT_REFRESHED} {step}" if test.changed and not test.refreshed else step
 
@@ -158,6 +177,11 @@ def _situation(attempt: Attempt | StoredAttempt | None) -> str:
     if attempt.verdict == "mounted" and attempt.stages["handshake"] == "passed":
         return "connected"
     return attempt.stuck if attempt.stuck and attempt.verdict != "shown" else attempt.verdict
+
+
+def _elsewhere(situation: str) -> str:
+    """The same in a host that is not Claude."""
+    return f"{situation}-elsewhere" if f"{situation}-elsewhere" in _STEPS else situation
 
 
 def _is_under_way(attempt: Attempt, now: float) -> bool:

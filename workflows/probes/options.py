@@ -13,6 +13,8 @@ from ...core.storage import write_whole
 from ...core.user_folder import user_folder
 from ...journal.folder import Journal
 
+SEEN = "seen"
+"""Stands for the host that the tap measured last."""
 FailOn = Literal["error", "warning", "unknown"]
 # These may hold credentials, or a tool's arguments or results, which no folder of the journal may have.
 _PRIVATE_OPTIONS = ("url", "command", "connector_url", "arguments", "expect_text", "click")

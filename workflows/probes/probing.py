@@ -4,21 +4,32 @@ import os
 import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from datetime import UTC, date, timedelta
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from ...core.errors import RenderJournalError
+from ...core.sharing import shared_name
+from ...core.snapshot import own_name
+from ...diagnosis.hosts.profiles import Host, host_named, is_view_uri
+from ...diagnosis.hosts.seen import seen_host
 from ...journal.config import ConfiguredCheck, read_checks
 from ...journal.entries import Entry
 from ...journal.folder import Journal
 from ...journal.writing import add_probe
+from ...parsers.listing import is_tap_name
+from ...parsers.scan import scan
+from ...parsers.tap import TapEvent
+from ...parsers.tap_format import Beacon
+from ...parsers.watched import watched_files
 from ...probe.report import CheckResult, Report
-from ...probe.request import DEFAULT_TIMEOUT, ProbeRequest, ToolCheck, parse_arguments
+from ...probe.request import ProbeRequest, ToolCheck, parse_arguments
 from ...probe.run import probe
 from ...probe.target import choose_target, with_headers
-from .options import ProbeOptions, remember
+from .options import SEEN, ProbeOptions, remember
 
+_CACHED_FOR = timedelta(days=7)
 _CHECKS_EXAMPLE = (
     "Add some:\nchecks:\n  - tool: show_sales\n    args: {year: 2026}\n    expect_text: [Revenue]"
 )
@@ -31,19 +42,21 @@ def build_request(
     checks = _configured_checks(journal, options) if options.all_checks else _given_checks(options)
     if not options.renders and any(check.expect_text or check.click for check in checks):
         raise RenderJournalError("Expected text and clicks need the browser", "Leave out --no-render.")
+    target = with_headers(choose_target(options.server, options.url, options.command), headers, token)
     return ProbeRequest(
-        with_headers(choose_target(options.server, options.url, options.command), headers, token),
-        host=options.host or "claude",
+        target,
+        host=last_seen_host(journal) if options.host == SEEN else host_named(options.host or "claude"),
         connector_url=options.connector_url,
         checks=checks,
         all_checks=options.all_checks,
         render=options.renders,
         screenshot=Path(options.screenshot) if options.screenshot else None,
-        theme=options.theme or "light",
+        theme=options.theme,
         width=options.width,
         without_structured_content=options.without_structured_content,
         show=options.show,
-        timeout=DEFAULT_TIMEOUT if options.timeout is None else options.timeout,
+        timeout=options.timeout,
+        saved_views=_saved_views(journal, target.label),
         signatures=journal.signatures() if options.renders else None,
     )
 
@@ -64,9 +77,32 @@ def save_probe(journal: Journal, report: Report, options: ProbeOptions) -> Entry
     """Add a probe to the journal, and remember its options for a bare `probe`."""
     # A screenshot shows the tool's result, so only one that was asked for goes into the journal.
     entry = add_probe(journal, report.storable, report.screenshots if options.screenshot else [])
-    name_and_version = report.snapshot.facts.get("server: name", "")
-    remember(journal, options, name_and_version.rsplit(" ", 1)[0])
+    remember(journal, options, own_name(report.snapshot.facts))
     return entry
+
+
+def last_seen_host(journal: Journal) -> Host:
+    """Return the host that a tap's beacon measured last, in the tap's folder or the journal's logs."""
+    files = [name for name in watched_files(journal.log_paths(None)) if is_tap_name(name)]
+    for event in reversed(scan(files, UTC).events):
+        line = event.recorded if isinstance(event, TapEvent) else None
+        if isinstance(line, Beacon) and line.report and line.report.host:
+            return replace(seen_host(line.report.host), id=SEEN)
+    advice = "Put `renderjournal tap` in front of your server, and show its widget in that host once."
+    raise RenderJournalError("The tap has not measured a host yet", advice)
+
+
+def _saved_views(journal: Journal, target: str) -> dict[str, list[str]]:
+    """The URIs of each server's last saved probe, and of those that a host may still have cached."""
+    views: dict[str, list[str]] = {}
+    for entry in reversed(journal.read().entries):
+        if not entry.probe or entry.probe.target != shared_name(target):
+            continue
+        name, facts = own_name(entry.probe.facts), entry.probe.facts
+        if name not in views or date.today() - entry.date <= _CACHED_FOR:
+            uris = (value for key, value in facts.items() if key.endswith(": view") and is_view_uri(value))
+            views[name] = list(dict.fromkeys([*views.get(name, ()), *uris]))
+    return views
 
 
 def _given_checks(options: ProbeOptions) -> list[ToolCheck]:

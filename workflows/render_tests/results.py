@@ -16,12 +16,13 @@ from ...core.times import Span, find_zone
 from ...core.witnesses import Gap
 from ...diagnosis.diagnose import Diagnosis
 from ...diagnosis.logs.launches import app_version
+from ...diagnosis.tap.clients import other_client
 from ...diagnosis.windows import NEAR
 from ...journal.capture import EvidenceCopy
 from ...journal.entries import Entry, RenderTest, live_probe
 from ...journal.folder import Journal
 from ...journal.revisions import Revision
-from ...journal.vocabulary import DESKTOP, Saw, host_name
+from ...journal.vocabulary import DESKTOP, Saw, host_id, host_name
 from ...journal.writing import add_entry, own_words
 from ...parsers.claude.prefix import Layout
 from ...parsers.merge import Merger
@@ -41,7 +42,7 @@ from .open_test import (
     paths_for,
 )
 from .predictions import Observed, judge_predictions
-from .tap_traffic import TapTraffic, experiments_in, of_server, other_client, serving
+from .tap_traffic import TapTraffic, experiments_in, of_server, serving
 
 _DAY = dt.timedelta(days=1)
 
@@ -249,7 +250,7 @@ def _as_it_ran(
             f"experiment. If it did not go through that tap, retract it, {advice}, and record it again."
         )
     client = other_client(served) if plan.is_host_assumed and not _claude_called_last(diagnosis) else None
-    if client and client != host:
+    if client and (client := host_id(client)) != host:
         journal.notify(f"The tap's client is {host_name(client)}, so that is the host. Or give --host.")
         events = [event for event in stretch.events if Layout.for_name(event.file).named == "other"]
         host, diagnosis = client, replace(stretch, events=events).diagnose(plan.server)

@@ -9,19 +9,15 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC
 
 from ...core.events import TOOL_CALL, Event, by_time, kind_of
-from ...core.sharing import shared_name
 from ...core.times import Span
-from ...diagnosis.names import ServerNames
-from ...journal.vocabulary import DESKTOP, REMOTE_HOSTS, host_id
+from ...diagnosis.names import CLOUD_CLIENT, DESKTOP_CLIENTS, ServerNames
+from ...diagnosis.tap.clients import client_of
+from ...journal.vocabulary import DESKTOP, REMOTE_HOSTS
 from ...parsers import tap_format as lines
 from ...parsers.listing import is_tap_name
 from ...parsers.scan import scan
 from ...parsers.tap import TapEvent
 from ...parsers.watched import watched_files
-
-_DESKTOP_CLIENT = "claude-ai"
-_CLOUD_CLIENT = "anthropic/"
-"""Claude's cloud calls a remote connector for all of Claude's apps, so its name does not say which."""
 
 
 class TapTraffic:
@@ -34,7 +30,7 @@ class TapTraffic:
         tapped += scan([name for name in others if is_tap_name(name)], UTC).events
         self._events = sorted((event for event in tapped if isinstance(event, TapEvent)), key=by_time)
         recorded = [event.recorded for event in self._events]
-        self._clients = {line.tap: name for line in recorded if (name := _client_of(line))}
+        self._clients = {each.recorded.tap: name for each in self._events if (name := client_of(each))}
         # The line that names a tap's transport goes with its oldest file, but only HTTP has a status.
         self._stdio = {line.tap for line in recorded} - {line.tap for line in recorded if _is_of_http(line)}
 
@@ -43,9 +39,9 @@ class TapTraffic:
         if not isinstance(event, TapEvent) or event.recorded.tap not in self._stdio:
             return True
         client = self._clients.get(event.recorded.tap, "")
-        if client.startswith(_DESKTOP_CLIENT):
+        if client.startswith(DESKTOP_CLIENTS):
             return host == DESKTOP
-        return host not in REMOTE_HOSTS or client.startswith(_CLOUD_CLIENT)  # through a gateway
+        return host not in REMOTE_HOSTS or client.startswith(CLOUD_CLIENT)  # through a gateway
 
     def latest(self, host: str, span: Span) -> list[TapEvent]:
         """Each server's last call in a span, and what its widget did after that."""
@@ -84,19 +80,6 @@ def experiments_in(served: Iterable[TapEvent]) -> set[str]:
     return {name for line in recorded for name in line.experiments} | {
         name for report in reports for name in report.experiments
     }
-
-
-def other_client(served: Sequence[TapEvent]) -> str | None:
-    """The host that made the last call, unless that may be Claude Desktop."""
-    client = next(filter(None, (_client_of(event.recorded) for event in reversed(served))), "")
-    if not client or client.startswith((_DESKTOP_CLIENT, _CLOUD_CLIENT)):
-        return None
-    return host_id(client)
-
-
-def _client_of(line: lines.TapLine) -> str:
-    client = line.client if isinstance(line, lines.Request) else None
-    return (shared_name(client.name) or "").lower() if client else ""
 
 
 def _is_of_http(line: lines.TapLine) -> bool:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from ...core.text import counted
 from ...core.witnesses import WITNESSES
-from ...diagnosis.attempts import Attempt
+from ...diagnosis.attempts import Attempt, describe_host
 from ...journal.entries import StoredAttempt
 from .ladders import LadderView, Rung, Tone, result_tone, rungs
 
@@ -58,6 +58,9 @@ def verdict_word(verdict: str, stuck: str | None) -> str:
 
 
 def _remarks(attempt: Attempt | StoredAttempt) -> Iterator[str]:
+    measured = attempt.host.measured if isinstance(attempt, Attempt) and attempt.host else attempt.host
+    if isinstance(measured, dict) and measured:
+        yield f"Host: {describe_host(measured)}."
     if isinstance(attempt, Attempt):  # its meaning has the rest
         yield attempt.join_note() if attempt.rival else ""
         return

@@ -111,6 +111,7 @@ def attempt_json(attempt: Attempt) -> dict[str, Any]:
         "stuck": attempt.stuck,
         "unplaced_errors": len(attempt.unplaced_errors),
         "experiments": attempt.experiments,
+        "host": attempt.host.measured if attempt.host else None,
     }
 
 

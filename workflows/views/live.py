@@ -139,7 +139,7 @@ def _recent(events: Sequence[Event]) -> Sequence[Event]:
 
 def _next_step(journal: Journal, attempt: Attempt | None, overview: Overview, now: float | None) -> str:
     try:
-        return next_step_after(journal, attempt, overview.leading, now)
+        return next_step_after(journal, attempt, overview.leading, in_claude=overview.in_claude, now=now)
     except RenderJournalError as error:
         return str(error)
 

@@ -14,6 +14,7 @@ from ...diagnosis.attempts import STUCK_MEANINGS, Attempt
 from ...diagnosis.diagnose import Diagnosis
 from ...diagnosis.logs.stray_errors import wording_of
 from ...diagnosis.summary import CauseGroup, current_groups, group_by_cause
+from ...diagnosis.tap.clients import other_client
 from .ladders import Tone
 
 EARLIER_TITLE = "Earlier causes, older or not seen since"
@@ -44,6 +45,8 @@ class Overview(Struct, kw_only=True):
     """The latest error of each wording that is near those attempts, and that no finding shows."""
     unknown_messages: list[Event]
     """The latest of each message of the widget host that no signature knows."""
+    in_claude: bool
+    """Unless the tap names another client."""
 
     @property
     def leading(self) -> Finding | None:
@@ -88,6 +91,7 @@ def overview_of(diagnosis: Diagnosis, gaps: Sequence[Gap] | None = None) -> Over
         later_call=later_call,
         unplaced=_unplaced([*shown, later_call] if later_call else shown, current),
         unknown_messages=_latest_of_each([e for e in diagnosis.events if e.kind == UNRECOGNISED]),
+        in_claude=not other_client(shown[-1].events if shown else diagnosis.events),
     )
     overview.headline, overview.tone = _headline(overview, _unseen_server(diagnosis))
     return overview

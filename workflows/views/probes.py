@@ -11,7 +11,6 @@ from ...core.secrets import redact
 from ...core.sharing import screen_finding, shared_name, shared_snapshot, shared_view_uri, withheld
 from ...core.stages import MARKS
 from ...core.text import one_line
-from ...diagnosis.hosts.profiles import host_named
 from ...probe.render.rendering import Rendering
 from ...probe.report import CheckResult, Report
 from ..advice.commands import shell_word
@@ -79,7 +78,7 @@ def report_view(report: Report, *, raw: bool = False) -> ReportView:
         renderings=[_rendering_view(each, show) for each in report.renderings],
         tool_error=one_line(show(report.tool_error or ""), 1000),
         tool_to_try=shell_word(untried[0]) if untried else "",
-        can_render=bool(host_named(snapshot.host).sandbox) and not (snapshot.rendered or report.failed),
+        can_render=report.can_render and not (snapshot.rendered or report.failed),
     )
 
 
