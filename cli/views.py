@@ -13,7 +13,7 @@ from .output import echo, styled
 _TONE_COLOURS = {"good": "green", "bad": "red", "warn": "yellow", "info": "cyan", "past": "magenta"}
 COLOURS = {word: _TONE_COLOURS[tone] for word, tone in TONES.items()} | _TONE_COLOURS
 """By tone, and by each word that has one, such as a verdict."""
-_EVIDENCE_SHOWN = 3
+_EVIDENCE_SHOWN = 4
 
 
 def when(time: datetime | None, zone: tzinfo | None = None) -> str:

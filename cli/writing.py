@@ -245,10 +245,11 @@ def suspect(
     from ..journal import hypotheses
     from ..workflows.scanning import scan_logs
 
-    journal = open_journal(journal_path)
+    journal, notes = open_journal(journal_path), ""
     if source:
         ledger = journal.read()
         entry = ledger.find(source)
+        notes = hypotheses.experiments_of(entry)
         finding = hypotheses.pick_finding(
             hypotheses.findings_of(journal, entry), cause, ledger.describe(entry)
         )
@@ -256,8 +257,8 @@ def suspect(
     else:
         result = scan_logs(journal, logs, tz=tz, since=since, server=server).require_whole(journal)
         finding = hypotheses.pick_finding(result.diagnosis.findings, cause, "the logs")
-    hypothesis = hypotheses.suspect(journal, finding, text)
-    echo_err(f"{hypothesis.text}\nIt predicts {' and '.join(hypothesis.predicts)}.")
+    hypothesis = hypotheses.suspect(journal, finding, text, notes)
+    echo_err(f"{hypothesis.text}\nIt predicts {' and '.join(hypothesis.predicts)}.\n{notes}".strip())
     echo(hypothesis.id)
 
 

@@ -753,8 +753,7 @@ causes:
   stage: visible
   title: The widget loads from an origin that it does not declare
   explanation: >-
-    The sandbox blocks every origin that the view's resource does not list. A blocked script or frame is an
-    error. A blocked fetch, image or font is a warning, since widgets often survive those.
+    The sandbox blocks every origin that the view's resource does not list.
   fix: >-
     List the origin in the resource's _meta.ui.csp: under resourceDomains for scripts, styles, images, fonts
     and media, connectDomains for fetch and WebSocket, frameDomains for frames, baseUriDomains for <base>.
@@ -773,6 +772,10 @@ causes:
         Declare it like this on the view:
         "_meta": ${meta}
     embedded: {fix: 'Write it into the page itself, or serve it from an origin that _meta.ui.csp declares.'}
+    no-eval:
+      title: The host's policy blocks ${what}
+      detail: No key of _meta.ui.csp allows it in ${host}.
+      fix: Do that work on the server, or fall back on a build that needs no ${what}.
     policy-unsure: {severity: note, detail: That is by the specification's policy; the host may allow it.}
     own-policy:
       detail: The view's declaration allows this, so the page's own <meta> policy or a redirect blocks it.
@@ -863,15 +866,36 @@ causes:
   fix: Look for a loop without an exit, or for a handler that triggers itself, in the code that ran last.
   sources: [the probe's browser]
 
+- id: handler-too-late
+  stage: visible
+  severity: warning
+  seldom_logged: true
+  title: The widget listens for the result too late
+  explanation: A host sends the result once, as soon as the handshake ends. A handler that is set later misses it.
+  fix: |-
+    Set the handlers before you connect. In React, set them in useApp's onAppCreated, and not in an effect:
+    app.ontoolresult = (result) => draw(result.structuredContent);
+    await app.connect();
+  variants:
+    cured: {detail: 'It draws when the result comes 1 s later: the handler is set after connect().'}
+  sources: [the SDK's own warning, the probe's rerun]
+
+- id: result-field-missing
+  stage: visible
+  severity: warning
+  title: The widget reads a field that the result lacks
+  explanation: The server and the widget disagree about the data's shape, often since a key was renamed.
+  fix: Use the same key in the tool's result and in the widget. The evidence names both.
+  sources: [the probe's rerun]
+
 - id: script-error
   stage: visible
   seldom_logged: true
   title: The widget throws an uncaught exception
   explanation: The code after it does not run, which often leaves the frame empty or on its loading text.
   fix: >-
-    Fix the exception in the evidence. For a SyntaxError, check how the build inlines the script: a
-    </script> in it, or a $& in the replacement of String.replace, breaks it. For a value that is undefined,
-    compare the keys that the widget reads with those of the result.
+    Fix the exception at the code in the evidence. For a SyntaxError, check how the build inlines the script: a
+    </script> in it, or a $& in the replacement of String.replace, breaks it.
   variants:
     before-handshake: {detail: The handshake did not finish after it.}
     consequence: {severity: note, detail: It may follow from what the widget did not get.}
@@ -887,9 +911,16 @@ causes:
   follows: &script-faults [script-error, console-error]
   title: The widget shows nothing after the result
   explanation: Its frame has no height, or nothing in it can be seen.
-  fix: |-
-    Draw when the result arrives, and give the content a height of its own: height: 100%, 100vh and position: absolute give it none. The SDK's App reports the height by itself. Without it, send:
-    window.parent.postMessage({jsonrpc: "2.0", method: "ui/notifications/size-changed", params: {height: document.documentElement.scrollHeight}}, "*");
+  fix: &find-the-cause |-
+    This is a symptom. To find its cause, let the probe run the widget again with one thing changed:
+    renderjournal probe --tool TOOL --render
+  variants:
+    no-room:
+      detail: The page has content, but no height.
+      fix: |-
+        Give the content a height of its own: height: 100%, 100vh and position: absolute give it none. The SDK's App reports the height by itself. Without it, send:
+        window.parent.postMessage({jsonrpc: "2.0", method: "ui/notifications/size-changed", params: {height: document.documentElement.scrollHeight}}, "*");
+    left: {fix: 'Stay on the page, and open other sites with ui/open-link.'}
   sources: [Claude's documentation]
 
 - id: cors-blocked
@@ -1024,12 +1055,11 @@ causes:
   explanation: >-
     Its picture is the same with the tool's input and result as without them. A spinner or a clock is not a
     change.
-  fix: >-
-    Draw when ui/notifications/tool-result arrives, and check that the widget reads the keys that the result
-    has. Set the handler before you connect. The SDK silently catches what a handler throws; to see it, set
-    app.onerror = console.error.
+  fix: *find-the-cause
   variants:
-    static-page: {severity: warning}
+    static-page:
+      severity: warning
+      fix: Look at the screenshot. If it should show the result, draw that when it arrives.
     has-controls:
       severity: note
       detail: It offers controls, so it may be waiting for its user.
@@ -1047,19 +1077,41 @@ causes:
   explanation: >-
     The page has content, but every pixel has the same colour: text in the colour of its background, say, or
     a canvas that nothing draws on.
-  fix: >-
-    Look at the screenshot and the console. Set both the text colour and the background, for the light and
-    the dark theme.
+  fix: *find-the-cause
+  variants:
+    same-colour:
+      detail: The values from the call are there, in the colour of their background.
+      fix: &both-colours >-
+        Set the text's colour and its background together, for both themes. The host's variables, such as
+        --color-text-primary, follow its theme.
   sources: [the screenshot]
+
+- id: text-unreadable
+  stage: visible
+  severity: warning
+  title: The widget's text cannot be read against its background
+  explanation: Mostly a fixed dark colour meets the dark theme's background, which shows through the page.
+  fix: *both-colours
+  variants:
+    all: {severity: error}
+  sources: [the screenshot]
+
+- id: content-clipped
+  stage: visible
+  severity: warning
+  title: The widget's content is cut off at its side
+  explanation: It is wider than its frame, and nothing scrolls to the rest. A phone's frame is about 360 px wide.
+  fix: 'Replace fixed widths with max-width: 100%, let rows wrap, or give a wide table overflow-x: auto.'
+  sources: [the page's layout]
 
 - id: error-screen
   stage: visible
   severity: note
   follows: *script-faults
-  title: The widget shows what reads like an error message
+  title: The widget shows a message, and no data
   explanation: >-
-    After the call it displays words such as "failed" or "undefined" and no value from the result, so the
-    probe cannot say that it drew its data.
+    After the call it displays a short text, or words such as "failed" or "undefined", and no value from the
+    result. That may be an error, so the probe cannot say that it drew its data.
   fix: Read the message in the evidence. If it is what you want to see, name it with --expect-text.
   variants:
     in-result:
@@ -1070,7 +1122,7 @@ causes:
 - id: size-never-reported
   stage: visible
   severity: warning
-  title: The widget is taller than its frame, and does not report that height
+  title: The widget's frame does not grow to fit it
   explanation: >-
     Claude is reported to clip a widget that does not send ui/notifications/size-changed. One report
     disagrees.
@@ -1078,6 +1130,10 @@ causes:
     Leave autoResize on in the SDK's App. Without the SDK, send this after each change:
     window.parent.postMessage({jsonrpc: "2.0", method: "ui/notifications/size-changed", params: {height: document.documentElement.scrollHeight}}, "*");
   variants:
+    follows-frame:
+      fix: |-
+        Take height: 100vh or 100% off the outermost elements, so that the content gives the page its height. Leave autoResize on in the SDK's App, or send this after each change:
+        window.parent.postMessage({jsonrpc: "2.0", method: "ui/notifications/size-changed", params: {height: document.documentElement.scrollHeight}}, "*");
     never-sent: {detail: It never sent ui/notifications/size-changed.}
     cuts-off:
       detail: The height that it reports cuts off what it drew.
@@ -1128,8 +1184,12 @@ causes:
   severity: warning
   title: The widget uses storage that this host's sandbox denies
   explanation: In a frame without allow-same-origin, even reading localStorage throws an exception.
-  absorbs: [script-error]
   fix: Wrap each use in try and catch, and keep the value in a variable where that fails.
+  variants:
+    thrown: {when: {signature: storage-blocked}, absorbs: [script-error]}
+    opaque:
+      title: The widget fails in a frame with an opaque origin
+      detail: CopilotKit and Open WebUI give it such a frame, and by one source so does Claude.
   sources: [HTML standard]
 
 # Variants that several causes have.
@@ -1148,8 +1208,20 @@ variants:
   silence: {follows: *script-faults}
   # A view need not be listed, so a fault in that list does not keep it from showing.
   optional-list: {severity: warning}
+  # What the probe's reruns showed
+  proved:
+    severity: error
+    absorbs: &symptoms [script-error, console-error, zero-height, blank-picture, widget-unchanged, error-screen]
+  cured-by-grant: {severity: error, detail: It draws when this alone is allowed., absorbs: *symptoms}
+  survived: {severity: note, detail: The widget draws without it.}
+  in-rerun: {severity: warning, detail: 'It draws at first, and this happens with ${change}.'}
+  unproved:
+    detail: 'Nothing changed with: ${tried}.'
+    fix: No cause is proved. Add --show to look at the widget in DevTools.
   # More to say
-  caught: {detail: An exception was thrown and caught after the call.}
+  caught:
+    detail: An exception was thrown and caught after the call. The SDK silently catches what a handler throws.
+    fix: Start with the caught exception in the evidence. To see such exceptions, set app.onerror = console.error.
   started-as-claude:
     detail: "It was started as Claude starts it: with a short PATH, and outside your project's folder."
   ui-malformed:

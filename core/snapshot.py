@@ -1,7 +1,7 @@
 """What a probe learnt about a server, in the form that the journal stores and compares."""
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Final, Literal
 
 from msgspec import Struct
 
@@ -10,6 +10,25 @@ from .stages import Ladder
 from .text import counted
 
 ProbeOutcome = Literal["fails", "incomplete", "passes"]
+ExperimentOutcome = Literal["cures", "no-change", "breaks", "holds", "unclear"]
+_OUTCOME_WORDS: Final[dict[ExperimentOutcome, str]] = {
+    "cures": "Proved: the fault goes with {}.",
+    "no-change": "Ruled out: nothing changes with {}.",
+    "breaks": "It breaks with {}.",
+    "holds": "It also draws with {}.",
+    "unclear": "Tried, with no clear result: {}.",
+}
+
+
+class Experiment(Struct, frozen=True, forbid_unknown_fields=True):
+    """A rerun of a widget with something changed."""
+
+    change: str
+    outcome: ExperimentOutcome
+
+    @property
+    def sentence(self) -> str:
+        return _OUTCOME_WORDS[self.outcome].format(self.change)
 
 
 class Snapshot(Struct, kw_only=True, omit_defaults=True):
@@ -25,6 +44,7 @@ class Snapshot(Struct, kw_only=True, omit_defaults=True):
     """The widget was run in a browser, whatever came of it."""
     unchecked: list[str] = []
     """The names of the checks that could not be completed."""
+    experiments: list[Experiment] = []
 
     @property
     def outcome(self) -> ProbeOutcome:

@@ -17,6 +17,7 @@ from .rules import (
     connection,
     csp,
     domain,
+    experiments,
     handshake,
     links,
     loads,
@@ -51,6 +52,7 @@ _EVIDENCE_KEPT: Final = 20
 
 _RUN_RULES: Final = (
     handshake.handshake,
+    experiments.proved_cause,
     loads.violations,
     loads.failed_loads,
     loads.failed_requests,
@@ -65,6 +67,8 @@ _RUN_RULES: Final = (
 )
 _LATE_RULES: Final = (
     results.missing_data,
+    experiments.renamed_fields,
+    experiments.harsh_host,
     picture.expectations,
     loads.unexercised_loads,
     scripts.known_messages,
@@ -130,7 +134,7 @@ def outcome_of(trace: WidgetTrace, findings: Sequence[Finding]) -> Outcome:
     """`visible` passes if it drew something from the call where that can be seen, and nothing failed."""
     failed = failed_stages(findings)
     alarms = {each.cause for each in findings if each.severity != "note"}
-    is_spoilt = trace.is_spoilt or bool(alarms & {"script-error", "console-error"})
+    is_spoilt = trace.is_spoilt or bool(trace.exceptions) or "console-error" in alarms
     is_hidden = trace.frame.is_collapsed or trace.frame.in_view is False
     passed: set[Stage] = {"mount"}
     if trace.was_admitted and "handshake" not in failed:
@@ -167,6 +171,8 @@ def _why_not_visible(trace: WidgetTrace, is_spoilt: bool) -> str:
         return "it moves even without the call, so look at the screenshot, or add --expect-text"
     if seen.data_is_unreadable:
         return "the values from the call seem to have the colour of their background"
+    if seen.is_only_message:
+        return "it shows only a short message, with no value from the call"
     if seen.is_waiting:
         return "it shows a loading text, and no value from the call"
     if seen.changed is None:

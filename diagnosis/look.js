@@ -6,7 +6,11 @@ function look(listen) {
   const MAX_TEXTS = 2000;
   const MAX_ELEMENTS = 10000;
   const MAX_VALUES = 5000;
+  const MAX_OPTIONS = 50;
   const LONGEST_ERROR = 300;
+  const LONGEST_MESSAGE = 200;
+  const MOST_LINES_OF_MESSAGE = 4;
+  const LARGEST_ICON = 100;
   const HALF_A_LINE = 8;
   // The difference in a colour channel, out of 255, up to which two colours look alike.
   const FAINT = 10;
@@ -60,6 +64,34 @@ function look(listen) {
     return isLeft ? [left, top, right, bottom].map(Math.round) : null;
   }
 
+  // Only a script can scroll past an edge whose overflow is hidden.
+  function isFrameLocked(axis) {
+    const root = [document.documentElement, document.body].findLast((each) => each && scrollsViewport(each));
+    return /hidden|clip/.test(getComputedStyle(root)[axis]);
+  }
+
+  // Says what cuts off a box's right side where no person can scroll to it. An ellipsis or a slide is meant so.
+  function cutter({ right }, element) {
+    for (let each = element; each && !scrollsViewport(each); each = containerOf(each)) {
+      const style = getComputedStyle(each);
+      const isMeant = style.textOverflow === "ellipsis" || style.transform !== "none" || style.position === "fixed";
+      if (isMeant || each.ownerSVGElement || /auto|scroll/.test(style.overflowX)) return null;
+      if (style.overflowX === "visible") continue;
+      const edge = each.getBoundingClientRect();
+      if (right > edge.right + HALF_A_LINE) return edge.width > 1 && edge.height > 1 ? "box" : null;
+    }
+    return right > innerWidth + HALF_A_LINE && isFrameLocked("overflowX") ? "frame" : null;
+  }
+
+  // Whether a person could get at it, by scrolling if need be.
+  function isInReach(element) {
+    const box = element.getBoundingClientRect();
+    const isRight = box.left >= innerWidth && cutter(box, element);
+    const isBelow = box.top >= innerHeight && isFrameLocked("overflowY");
+    const left = clipped(box, parentOf(element));
+    return Boolean(left) && !isRight && !(isBelow && left.some(Boolean));
+  }
+
   function draws(element, style) {
     if (element.matches(`${MEDIA}, ${CONTROLS}`) || style.backgroundImage !== "none") return true;
     if (["::before", "::after"].some((part) => !/^(none|normal)$/.test(getComputedStyle(element, part).content))) return true;
@@ -79,7 +111,8 @@ function look(listen) {
 
   // Walks the page, with its shadow roots and its frames of the same origin.
   function survey() {
-    const found = { texts: [], spinners: [], painted: false, hasControls: false, hasOpaqueParts: false, roots: [document] };
+    const found = { texts: [], cut: [], spinners: [], roots: [document], innerOverflow: 0 };
+    Object.assign(found, { painted: false, hasControls: false, hasOpaqueParts: false, hasPictures: false });
     let elementsLeft = MAX_ELEMENTS;
     let lastBlock = null;
 
@@ -113,9 +146,16 @@ function look(listen) {
         found.painted ||= draws(element, style) && Boolean(place(element));
         found.hasControls ||= element.matches(CONTROLS) && !element.disabled && Boolean(place(element));
         found.hasOpaqueParts ||= element.matches(OPAQUE);
+        found.hasPictures ||= element.matches(MEDIA) && Math.min(element.clientWidth, element.clientHeight) > LARGEST_ICON;
+        if (style.overflowY !== "visible" && !scrollsViewport(element) && element.clientHeight > 1) {
+          found.innerOverflow = Math.max(found.innerOverflow, element.scrollHeight - element.clientHeight);
+        }
         if (element.matches(FIELDS)) {
           const text = element.selectedOptions?.[0]?.text ?? element.value;
           if (text) addText(text, place(element), element, isFaint(element, style, backdrop));
+          // The rest of a menu takes a click, as other text takes scrolling.
+          const others = place(element) && !element.disabled ? [...(element.options ?? [])].filter((each) => !each.selected) : [];
+          for (const option of others.slice(0, MAX_OPTIONS)) addText(option.text, [0, 0, 0, 0], option, false);
           return;
         }
         if (element.contentDocument?.body) {
@@ -128,7 +168,13 @@ function look(listen) {
         if (node.nodeType !== Node.TEXT_NODE || !isShown) continue;
         const range = element.ownerDocument.createRange();
         range.selectNodeContents(node);
-        const box = node.data.trim() && place(range);
+        let box = node.data.trim() && place(range);
+        if (node.data.trim() && found.cut.length < MAX_TEXTS) {
+          const whole = range.getBoundingClientRect();
+          const by = (!box || whole.right > Math.min(box[2] - x, innerWidth) + HALF_A_LINE) && cutter(whole, element);
+          if (by === "frame" && whole.left >= innerWidth) box = null;
+          if (by || !box) found.cut.push({ text: node.data, by });
+        }
         addText(box ? node.data : " ", box, block, Boolean(box) && isFaint(element, style, backdrop));
       }
     }
@@ -146,6 +192,7 @@ function look(listen) {
   // ---- The call, by whose strings and numbers its data is recognised on the screen
 
   const values = { arguments: new Set(), results: new Set(), errors: new Set() };
+  const numbers = new Set();
   let resultIsError = false;
   let textsBefore = null;
   let isTouched = false;
@@ -160,6 +207,7 @@ function look(listen) {
         const start = String(each).slice(0, 400).toLowerCase().trim().split(/\s+/, 8).join(" ");
         // A value of one or two characters may stand in any text by chance.
         if (start.length >= 3) kept.add(start);
+        if (kept !== values.errors && start && Number.isFinite(Number(start))) numbers.add(Math.abs(start));
         left--;
       }
     }
@@ -207,9 +255,12 @@ function look(listen) {
     if (result?.content && !result.isError) keepResult(result);
   }
 
+  // Takes the body of a reply to the widget's own fetch.
+  const hearFetched = (text) => keepResult({ content: { text } });
+
   // ---- What it drew from the call
 
-  // These know only English. A placeholder or an error in another language counts as any other text.
+  // These know only English. In any language, a short new text with no value from the call is no data.
   const WAITING = new RegExp("^[^\\p{L}\\p{N}]*(?:(?:still )?(?:loading|waiting|awaiting|fetching|connecting|initiali[sz]ing)\\b(?!:).{0,60}"
     + "|please wait.{0,40}|[a-z]+ing\\b.{0,60}(?:\\.\\.\\.|\\u2026))$", "iu");
   const ERROR = new RegExp("^[^\\p{L}\\p{N}]*(?:\\w*error|failed|oops)\\s*(?:$|[:!.(-]|loading|while|fetching|rendering|parsing)"
@@ -229,6 +280,13 @@ function look(listen) {
       return at >= 0;
     });
   }
+
+  // A number is mostly shown rounded, or with separators.
+  const holdsNumber = (text) => (text.match(/\d+(?:[.,\u00a0\u202f]\d+)*/g) ?? []).some((written) =>
+    [written.replace(/[^\d.]/g, ""), written.replace(/[^\d,]/g, "").replace(",", ".")].some((plain) => {
+      const unit = 10 ** -(plain.split(".")[1]?.length ?? 0);
+      return [...numbers].some((each) => Math.abs(each - plain) <= unit / 2);
+    }));
 
   // Reads a survey. Only `picture` may leave a real host: it holds yes or no, and counts.
   // `invisible` is what a screenshot says of each text, `known` the texts of the page without any call,
@@ -257,11 +315,20 @@ function look(listen) {
     const showsData = holdsData(drawn) || (!isError && holdsAny(drawn.join("\n"), [...values.arguments]));
     const isUntouched = Boolean(textsBefore) && !isTouched && !found.hasOpaqueParts && !fresh.length;
 
+    const isShort = fresh.length <= MOST_LINES_OF_MESSAGE && fresh.join("").length <= LONGEST_MESSAGE;
+    const isOnlyMessage = fresh.length > 0 && isShort && !showsData && !found.hasPictures && !fresh.some(holdsNumber);
+    const cutData = found.cut.filter(({ text }) => holdsData([text]));
+    const sideways = cutData.filter(({ by }) => by);
+
     const picture = {
       changed: showsData || errors.length > 0 || (isUntouched ? false : null),
       showsData,
       dataIsCutOff: !showsData && holdsData(textsOf(legible.filter((each) => !isInFrame(each)))),
       dataIsUnreadable: !showsData && holdsData(textsOf(found.texts.filter((each, index) => !isLegible(each, index)))),
+      dataHasNoRoom: !showsData && cutData.length > 0,
+      dataIsClipped: sideways.some(({ by }) => by === "frame" || !showsData),
+      clippedTexts: sideways.length,
+      isOnlyMessage,
       isWaiting: placeholders.length > 0,
       showsError: errors.length > 0,
       resultIsError,
@@ -269,7 +336,9 @@ function look(listen) {
       hasOwnData: showsData || holdsData(texts),
       textLength: texts.join("\n").length,
     };
-    return { picture, readable, old: [...old], fresh, placeholders, errors };
+    // Only the probe asks for these, as finding them takes a while.
+    const data = invisible ? found.texts.filter((each) => isInFrame(each) && holdsData([each.text])) : [];
+    return { picture, readable, data, old: [...old], fresh, placeholders, errors };
   }
 
   const { attachShadow } = Element.prototype;
@@ -297,5 +366,5 @@ function look(listen) {
     };
   }
 
-  return { hear, survey, read, isEndless };
+  return { hear, hearFetched, survey, read, isEndless, isInReach, isFrameLocked };
 }

@@ -9,7 +9,7 @@ from typing import Any, Final, Literal
 
 from msgspec import Struct, field
 
-from ..core.events import Event
+from ..core.events import Event, Evidence
 from ..core.sharing import shared_origin
 from ..core.witnesses import Witness
 from ..parsers.replies import ViewFacts
@@ -26,6 +26,20 @@ CLIPPING_SLACK: Final = 40
 CODE_AND_DATA: Final = frozenset({"script", "connect", "frame"})
 """Without one of these loads, exceptions and an empty picture may follow."""
 
+Change = Literal[
+    # What may cure a widget
+    "late-result",
+    "grant",
+    "own-origin",
+    "recorder",
+    "fill",
+    # What a harsh but real host does
+    "dark",
+    "narrow",
+    "short-frame",
+    "opaque",
+    "result-at-once",
+]
 LoadFailure = Literal["status", "cors", "network", "offline"]
 RequestOutcome = Literal["failed", "refused", "unlisted", "not-for-apps", "unsupported"]
 
@@ -62,6 +76,9 @@ class ScriptError(Struct, frozen=True):
     """It came after the tool's input."""
     after_refusal: bool = False
     """It came after the host had answered a request with an error."""
+    stack: str = ""
+    code: Evidence | None = None
+    """Where it was thrown: in the original file, if a source map tells."""
 
 
 class Violation(Struct, frozen=True):
@@ -75,6 +92,11 @@ class Violation(Struct, frozen=True):
     def address(self) -> str:
         """Its URL, with a bare scheme written as one."""
         return f"{self.url}:" if self.url in ("data", "blob") else self.url
+
+    @property
+    def as_grant(self) -> "Violation":
+        """What a policy would have to allow: the directive that a host sets, and the origin."""
+        return Violation(self.directive.removesuffix("-elem").removesuffix("-attr"), origin_of(self.address))
 
     @property
     def matters(self) -> bool:
@@ -113,6 +135,8 @@ class Frame(Struct, kw_only=True):
 
     height: float | None = None
     content_height: float | None = None
+    inner_overflow: float = 0
+    """The most that a box inside the page has to scroll."""
     reported_height: float | None = None
     """From the last `ui/notifications/size-changed`."""
     reports_size: bool | None = None
@@ -143,6 +167,31 @@ class Picture(PageReading, kw_only=True):
     """Every pixel has the same colour."""
     error_text: str = ""
     """The text that reads like an error message."""
+    contrasts: dict[str, float] = field(default_factory=dict)
+    """Of each text that has a value from the call, as the ratio of its lightest pixel to its darkest."""
+
+
+class MissingField(Struct, frozen=True):
+    """A key that the widget read, and that the result lacks. Keys are free text."""
+
+    holder: str
+    """The path of the object, such as `orders[]`."""
+    key: str
+    unread: list[str] = []
+    """The keys of that object which the widget never read."""
+    elsewhere: str = ""
+    """The path of an unread key of the same name."""
+    is_in_data: bool = True
+    """Otherwise it looked beside `structuredContent`."""
+
+
+class Rerun(Struct):
+    """The same view and call once more, with the first run's replies and with something changed."""
+
+    changes: tuple[Change, ...]
+    trace: "WidgetTrace"
+    granted: Violation | None = None
+    filled: MissingField | None = None
 
 
 class TapRefusal(Struct, frozen=True):
@@ -187,8 +236,6 @@ class WidgetTrace(Struct, kw_only=True):
     got_result: bool | None = None
     structured_content: Literal["sent", "absent", "withheld"] | None = None
     """`absent` from the server's result, or `withheld` by the witness as an experiment."""
-    result_keys: list[str] = []
-    """The top-level keys of `structuredContent`."""
     delivery: Delivery | None = None
     stale: str = ""
     """How the page differs from the one that is served now, in our own words."""
@@ -214,6 +261,21 @@ class WidgetTrace(Struct, kw_only=True):
     """What the person expected to read, and the widget does not show."""
     missing_controls: list[str] = []
     """What the person wanted clicked, and could not be."""
+    missing_fields: list[MissingField] = []
+    """In the order in which they were last read. Only a rerun records them."""
+    asked_anew: bool = False
+    """A rerun made a request that the first run did not, and got no answer."""
+    reruns: list[Rerun] = []
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether it drew, and threw nothing."""
+        return self.drew and not self.exceptions and not self.frame.is_collapsed
+
+    @property
+    def survived(self) -> bool:
+        """Whether its data can be read, whatever it was denied."""
+        return self.shows_data and not self.exceptions
 
     @property
     def was_admitted(self) -> bool:
@@ -229,7 +291,8 @@ class WidgetTrace(Struct, kw_only=True):
     @property
     def lacks(self) -> set[str]:
         """The kinds of load that it asked for and did not get. A request to its host counts as a fetch."""
-        kinds: set[str] = {load_kind(each.directive) for each in self.violations if each.matters}
+        blocked = () if self.survived else self.violations
+        kinds: set[str] = {load_kind(each.directive) for each in blocked if each.matters}
         kinds |= {each.kind for each in self.unblocked_failures}
         if not self.shows_data:  # a stranger may have asked
             kinds |= {each.load for each in self.refusals}
@@ -264,7 +327,7 @@ class WidgetTrace(Struct, kw_only=True):
         picture = self.picture
         if not picture or picture.is_blank or self.missing_texts or self.missing_controls or self.is_cut_off:
             return False
-        is_error = picture.shows_error or picture.result_is_error
+        is_error = picture.shows_error or picture.result_is_error or picture.is_only_message
         return picture.shows_data or bool(picture.changed and not is_error and self.settled)
 
 

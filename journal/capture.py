@@ -23,7 +23,7 @@ from ..core.snapshot import Snapshot
 from ..core.witnesses import Gap, Witness
 from ..diagnosis.attempts import Attempt
 from ..diagnosis.diagnose import Diagnosis
-from .entries import Capture, Excerpt, StoredAttempt, StoredFinding, StoredProbe
+from .entries import Capture, Excerpt, StoredAttempt, StoredExperiment, StoredFinding, StoredProbe
 
 MAX_EVENTS = 2000
 MAX_FINDINGS = 100
@@ -83,6 +83,9 @@ class EvidenceCopy:
             tool=shared.tool,
             rendered=shared.rendered,
             unchecked=shared.unchecked,
+            experiments=[
+                StoredExperiment(change=each.change, outcome=each.outcome) for each in shared.experiments
+            ],
         )
         return self
 

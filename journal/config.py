@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 import yaml
@@ -48,6 +48,8 @@ class ConfiguredCheck(Struct, kw_only=True, forbid_unknown_fields=True):
     expect_text: list[str] | str = []
     allow_tools: list[str] | str = []
     click: list[str] | str = []
+    theme: Literal["light", "dark"] | None = None
+    width: int | None = None
 
 
 class Config(Struct, kw_only=True, forbid_unknown_fields=True):

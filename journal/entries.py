@@ -13,7 +13,7 @@ from msgspec.structs import asdict
 
 from ..core.events import Evidence
 from ..core.findings import Finding, Severity
-from ..core.snapshot import Snapshot
+from ..core.snapshot import Experiment, ExperimentOutcome, Snapshot
 from ..core.stages import STAGES, Ladder, Stage, ladder
 from ..core.witnesses import Witness
 from .vocabulary import Kind, Outcome, Relation, Saw, host_name
@@ -105,6 +105,15 @@ class Capture(_Stored, kw_only=True):
     """What could not be read."""
 
 
+class StoredExperiment(_Stored, kw_only=True):
+    change: str
+    outcome: ExperimentOutcome
+
+    @property
+    def live(self) -> Experiment:
+        return Experiment(self.change, self.outcome)
+
+
 class StoredProbe(_Stored, kw_only=True):
     target: str
     host: str
@@ -114,6 +123,7 @@ class StoredProbe(_Stored, kw_only=True):
     tool: str | None = None
     rendered: bool = False
     unchecked: list[str] = []
+    experiments: list[StoredExperiment] = []
 
 
 class PredictionResult(_Stored, kw_only=True):
@@ -282,4 +292,5 @@ def live_finding(stored: StoredFinding, pieces: Mapping[int, str] | None = None)
 def live_probe(stored: StoredProbe, pieces: Mapping[int, str]) -> Snapshot:
     """A saved probe, to store again with a test."""
     findings = [live_finding(each, pieces) for each in stored.findings]
-    return Snapshot(**{**asdict(stored), "findings": findings})
+    experiments = [each.live for each in stored.experiments]
+    return Snapshot(**{**asdict(stored), "findings": findings, "experiments": experiments})

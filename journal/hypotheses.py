@@ -17,6 +17,12 @@ def findings_of(journal: Journal, entry: Entry) -> list[Finding]:
     return [live_finding(each, pieces) for each in entry.findings]
 
 
+def experiments_of(entry: Entry) -> str:
+    """What the reruns of an entry's probe proved and ruled out, as a list in Markdown."""
+    experiments = entry.probe.experiments if entry.probe else ()
+    return "\n".join(f"- {each.live.sentence}" for each in experiments)
+
+
 def pick_finding(findings: Sequence[Finding], cause: str | None, where: str) -> Finding:
     """The latest with `cause`, or the one that a report would lead with."""
     groups = group_by_cause(findings)

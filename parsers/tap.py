@@ -71,7 +71,9 @@ class TapParser:
         event = _event_for(line)
         if event and isinstance(line, lines.Beacon) and (report := line.report):
             errors = (text for text, _ in report.errors)
-            event.known_messages = known_messages((), errors, report.uri, "tap", self._signatures)
+            event.known_messages = known_messages(
+                report.warnings, errors, report.uri, "tap", self._signatures
+            )
         return [*events, event] if event else events
 
 

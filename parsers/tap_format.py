@@ -1,8 +1,8 @@
 """The lines of a tap's file. The tap writes these types, and `parsers/tap.py` reads them.
 
 A line holds shapes, and copies nothing from arguments or results. Its only free text is in a report's
-`errors` and `failed_loads`, and a refusal's `allow`. Each line makes sense without the lines before it,
-since a long session goes on in a new file, and old files are deleted.
+`errors`, `warnings` and `failed_loads`, and a refusal's `allow`. Each line makes sense without the lines
+before it, since a long session goes on in a new file, and old files are deleted.
 """
 
 from datetime import UTC, datetime
@@ -41,6 +41,14 @@ class PageReading(Struct, kw_only=True, omit_defaults=True, rename="camel"):
     """The result's values are there, but only below the frame's edge."""
     data_is_unreadable: bool = False
     """They are there, but only in the colour of their background."""
+    data_has_no_room: bool = False
+    """They are there, but only in a box that has no size or cuts them off."""
+    data_is_clipped: bool = False
+    """The frame's side cuts some off, or a box's side cuts off all, and nothing scrolls to them."""
+    clipped_texts: _Count = 0
+    """How many of them any side cuts off. A carousel does that on purpose."""
+    is_only_message: bool = False
+    """All that is new is a short text with no value from the call, as an error in any language would be."""
     is_waiting: bool = False
     """It shows a text such as "Loading"."""
     shows_error: bool = False
@@ -124,6 +132,8 @@ class BeaconReport(Struct, kw_only=True, omit_defaults=True, rename="camel"):
 
     errors: Annotated[list[tuple[_Text, _Count]], Meta(max_length=5)] = []
     """Message and line."""
+    warnings: Annotated[list[_Text], Meta(max_length=2)] = []
+    """The start of each one that the official SDK wrote to the console."""
     violations: Annotated[list[tuple[_Name, _Text]], Meta(max_length=8)] = []
     """Directive and origin."""
     failed_loads: Annotated[list[tuple[_Name, _Text]], Meta(max_length=5)] = []

@@ -56,7 +56,10 @@ class Report(Struct, kw_only=True):
     @property
     def screenshots(self) -> list[Path]:
         """The pictures that were written."""
-        return [each.screenshot for each in self.renderings if each.screenshot]
+        paths = (
+            path for each in self.renderings for path in (each.screenshot, *each.other_screenshots.values())
+        )
+        return [path for path in paths if path]
 
 
 class ReportBuilder:
@@ -155,6 +158,7 @@ class ReportBuilder:
             tool=", ".join(dict.fromkeys(check.tool for check in self.request.checks)) or None,
             rendered=bool(self.renderings),
             unchecked=list(dict.fromkeys(self._unchecked)),
+            experiments=list(dict.fromkeys(each for run in self.renderings for each in run.experiments)),
         )
         storable = [self._masked(each, self.masks.for_storage) for each in findings]
         return Report(

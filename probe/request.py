@@ -13,6 +13,7 @@ from ..diagnosis.hosts.profiles import Host, host_named, hosts
 from ..parsers.claude.signatures import Signatures
 from .target import Target
 
+Theme = Literal["light", "dark"]
 _WIDTHS = (200, 4000)
 
 
@@ -26,6 +27,8 @@ class ToolCheck(Struct, frozen=True):
     """Tools that the widget may call although they are not marked read-only."""
     click: list[str] = []
     """The visible text of each control to click, in order."""
+    theme: Theme | None = None
+    width: int | None = None
 
 
 class ProbeRequest(Struct):
@@ -39,7 +42,7 @@ class ProbeRequest(Struct):
     render: bool = False
     screenshot: Path | None = None
     """Where the first view's picture goes. The others are written beside it."""
-    theme: Literal["light", "dark"] | None = None
+    theme: Theme | None = None
     width: int | None = None
     without_structured_content: bool = False
     """Strip `structuredContent` and `_meta` from results, as some builds of Claude Desktop do."""
@@ -89,7 +92,8 @@ class ProbeRequest(Struct):
             raise RenderJournalError("--login is for a URL", "A command reads its environment.")
         if self.client_id and not self.login:
             raise RenderJournalError("--client-id needs --login")
-        if self.width is not None and not _WIDTHS[0] <= self.width <= _WIDTHS[1]:
+        widths = (self.width, *(check.width for check in self.checks))
+        if not all(_WIDTHS[0] <= width <= _WIDTHS[1] for width in widths if width is not None):
             raise RenderJournalError(f"The width must be from {_WIDTHS[0]} to {_WIDTHS[1]} pixels")
         if self.timeout is not None and not 0 < self.timeout <= 3600:
             raise RenderJournalError("The timeout must be above 0 and at most 3600 seconds")

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 
 from ..core.errors import RenderJournalError, reason
 from ..core.sharing import shared_origin, shared_view_uri
+from ..core.snapshot import Experiment
 from ..core.text import counted, one_line
 from ..diagnosis.judge import outcome_of
+from ..diagnosis.reruns import SHORT_FRAME, describe, outcome
 from ..parsers.claude.signatures import Signatures
 from ..parsers.replies import Json
 from ..parsers.widget_console import known_messages
@@ -20,6 +22,7 @@ from .server.connection import Connection
 
 if TYPE_CHECKING:
     from .render.browser import StartingBrowser
+    from .render.run_views import Played
     from .render.run_widget import WidgetRun
 
 _LOWEST_SCREENSHOT = 40
@@ -36,10 +39,11 @@ async def run_widgets(
     from .render.run_views import Runner
 
     server = Server(builder.request, connection, tools)
-    async with Runner(browser, server, builder.host).running(runs) as widgets:
+    async with Runner(browser, server, builder.host).running(runs) as played:
+        widgets = [each.widget for each in played]
         if server.lost:
             builder.check("widget's calls", "", builder.add_faults([server.lost]))
-        builder.renderings += [_rendering(each, builder, number) for number, each in enumerate(widgets, 1)]
+        builder.renderings += [_rendering(each, builder, number) for number, each in enumerate(played, 1)]
         _check(builder, widgets)
         if builder.request.show:
             builder.check("window", "the widget is live; close its window to finish")
@@ -64,16 +68,16 @@ def _check(builder: ReportBuilder, widgets: list["WidgetRun"]) -> None:
     builder.check("handshake", detail, flaws, passes="handshake", settled=is_complete)
     builder.description["browser: handshake"] = ", ".join(sorted({each.cause for each in flaws})) or detail
 
-    for widget, findings, outcome in zip(widgets, judged, outcomes, strict=True):
+    for widget, findings, end in zip(widgets, judged, outcomes, strict=True):
         name = "visible"
         if len(widgets) > 1:
             name += f" {_label(widget, builder) or shared_view_uri(widget.view.uri)}"
         builder.check(
             name,
-            outcome.summary,
+            end.summary,
             [each for each in findings if each.stage != "handshake"],
             passes="visible",
-            settled="visible" in outcome.passed,
+            settled="visible" in end.passed,
             optional=not builder.request.checks,
         )
 
@@ -82,13 +86,17 @@ def _label(widget: "WidgetRun", builder: ReportBuilder) -> str | None:
     return builder.request.label_of(widget.call.check) if widget.call else None
 
 
-def _rendering(widget: "WidgetRun", builder: ReportBuilder, number: int) -> Rendering:
-    trace, screen, request = widget.trace, widget.screen, builder.request
+def _rendering(played: "Played", builder: ReportBuilder, number: int) -> Rendering:
+    widget, path = played.widget, builder.request.screenshot
+    trace, screen = widget.trace, widget.screen
     height = math.ceil(trace.frame.height or 0)
-    screenshot = None
-    if request.screenshot and screen:
-        png = screen.png_down_to(max(height, _LOWEST_SCREENSHOT))
-        screenshot = _write_screenshot(png, request.screenshot, number)
+    screenshot, others = None, {}
+    if path and screen:
+        path = path if number == 1 else path.with_stem(f"{path.stem}-{number}")
+        screenshot = _write_screenshot(screen.png_down_to(max(height, _LOWEST_SCREENSHOT)), path)
+        for name, other in played.broken.items():
+            png = other.png_down_to(SHORT_FRAME) if name == "short-frame" else other.png
+            others[name] = _write_screenshot(png, path.with_stem(f"{path.stem}-{name}"))
     violations = (f"{each.directive} {shared_origin(each.url) or ''}".strip() for each in trace.violations)
     was_shown = trace.was_admitted and trace.frame.height is not None
     return Rendering(
@@ -102,11 +110,12 @@ def _rendering(widget: "WidgetRun", builder: ReportBuilder, number: int) -> Rend
         console=list(widget.listener.console),
         size=(widget.host.width, height) if was_shown else None,
         screenshot=screenshot,
+        experiments=[Experiment(describe(each), outcome(trace, each)) for each in trace.reruns],
+        other_screenshots=others,
     )
 
 
-def _write_screenshot(png: bytes, first: Path, number: int) -> Path:
-    path = first if number == 1 else first.with_stem(f"{first.stem}-{number}")
+def _write_screenshot(png: bytes, path: Path) -> Path:
     try:
         path.write_bytes(png)
     except OSError as error:

@@ -34,7 +34,7 @@ function beacon(page, look, measureHost, experiment) {
   const token = Math.random().toString(36).slice(2, 12);
   const ownPrefix = `renderjournal-${token}-`;
   const isOwn = (message) => String(message.id).startsWith(ownPrefix);
-  const seen = { earlyRequests: [], toolCalls: {}, errors: [], violations: [], failedLoads: [] };
+  const seen = { earlyRequests: [], toolCalls: {}, errors: [], warnings: [], violations: [], failedLoads: [] };
   let lastStep = 0;
   let retired = false;
 
@@ -282,6 +282,16 @@ function beacon(page, look, measureHost, experiment) {
     if (event.disposition === "enforce") given.takePolicy(event.originalPolicy);
   });
 
+  function overhearSdk() {
+    const onWarning = safely((text) => /^\[ext-apps\] ("|App\.)/.test(typeof text === "string" && text) && note(seen.warnings, 2, clip(text, 90)));
+    console.warn = new Proxy(console.warn, {
+      apply(native, self, values) {
+        onWarning(values[0]);
+        return Reflect.apply(native, self, values);
+      },
+    });
+  }
+
   const originOf = (address) => /\w+:\/\/[^/]*/.exec(address)?.[0];
   // In a blob: or about: page a relative URL does not resolve, and stays as it is.
   function resolved(address) {
@@ -339,7 +349,10 @@ function beacon(page, look, measureHost, experiment) {
     const knowsPaints = PerformanceObserver.supportedEntryTypes.includes("paint");
     seen.neverPainted = knowsPaints && readable.length > 0 && !performance.getEntriesByType("paint").length;
     if (unanswered.size && !picture.changed) picture.changed = null;
-    picture.hasOwnData ||= performance.getEntriesByType("resource").some((each) => /^(fetch|xml)/.test(each.initiatorType));
+    // The beacon does not read what the widget fetches, so it may be showing that.
+    if (performance.getEntriesByType("resource").some((each) => /^(fetch|xml)/.test(each.initiatorType))) {
+      Object.assign(picture, { hasOwnData: true, isOnlyMessage: false });
+    }
     if (seen.resultHash) seen.picture = Object.fromEntries(Object.entries(picture).filter(([key, value]) => value || key === "changed"));
     nextLook = start + (age() - start) / LOOKING_SHARE;
   }
@@ -443,6 +456,7 @@ function beacon(page, look, measureHost, experiment) {
   listen();
   safely(overhearWidget)();
   safely(watchWork)();
+  safely(overhearSdk)();
   safely(measure)();
   poll();
   // A hidden frame's timers run once a second, which would make the polled reports late.

@@ -64,7 +64,7 @@ def blocked_loads(
     ignored = _ignored(view, host) if view else []
     names = [re.sub(r"^\w+://|\*|/.*", "", origin) for each in ignored for origin in each.origins]
     if view and all(any(name in item.text for name in names) for item in evidence):
-        return _misspelt(evidence, view, host, "note" if "unexercised" in variants else severity)
+        return _misspelt(evidence, view, host, severity, *variants)
     ignores_base = "baseUriDomains" not in host.csp.get("base-uri", "")
     fix, values = declaration_for([load.blocked for load in loads], ignores_base=ignores_base)
     values["severity"] = severity
@@ -98,7 +98,9 @@ def load_evidence(loads: Iterable[Load]) -> list[Evidence]:
     return list({load.evidence.text: load.evidence for load in ordered}.values())
 
 
-def _misspelt(evidence: list[Evidence], view: ViewFacts, host: Host, severity: Severity) -> Finding:
+def _misspelt(
+    evidence: list[Evidence], view: ViewFacts, host: Host, severity: Severity, *variants: str
+) -> Finding:
     csp = {key: list(sources) for key, sources in Policy.of(view, host).declared.items()}
     ignored = _ignored(view, host)
     for each in ignored:
@@ -106,7 +108,7 @@ def _misspelt(evidence: list[Evidence], view: ViewFacts, host: Host, severity: S
     safe = {key: [shared_origin(source) or "ORIGIN" for source in sources] for key, sources in csp.items()}
     detail = " ".join(f"{each.path} must be _meta.ui.csp.{each.meant}." for each in ignored)
     return make_finding(
-        "csp-blocked", evidence, "misspelt", severity=severity, detail=detail, meta=_as_meta(safe)
+        "csp-blocked", evidence, "misspelt", *variants, severity=severity, detail=detail, meta=_as_meta(safe)
     )
 
 

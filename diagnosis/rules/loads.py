@@ -16,6 +16,7 @@ from ..hosts.csp import SANDBOX, Load, is_loopback, load_kind, origin_of
 from ..hosts.policy import Policy
 from ..hosts.profiles import Host
 from ..page_code import PageCode
+from ..reruns import cure_of
 from ..trace import CODE_AND_DATA, FailedRequest, RequestOutcome, WidgetTrace
 from .csp import blocked_loads, describe_blocked, load_evidence, severity_of
 from .finding import make_finding
@@ -100,19 +101,22 @@ def _blocked(
 def violations(trace: WidgetTrace, host: Host) -> Iterator[Finding]:
     """Say why each blocked load was blocked."""
     policy = Policy.of(trace.view, host) if trace.view else Policy({}, host)
-    groups: defaultdict[str, list[Load]] = defaultdict(list)
+    cure = cure_of(trace)
+    groups: defaultdict[tuple[str, bool], list[Load]] = defaultdict(list)
     for each in (each for each in trace.violations if each.matters):
         directive = each.directive if re.fullmatch(r"[a-z-]{1,20}", each.directive) else "A policy"
         load = _load(trace, load_kind(directive), each.address, f"{directive} blocked")
         if origin_of(load.url) == trace.origin:
-            groups["relative"].append(load)
+            group = "relative"
         elif load.url == "inline" or (policy.allows(load.sort, load.url) and not load.is_embedded):
-            is_own = load.url == "inline" or trace.witness == "probe"
-            groups["own-policy" if is_own else "declared"].append(load)
+            group = "own-policy" if load.url == "inline" or trace.witness == "probe" else "declared"
         else:
-            groups[_why_blocked(load, policy)].append(load)
-    for group, loads in groups.items():
-        yield _blocked(group, loads, trace.view, host, severity_in_run(trace, {load.sort for load in loads}))
+            group = _why_blocked(load, policy)
+        groups[group, bool(cure and cure.granted == each.as_grant)].append(load)
+    for (group, is_proved), loads in groups.items():
+        severity = severity_in_run(trace, {load.sort for load in loads})
+        weight = "cured-by-grant" if is_proved else "survived" if cure or trace.survived else ""
+        yield _blocked(group, loads, trace.view, host, severity, "" if group == "local" else weight)
 
 
 def failed_loads(trace: WidgetTrace, host: Host) -> Iterator[Finding]:
@@ -164,6 +168,8 @@ def failed_requests(trace: WidgetTrace, host: Host) -> Iterator[Finding]:
 
 def severity_in_run(trace: WidgetTrace, sorts: set[str]) -> Severity:
     """Missing data is a warning while the widget survives it, and an error once it plainly did not."""
+    if trace.survived:
+        return "warning"
     if trace.picture and trace.got_result:
         cannot_tell = trace.witness == "tap" and trace.picture.changed is None and not trace.exceptions
         survived = trace.shows_data or (trace.drew and not trace.exceptions) or cannot_tell

@@ -6,13 +6,15 @@ from ...core.events import Evidence
 from ...core.findings import Finding, failed_stages
 from ...core.text import one_line
 from ..hosts.profiles import Host
-from ..trace import SIZE_CHANGED, Picture, WidgetTrace
+from ..reruns import describe, faint_texts, meant_key, outcome, recording
+from ..trace import SIZE_CHANGED, MissingField, Picture, WidgetTrace
 from .finding import make_finding, said
 from .scripts import displayed_error, error_evidence
 
 _WHOLE_PAGE = 200
 """Characters of text from which a page is more than a placeholder."""
-_CAUGHT_SHOWN = 3
+_CLUES_SHOWN = 3
+_KEYS_SHOWN = 6
 
 
 def picture(trace: WidgetTrace, host: Host) -> Iterator[Finding]:
@@ -25,28 +27,44 @@ def picture(trace: WidgetTrace, host: Host) -> Iterator[Finding]:
     elif not trace.got_result:
         return
     elif frame.navigated_away:
-        yield _symptom(trace, "zero-height", "It sent its frame to another site, which the host blocks")
-    elif frame.reported_height is not None and frame.reported_height < 1:
-        yield _symptom(trace, "zero-height", f"Its last {SIZE_CHANGED} has a height of 0")
+        yield _symptom(
+            trace, "zero-height", "It sent its frame to another site, which the host blocks", "left"
+        )
     elif frame.is_collapsed:
-        yield _symptom(trace, "zero-height", "Its frame has a height of 0")
+        is_reported = frame.reported_height is not None and frame.reported_height < 1
+        sign = f"Its last {SIZE_CHANGED} has a height of 0" if is_reported else "Its frame has a height of 0"
+        yield _symptom(trace, "zero-height", sign, "no-room" if frame.painted or _has_no_room(seen) else "")
+    elif seen and seen.data_is_clipped:
+        yield make_finding("content-clipped", said("Its side cuts off text from the call", trace.uri))
     elif frame.painted is False and (not seen or seen.is_blank):
-        yield _symptom(trace, "zero-height", "The page has nothing to paint after the result")
-    elif seen and not trace.drew:
+        sign = "The page has nothing to paint after the result"
+        yield _symptom(trace, "zero-height", sign, "no-room" if _has_no_room(seen) else "")
+    elif seen:
         yield from _contents(trace, seen)
+
+
+def _has_no_room(seen: Picture | None) -> bool:
+    return bool(seen and (seen.data_has_no_room or seen.data_is_cut_off))
 
 
 def _contents(trace: WidgetTrace, seen: Picture) -> Iterator[Finding]:
     if seen.is_blank:
-        yield _symptom(trace, "blank-picture", "Every pixel of the screenshot has the same colour")
+        sign = "Every pixel of the screenshot has the same colour"
+        yield _symptom(trace, "blank-picture", sign, "same-colour" if seen.data_is_unreadable else "")
+    elif 2 * len(faint_texts(trace)) > len(seen.contrasts):
+        yield make_finding("text-unreadable", faint_evidence(trace), "" if trace.drew else "all")
+    elif trace.drew:
+        return
     elif seen.changed is False:
         text = "It draws nothing that it does not also draw without the call"
         yield _symptom(trace, "widget-unchanged", text, _excuse(seen))
-    elif seen.shows_error and not seen.shows_data:
-        yield _symptom(trace, "error-screen", displayed_error(trace, seen))
-    elif seen.result_is_error and not seen.shows_data:
+    elif seen.shows_data:
+        return
+    elif seen.result_is_error and not seen.shows_error:
         text = "The result reports a failure in its data, without isError"
         yield _symptom(trace, "error-screen", text, "in-result")
+    elif seen.shows_error or seen.is_only_message:
+        yield _symptom(trace, "error-screen", displayed_error(trace, seen))
 
 
 def _excuse(seen: Picture) -> str:
@@ -61,12 +79,36 @@ def _excuse(seen: Picture) -> str:
 
 
 def _symptom(trace: WidgetTrace, cause: str, sign: str | Evidence, variant: str = "") -> Finding:
-    """A finding, with what helps to find out why the widget drew nothing."""
+    """A finding that names no cause, with what the reruns found and ruled out."""
     evidence = said(sign, trace.uri) if isinstance(sign, str) else [sign]
-    evidence += error_evidence(trace, trace.caught[:_CAUGHT_SHOWN], "A caught exception")
-    keys = "" if trace.frame.is_collapsed else one_line(", ".join(trace.result_keys))
-    private = f"The result's structuredContent has: {keys}." if keys else ""
-    return make_finding(cause, evidence, variant, "caught" if trace.caught else "", private=private)
+    evidence += error_evidence(trace, trace.caught[:_CLUES_SHOWN], "A caught exception")
+    plain = recording(trace)
+    fields = [each for each in plain.missing_fields if each.is_in_data] if plain and not variant else []
+    evidence += (field_evidence(trace, each) for each in fields[-_CLUES_SHOWN:])
+    tried = "; ".join(describe(each) for each in trace.reruns if outcome(trace, each) == "no-change")
+    variants = ("unproved" if tried and not variant else "", "caught" if trace.caught else "", variant)
+    return make_finding(cause, evidence, *variants, tried=tried)
+
+
+def field_evidence(trace: WidgetTrace, field: MissingField) -> Evidence:
+    """Name a missing key beside those that the result has. Others learn no key."""
+
+    def path(key: str) -> str:
+        return f"`{field.holder}.{key}`" if field.holder else f"`{key}`"
+
+    meant = meant_key(field)
+    others = [path(key) for key in ([meant] if meant else field.unread[:_KEYS_SHOWN])]
+    others = [f"`{field.elsewhere}`"] if field.elsewhere and not meant else others
+    text = f"It read {path(field.key)}, which the result lacks."
+    text += f" The result has {', '.join(others)}." if others else ""
+    return Evidence(text=one_line(text, 400), shared="It read a field that the result lacks", file=trace.uri)
+
+
+def faint_evidence(trace: WidgetTrace) -> list[Evidence]:
+    """Quote the texts that have the least contrast."""
+    faintest = sorted(faint_texts(trace).items(), key=lambda each: each[1])[:_CLUES_SHOWN]
+    leads = [(f"A contrast of {ratio:.1f}:1", one_line(text, 80)) for text, ratio in faintest]
+    return [Evidence(text=f"{lead}: {text}", shared=lead, file=trace.uri) for lead, text in leads]
 
 
 def expectations(trace: WidgetTrace, host: Host, findings: Sequence[Finding]) -> Iterator[Finding]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ...core.events import Event, Evidence
-from ...core.findings import Finding
+from ...core.findings import Finding, failed_stages
 from ...core.text import one_line
 from ..hosts.profiles import Host
 from ..trace import Picture, ScriptError, WidgetTrace
@@ -47,7 +47,7 @@ def console_errors(trace: WidgetTrace, host: Host) -> Iterator[Finding]:
         yield make_finding("console-error", evidence, "harmless")
     elif picture.is_blank or picture.changed is False:
         yield make_finding("console-error", evidence, "drew-nothing")
-    elif picture.shows_error:
+    elif picture.shows_error or picture.is_only_message:
         yield make_finding("console-error", [*evidence, displayed_error(trace, picture)], "shows-error")
     else:
         yield make_finding("console-error", evidence, "no-data")
@@ -59,18 +59,24 @@ def known_messages(trace: WidgetTrace, host: Host, findings: Sequence[Finding]) 
     for event in trace.known_messages:
         if event.cause and all(each.cause != event.cause for each in findings):
             by_cause[event.cause].append(event)
-    return (explain(cause, events) for cause, events in by_cause.items())
+    # Without a rerun, the SDK's warning beside a widget that drew nothing is the best proof there is.
+    is_unchecked = not trace.reruns and bool(failed_stages(findings))
+    for cause, events in by_cause.items():
+        yield explain(cause, events, "proved" if is_unchecked and cause == "handler-too-late" else "")
 
 
 def error_evidence(trace: WidgetTrace, errors: list[ScriptError], kind: str) -> list[Evidence]:
-    """Quote each distinct error. Others see only its kind and its line."""
-    places = dict.fromkeys((one_line(each.text, 400), each.line) for each in errors)
-    return [Evidence(text=text, shared=kind, file=trace.uri, line=line) for text, line in places]
+    """Quote each distinct error, and its code. Others see only its kind and its place."""
+    places = {(one_line(each.text, 400), each.line): each.code for each in errors}
+    evidence = []
+    for (text, line), code in places.items():
+        evidence += [Evidence(text=text, shared=kind, file=trace.uri, line=line), *([code] if code else [])]
+    return evidence
 
 
 def displayed_error(trace: WidgetTrace, picture: Picture) -> Evidence:
     """Quote the error message on the screen, if the witness may read it."""
     if not picture.error_text:
-        return Evidence.in_our_words("Its visible text reads like an error message", trace.uri)
+        return Evidence.in_our_words("It displays a message, and no value from the call", trace.uri)
     text = f"It displays: {one_line(picture.error_text, 300)}"
     return Evidence(text=text, shared="Its visible text", file=trace.uri)

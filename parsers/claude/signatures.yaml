@@ -225,6 +225,39 @@
   source: the @modelcontextprotocol/ext-apps SDK
   matches: ["[ext-apps] AppBridge received 'tools/call' before ui/notifications/initialized."]
 
+- id: sdk-handler-late
+  contains: handler registered after connect()
+  pattern: '"tool(?:result|input)" handler registered'
+  fixed: ['[ext-apps]', '"toolresult"', '"toolinput"', completed the ui/initialize handshake.]
+  kind: widget_error
+  cause: handler-too-late
+  wording: bundle
+  source: the @modelcontextprotocol/ext-apps SDK
+  matches: ['[ext-apps] "toolresult" handler registered after connect() completed the ui/initialize handshake.']
+  rejects: ['[ext-apps] "toolcancelled" handler registered after connect() completed the ui/initialize handshake.']
+
+- id: sdk-call-early
+  contains: called before connect() completed
+  fixed: ['[ext-apps]', the ui/initialize handshake.]
+  kind: widget_error
+  cause: handshake-incomplete
+  severity: warning
+  wording: bundle
+  source: the @modelcontextprotocol/ext-apps SDK
+  matches: ['[ext-apps] App.callServerTool() called before connect() completed the ui/initialize handshake.']
+
+- id: sdk-noise
+  contains:
+    - handler registered after connect()
+    - (Schema, handler) is deprecated
+    - '[MCP Apps] ontoolresult handler replaced'
+    - '[MCP Apps] ontoolinput handler replaced'
+    - '[MCP Apps] onhostcontextchanged handler replaced'
+  kind: noise
+  wording: bundle
+  source: the @modelcontextprotocol/ext-apps SDK
+  matches: ['[MCP Apps] ontoolresult handler replaced. Use addEventListener("toolresult", …) to add multiple listeners']
+
 - id: sandbox-unreachable
   contains: [Failed to set up MCP app for, McpAppSandboxSetupError]
   pattern: 'MCP app for(?: \\?"(?P<connector>[^"\\]+))?|McpAppSandboxSetupError(?!: Failed to set up)'

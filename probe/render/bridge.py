@@ -4,6 +4,7 @@ import asyncio
 import difflib
 import math
 import time
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -12,7 +13,6 @@ from mcp.types import INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND
 
 from ...core.sharing import shared_method
 from ...diagnosis.facts import WireFault
-from ...diagnosis.hosts.profiles import Host
 from ...diagnosis.trace import (
     INITIALIZE,
     INITIALIZED,
@@ -22,16 +22,14 @@ from ...diagnosis.trace import (
     WidgetTrace,
     invalid_params,
 )
-from ...parsers.replies import Json, characters, is_visible_to, result_text, section
+from ...parsers.replies import CALL, Json, characters, is_visible_to, result_text, section
 from ..calls import ToolCall, ViewRun
 from ..request import ProbeRequest
 from ..server.connection import Connection
 from ..server.failures import RequestFailedError
 from .rendering import FULLSCREEN_HEIGHT, TraceMessage
+from .rerun import Conditions
 from .welcome import dimensions, opening_notifications, welcome
-
-Mode = Literal["strict", "idle"]
-"""`idle` passes nothing on to the server."""
 
 _MESSAGES_KEPT = 200
 # Acknowledged, and nothing is done.
@@ -87,17 +85,17 @@ class Bridge:
         trace: WidgetTrace,
         server: Server,
         run: ViewRun,
-        host: Host,
+        conditions: Conditions,
         post: Callable[[list[Json]], Awaitable[None]],
-        mode: Mode,
     ) -> None:
         self.messages: list[TraceMessage] = []
         self.results = 0
         """How many tool results the widget got."""
         self.has_refused = False
         self.answered = 0
-        self._trace, self._server, self._post, self._mode = trace, server, post, mode
-        self._run, self._call, self._host = run, run.call, host
+        self._trace, self._server, self._post, self._conditions = trace, server, post, conditions
+        self._run, self._call, self._host = run, run.call, conditions.host
+        self._replayed: Counter[tuple[str, str]] = Counter()
         self._start = time.monotonic()
 
     def receive(self, message: Any) -> asyncio.Task[None] | None:
@@ -126,42 +124,59 @@ class Bridge:
             )
         return None
 
-    async def deliver(self, call: ToolCall) -> None:
-        """Send the tool's input and its result."""
-        messages: list[Json] = [
+    def call_messages(self, call: ToolCall) -> list[Json]:
+        """Return the tool's input and its result, after whatever the host sends before them."""
+        return [
             *opening_notifications(self._host, call.arguments),
             {"method": "ui/notifications/tool-input", "params": {"arguments": call.arguments}},
             {"method": "ui/notifications/tool-result", "params": self._handed_over(call.result)},
         ]
+
+    async def deliver(self, call: ToolCall) -> None:
+        """Send those, unless the host's page has."""
+        messages = self.call_messages(call)
         for message in messages:
             self._note("host", message["method"], message)
         self._trace.got_result = True
-        await self._post(messages)
+        self.results += 1
+        if self._conditions.delivery != "at-once" or not self._trace.handshake.finished:
+            await self._post(messages)
 
     async def _reply(self, request_id: object, method: str, params: Json) -> None:
-        try:
-            result = await self._answer(method, params)
-        except _RefusalError as refusal:
-            self.has_refused = True
-            reply = {"id": request_id, "error": {"code": refusal.code, "message": refusal.message}}
-            self._note("host", _safe(method), reply, f"error {refusal.code}")
+        target = f"{method} {params.get('name' if method == CALL else 'uri', '')}"
+        replies, arguments = self._conditions.first.of_server, params.get("arguments")
+        if not self._conditions.is_rerun or method.startswith("ui/") or method in _ANSWERS:
+            body = await self._body_of_reply(method, params)
+            if not self._conditions.is_rerun:
+                replies.add(target, arguments, body)
+        elif self._conditions.delivery == "never":  # its own calls would hide what the tool's call adds
+            return
+        elif earlier := replies.take(target, arguments, self._replayed):
+            body = earlier
         else:
-            if result is None:
-                return
-            reply = {"id": request_id, "result": result}
-            self._note("host", _safe(method), reply, "isError" if result.get("isError") else "answered")
+            self._trace.asked_anew = True
+            return
+        remark = "isError" if section(body, "result").get("isError") else "answered"
+        if "error" in body:
+            self.has_refused, remark = True, f"error {body['error']['code']}"
+        self.results += method == CALL and remark == "answered"
+        self._note("host", _safe(method), {"id": request_id, **body}, remark)
         self.answered += 1
-        await self._post([reply])
+        await self._post([{"id": request_id, **body}])
 
-    async def _answer(self, method: str, params: Json) -> Json | None:
+    async def _body_of_reply(self, method: str, params: Json) -> Json:
+        try:
+            return {"result": await self._answer(method, params)}
+        except _RefusalError as refusal:
+            return {"error": {"code": refusal.code, "message": refusal.message}}
+
+    async def _answer(self, method: str, params: Json) -> Json:
         if method == INITIALIZE:
             return self._initialize(params)
         if method == "ui/request-display-mode":
             return {"mode": await self._display(str(params.get("mode")))}
         if method in _ANSWERS:
             return _ANSWERS[method]
-        if self._mode != "strict":
-            return None
         connection = self._server.connection
         target = str(params.get("name" if method == "tools/call" else "uri", ""))
         try:
@@ -232,7 +247,6 @@ class Bridge:
             result = {
                 key: value for key, value in result.items() if key not in ("structuredContent", "_meta")
             }
-        self.results += 1
         return {"content": [], **result}  # as the official clients fill it in
 
     def _note(self, sender: Literal["widget", "host"], method: str, body: Any, remark: str = "") -> None:

@@ -1,8 +1,9 @@
 """Write what the browser reports about a widget into its trace: loads, exceptions and the console."""
 
+import asyncio
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Final
 
 from msgspec.structs import replace
@@ -11,9 +12,13 @@ from playwright.async_api import ConsoleMessage, Error, Page, Request, Response
 from ...core.events import TEXT_KEPT
 from ...diagnosis.hosts.csp import LoadKind, is_loopback, origin_of
 from ...diagnosis.trace import FailedLoad, LoadFailure, ScriptError, WidgetTrace
+from .rerun import SAFE_METHODS, Conditions, body_of
 
 _KEPT = 200
 _CONSOLE_KEPT = 2000
+_STACK_KEPT = 5000
+_BODIES_KEPT = 20
+_FRAME = re.compile(r"\n    at .*https?://")
 _KINDS: Final[dict[str, LoadKind]] = {
     "script": "script",
     "stylesheet": "style",
@@ -25,6 +30,7 @@ _KINDS: Final[dict[str, LoadKind]] = {
     "media": "media",
     "font": "font",
 }
+_TEXT = re.compile(r"$|text/(?!event-stream)|.*(?:json|xml)")
 _WAITED_FOR = ("script", "stylesheet", "fetch", "xhr", "image")
 # The policy's blocks are reported as violations, and an aborted load was not wanted.
 _NO_FAILURE = re.compile(r"(?i)csp|ABORTED")
@@ -39,11 +45,14 @@ _CORS_MESSAGE = re.compile(
 class Listener:
     """Listens to a page for as long as one widget runs in it."""
 
-    def __init__(self, trace: WidgetTrace, has_refused: Callable[[], bool]) -> None:
+    def __init__(self, trace: WidgetTrace, conditions: Conditions, has_refused: Callable[[], bool]) -> None:
         self.console: list[str] = []
         self.loading: set[Request] = set()
         self.fetched_data = False
-        self._trace, self._has_refused = trace, has_refused
+        self.bodies: list[asyncio.Task[bytes]] = []
+        """Of the replies to its fetches."""
+        self.scripts: dict[str, Response] = {}
+        self._trace, self._conditions, self._has_refused = trace, conditions, has_refused
         # What a site that the widget embeds loads or throws is that site's affair.
         self._embedded: set[Request] = set()
         self._cors_blocked: set[str] = set()
@@ -68,6 +77,8 @@ class Listener:
         finally:
             for event, handler in handlers.items():
                 page.remove_listener(event, handler)
+            for body in self.bodies:
+                body.cancel()
 
     def explain_failed_loads(self) -> None:
         """Tell the network's failures apart, which takes all of the run's evidence."""
@@ -78,9 +89,9 @@ class Listener:
         """Record errors that were thrown and caught in the view's own code, each given as its stack."""
         for stack in dict.fromkeys(stacks):
             # Libraries find out whether `eval` is allowed by trying it.
-            if self._line_in(stack) and not stack.startswith("EvalError"):
-                text = stack.partition("\n    at ")[0]
-                self._add_error(self._trace.caught, text[:TEXT_KEPT], self._line_in(stack))
+            if _FRAME.search(stack) and not stack.startswith("EvalError") and not self._is_embedded(stack):
+                text = stack.partition("\n    at ")[0][:TEXT_KEPT]
+                self._add_error(self._trace.caught, self._without_page_url(text), stack)
 
     def _failure(self, load: FailedLoad) -> LoadFailure:
         if load.url in self._cors_blocked:
@@ -98,23 +109,25 @@ class Listener:
             if match := _CORS_MESSAGE.match(message.text):
                 self._cors_blocked.update(filter(None, match.groups()))
         elif message.type == "error" and not self._is_embedded(place["url"]):
-            line = place["lineNumber"] + 1 if origin_of(place["url"]) == self._trace.origin else 0
-            self._add_error(self._trace.console_errors, text, line)
+            # An error that is logged brings its own stack, which says more than the place of the logging.
+            caller = f"\n    at {place['url']}:{place['lineNumber'] + 1}:{place['columnNumber'] + 1}"
+            self._add_error(self._trace.console_errors, text.partition("\n    at ")[0], message.text + caller)
 
     def _on_exception(self, error: Error) -> None:
         stack = error.stack or ""
         if not self._is_embedded(stack):
             text = f"{error.name}: {error.message}" if error.name else error.message
             text = self._without_page_url(text[:TEXT_KEPT])
-            self._add_error(self._trace.exceptions, text, self._line_in(stack))
+            self._add_error(self._trace.exceptions, text, stack)
 
     def _line_in(self, stack: str) -> int:
         place = re.search(re.escape(self._trace.origin) + r"/\w+:(\d+)", stack)
         return int(place[1]) if place else 0
 
-    def _add_error(self, errors: list[ScriptError], text: str, line: int) -> None:
+    def _add_error(self, errors: list[ScriptError], text: str, stack: str) -> None:
         if len(errors) < _KEPT:
-            errors.append(ScriptError(text, line, bool(self._trace.got_result), self._has_refused()))
+            is_late, line = bool(self._trace.got_result), self._line_in(stack)
+            errors.append(ScriptError(text, line, is_late, self._has_refused(), stack[-_STACK_KEPT:]))
 
     def _without_page_url(self, text: str) -> str:
         """The port and the path differ from run to run, and mean nothing to the widget's author."""
@@ -143,10 +156,25 @@ class Listener:
     def _on_response(self, response: Response) -> None:
         if response.url.startswith("http") and not is_loopback(response.url):
             self._is_online = True
+        self._keep_body(response)
         if response.status >= 400:
             self._add_failure(response.request, "status", f"HTTP {response.status}")
         elif _KINDS.get(response.request.resource_type) == "connect":
             self.fetched_data = True
+        elif response.request.resource_type == "script":
+            self.scripts[response.url] = response
+
+    def _keep_body(self, response: Response) -> None:
+        request, kind = response.request, response.headers.get("content-type", "")
+        is_to_replay = request.method not in SAFE_METHODS and not self._conditions.is_rerun
+        is_data = _KINDS.get(request.resource_type) == "connect" and response.ok and _TEXT.match(kind)
+        if is_to_replay or (is_data and len(self.bodies) < _BODIES_KEPT):
+            body = asyncio.create_task(_body_of(response))
+            self.bodies.append(body)
+            if is_to_replay:
+                self._conditions.first.of_apis.add(
+                    f"{request.method} {request.url}", body_of(request), (response, body)
+                )
 
     def _on_done(self, request: Request) -> None:
         if request.failure and not _NO_FAILURE.search(request.failure):
@@ -158,3 +186,9 @@ class Listener:
         if len(self._trace.failed_loads) < _KEPT and not is_theirs:
             kind = _KINDS.get(request.resource_type, "resource")
             self._trace.failed_loads.append(FailedLoad(kind, request.url, failure, reason))
+
+
+async def _body_of(response: Response) -> bytes:
+    with suppress(Error):
+        return await response.body()
+    return b""

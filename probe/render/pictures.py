@@ -21,6 +21,7 @@ Box = tuple[int, int, int, int]
 
 _FAINT = 10
 """The difference in a colour channel, out of 255, up to which two pixels look alike."""
+_LINEAR = [round(255 * (level / 255) ** 2.2) for level in range(256)]
 _FEW_PIXELS = 8
 _SPINNER_SIZE = 120
 _MARGIN = 16
@@ -42,6 +43,7 @@ class Survey(Struct):
     spinners: list[Box]
     """Whatever has an animation without end, or is marked as a progress indicator."""
     painted: bool
+    inner_overflow: float
 
 
 class Reading(Struct):
@@ -49,6 +51,8 @@ class Reading(Struct):
 
     picture: Picture
     readable: list[TextBlock]
+    data: list[TextBlock]
+    """Those that hold a value from the call, legible or not."""
     old: list[str]
     """The texts that were there before the call, or are there without it."""
     fresh: list[str]
@@ -62,11 +66,22 @@ def decode_screenshot(png: bytes) -> Image.Image:
 
 def is_invisible(image: Image.Image, box: Box) -> bool:
     """Text that is out of the picture is given the benefit of the doubt: it takes scrolling."""
+    part = _part_of(image, box)
+    return bool(part and _is_one_colour(part))
+
+
+def _part_of(image: Image.Image, box: Box) -> Image.Image | None:
     left, top = max(box[0], 0), max(box[1], 0)
     right, bottom = min(box[2], image.width), min(box[3], image.height)
-    if right - left < 2 or bottom - top < (box[3] - box[1]) / 2:
-        return False
-    return _is_one_colour(image.crop((left, top, right, bottom)))
+    is_inside = right - left >= 2 and bottom - top >= max((box[3] - box[1]) / 2, 1)
+    return image.crop((left, top, right, bottom)) if is_inside else None
+
+
+def _contrast(part: Image.Image) -> float:
+    """Between its lightest and its darkest pixel, by WCAG's formula."""
+    luminance = part.point(_LINEAR * 3).convert("L", (0.2126, 0.7152, 0.0722, 0))
+    extremes: Any = luminance.getextrema()
+    return float((extremes[1] / 255 + 0.05) / (extremes[0] / 255 + 0.05))
 
 
 @dataclass
@@ -142,9 +157,16 @@ def complete_picture(screen: Screen, idle: IdleWidget | None, *, is_built_in: bo
         reading.picture,
         is_blank=screen.is_blank,
         changed=changed,
-        error_text=" ".join(reading.errors[:3]),
+        error_text=" ".join((reading.errors or reading.fresh)[:3]),
+        contrasts=_contrasts(screen),
         has_own_data=reading.picture.has_own_data or bool(idle and idle.fetched_data),
     )
+
+
+def _contrasts(screen: Screen) -> dict[str, float]:
+    """A text that stands twice is as legible as its better copy."""
+    parts = ((each.text, _part_of(screen.image, each.box)) for each in screen.reading.data)
+    return dict(sorted(((text, _contrast(part)) for text, part in parts if part), key=lambda each: each[1]))
 
 
 # ---- Text

@@ -5,6 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from ...core.snapshot import Experiment
+
 MAX_HEIGHT = 5000
 """For a host that sets no lower limit."""
 FULLSCREEN_HEIGHT = 800
@@ -39,3 +41,6 @@ class Rendering(Struct, kw_only=True):
     size: tuple[int, int] | None = None
     """The frame's final width and height. None if it was never shown."""
     screenshot: Path | None = None
+    experiments: list[Experiment] = []
+    other_screenshots: dict[str, Path] = {}
+    """By the name of the condition that broke it."""

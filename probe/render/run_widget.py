@@ -3,25 +3,31 @@
 import asyncio
 import json
 import time
+from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import partial
 
 import anyio
 
 from ...diagnosis.hosts.csp import origin_of
-from ...diagnosis.hosts.profiles import Host
-from ...diagnosis.trace import CLIPPING_SLACK, Frame, Handshake, Picture, ScriptError, Violation, WidgetTrace
+from ...diagnosis.hosts.policy import Policy
+from ...diagnosis.reruns import LATE_SECONDS, meant_key
+from ...diagnosis.trace import CLIPPING_SLACK, Frame, Handshake, Picture, Violation, WidgetTrace
 from ...parsers.replies import Json
 from ..calls import ToolCall, ViewRun
-from .bridge import Bridge, Mode, Server
+from .bridge import Bridge, Server
 from .listener import Listener
 from .pictures import IdleWidget, Screen, are_defaults_built_in, complete_picture
 from .rendering import MAX_HEIGHT
+from .rerun import Conditions
 from .tab import Status, StuckError, Tab
 from .welcome import granted_features
 
 WAIT_SECONDS = 5.0
 """How long a widget with nothing pending gets to start the handshake, to finish it, and to draw."""
+_RERUN_SECONDS = 1.0
+"""How long it gets to draw in a rerun."""
 _DATA_SECONDS = 20.0
 _GRACE_SECONDS = 15.0
 """What a wait may take on top of the time for data, or of --timeout, before its outcome is unknown."""
@@ -43,8 +49,8 @@ IdleSource = Callable[[], Awaitable[IdleWidget | None]]
 class WidgetRun:
     """Runs one view in one tab, and fills in its trace."""
 
-    def __init__(self, tab: Tab, run: ViewRun, server: Server, host: Host, mode: Mode = "strict") -> None:
-        self.view, self.call = run.view, run.call
+    def __init__(self, tab: Tab, run: ViewRun, server: Server, conditions: Conditions) -> None:
+        self.view, self.call, host = run.view, run.call, conditions.host
         self.trace = WidgetTrace(
             uri=run.view.uri,
             tool=run.call.check.tool if run.call else None,
@@ -54,11 +60,14 @@ class WidgetRun:
             frame=Frame(reports_size=False),
             got_result=False,
         )
-        self.bridge = Bridge(self.trace, server, run, host, self._post, mode)
-        self.listener = Listener(self.trace, lambda: self.bridge.has_refused)
+        self.bridge = Bridge(self.trace, server, run, conditions, self._post)
+        self.listener = Listener(self.trace, conditions, lambda: self.bridge.has_refused)
         self.screen: Screen | None = None
         """The last one that was taken."""
         self.tab, self.host, self._server, self._run = tab, host, server, run
+        self._conditions = conditions
+        self._wait_seconds = min(WAIT_SECONDS, _RERUN_SECONDS) if conditions.is_rerun else WAIT_SECONDS
+        self._bodies_shown: set[asyncio.Task[bytes]] = set()
         self._max_height = min(host.welcome.max_height or MAX_HEIGHT, MAX_HEIGHT)
         self._status: Status | None = None
         self._idle: IdleWidget | None = None
@@ -71,27 +80,40 @@ class WidgetRun:
     @asynccontextmanager
     async def mounted(self) -> AsyncIterator[None]:
         """Keep the widget in its frame, with its messages answered and its events recorded."""
-        tab, host = self.tab, self.host
-        async with tab.hosting(self.view.html, self.view.policy.header, host) as url:
-            frame = {
-                "src": url,
-                "sandbox": host.sandbox,
-                "allow": "; ".join(f"{each} *" for each in granted_features(host, self._run).values()),
-                "height": host.first_height,
-                "heightLimit": self._max_height,
-                "isHidden": host.handshake == "strict",
-            }
+        tab, conditions = self.tab, self._conditions
+        policy = Policy.of(self.view.facts, self.host)
+        async with tab.hosting(self.view.html, policy.header, self.host) as url, AsyncExitStack() as stack:
             self.trace.origin = origin_of(url)
             tab.on_report = self._on_report
             try:
+                if conditions.is_rerun:
+                    answer = partial(conditions.first.answer, trace=self.trace, taken=Counter())
+                    await stack.enter_async_context(tab.routing(answer))
                 with self.listener.listening(tab.page):
                     with suppress(StuckError):  # the next step meets it again
-                        await tab.tell_host("mount", frame)
+                        await tab.tell_host("mount", self._frame_options(url))
                     yield
             finally:
                 tab.on_report = None
                 for task in self._answering:
                     task.cancel()
+
+    def _frame_options(self, url: str) -> Json:
+        host, conditions, fill = self.host, self._conditions, self._conditions.fill
+        at_once = (
+            self.bridge.call_messages(self.call) if self.call and conditions.delivery == "at-once" else []
+        )
+        filled = fill and {"holder": fill.holder, "key": fill.key, "from": meant_key(fill)}
+        return {
+            "name": json.dumps(filled) if conditions.records_fields else "",
+            "sandbox": host.sandbox,
+            "allow": "; ".join(f"{each} *" for each in granted_features(host, self._run).values()),
+            "height": host.first_height,
+            "src": url,
+            "heightLimit": self._max_height,
+            "isHidden": host.handshake == "strict",
+            "atOnce": _as_json(at_once),
+        }
 
     async def shake_hands(self) -> bool:
         """Wait for as much of the handshake as the widget will do. Tell whether the host would go on."""
@@ -115,6 +137,8 @@ class WidgetRun:
                 await self._wait_for_data()
                 await self._look()
             trace.settled = not self.ran_out_of_time
+            if self._conditions.records_fields:
+                trace.missing_fields = await self.tab.missing_fields()
         except StuckError as stuck:
             trace.frozen, trace.picture, trace.missing_controls = str(stuck), None, []
         if self.call and trace.was_admitted:
@@ -138,24 +162,21 @@ class WidgetRun:
             return None
         return IdleWidget(screens, self.listener.fetched_data)
 
-    async def find_caught_errors(self) -> list[ScriptError]:
-        """Deliver the call under the debugger. The official SDK silently catches what a handler throws."""
-        if await self.shake_hands() and self.call:
-            async with self.tab.catching_exceptions() as stacks:
-                await self.bridge.deliver(self.call)
-                await self._rest()
-            self.listener.add_caught(stacks)
-        return self.trace.caught
-
     async def _play_call(self, call: ToolCall, idle: IdleSource) -> None:
         trace = self.trace
         if call.result.get("structuredContent") is None:
             trace.structured_content = "absent"
         elif self._server.request.without_structured_content:
             trace.structured_content = "withheld"
-        elif isinstance(call.result["structuredContent"], dict):
-            trace.result_keys = list(call.result["structuredContent"])
-        await self.bridge.deliver(call)
+        if self._conditions.delivery == "late":
+            await anyio.sleep(LATE_SECONDS)
+        if self._conditions.finds_caught_errors:  # the official SDK silently catches what a handler throws
+            async with self.tab.catching_exceptions() as stacks:
+                await self.bridge.deliver(call)
+                await self._rest()
+            self.listener.add_caught(stacks)
+        else:
+            await self.bridge.deliver(call)
         for text in call.check.click:
             if not await self._click(text):
                 trace.missing_controls.append(text)
@@ -171,6 +192,10 @@ class WidgetRun:
                 continue
             picture = self.trace.picture = complete_picture(self.screen, self._idle, is_built_in=is_built_in)
             is_clear = picture.is_blank or (picture.changed and not picture.is_waiting)
+            if not (
+                self._conditions.needs_data or picture.is_waiting or picture.is_blank or self._screen_is_early
+            ):
+                return
             if not (is_clear or has_baseline):
                 # That takes a while, so the verdict needs a fresh look.
                 self._idle, has_baseline = await idle(), True
@@ -245,7 +270,7 @@ class WidgetRun:
         """
         limit = (self._server.request.timeout or _DATA_SECONDS) + _GRACE_SECONDS
         start = time.monotonic()
-        deadline, left = start + limit, WAIT_SECONDS
+        deadline, left = start + limit, self._wait_seconds if self.trace.got_result else WAIT_SECONDS
         yield
         while left > 0:
             with anyio.move_on_after(_PAUSE_SECONDS):
@@ -324,20 +349,30 @@ class WidgetRun:
     async def _take_screen(self, status: Status) -> bool:
         frame = self.trace.frame
         is_clipped = status.content_height > status.height + CLIPPING_SLACK
-        if is_clipped and not frame.reports_size and status.height == self.host.first_height:
+        if (
+            is_clipped
+            and status.can_scroll
+            and not frame.reports_size
+            and status.height == self.host.first_height
+        ):
             # That height is a finding of its own, so what it drew is judged whole.
             await self.tab.tell_host("resize", status.content_height)
             status = await self.tab.status() or status
         answered, was_fetching = self.bridge.answered, self._is_fetching
+        for body in [each for each in self.listener.bodies if each.done() and each not in self._bodies_shown]:
+            self._bodies_shown.add(body)
+            await self.tab.show_fetched(body.result())
+        has_own_height = frame.reports_size or not status.can_scroll
         screen = await self.tab.screen(
             status,
-            hasEdge=bool(frame.reports_size) and not frame.is_fullscreen and status.height < self._max_height,
+            hasEdge=has_own_height and not frame.is_fullscreen and status.height < self._max_height,
             known=list(self._idle.texts) if self._idle else [],
             expected=self.call.check.expect_text if self.call else [],
         )
         self._screen_is_early = was_fetching or self._is_fetching or self.bridge.answered > answered
         if screen:
             self.screen, frame.painted = screen, screen.survey.painted
+            frame.inner_overflow = screen.survey.inner_overflow
         return bool(screen)
 
     @property
@@ -368,4 +403,8 @@ class WidgetRun:
 
     async def _post(self, messages: list[Json]) -> None:
         with suppress(StuckError):  # the step that waits for the widget reports that
-            await self.tab.tell_host("post", json.dumps([{"jsonrpc": "2.0", **each} for each in messages]))
+            await self.tab.tell_host("post", _as_json(messages))
+
+
+def _as_json(messages: list[Json]) -> str:
+    return json.dumps([{"jsonrpc": "2.0", **each} for each in messages])

@@ -11,11 +11,12 @@ from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
-from playwright.async_api import CDPSession, Error, Frame, Page
+from playwright.async_api import CDPSession, Error, Frame, Locator, Page, Request, Route
 
 from ...diagnosis import LOOK_SCRIPT
 from ...diagnosis.hosts.csp import origin_of
 from ...diagnosis.hosts.profiles import Host
+from ...diagnosis.trace import MissingField
 from .pictures import Reading, Screen, Survey, decode_screenshot, is_invisible
 
 FROZEN_SECONDS = 5.0
@@ -24,8 +25,10 @@ STEP_SECONDS = 60.0
 """After this long a step is given up, and nobody is blamed."""
 
 _HOST_PAGE = Path(__file__).with_name("host.html").read_bytes()
-_WATCH = f"({Path(__file__).with_name('watch.js').read_text('utf-8')})({LOOK_SCRIPT.read_text('utf-8')})"
+_SCRIPTS = (Path(__file__).with_name("watch.js"), LOOK_SCRIPT, Path(__file__).with_name("fields.js"))
+_WATCH = "({})({}, {})".format(*(script.read_text("utf-8") for script in _SCRIPTS))
 _CLICK_MILLISECONDS = 10_000
+_LONGEST_BODY = 500_000
 _VIEWPORT_HEIGHT = 600
 _DEVTOOLS_WIDTH = 580
 _T = TypeVar("_T")
@@ -47,6 +50,7 @@ class Status(Struct):
     keeps_growing: bool
     height: int
     content_height: int
+    can_scroll: bool
 
 
 class Tab:
@@ -102,6 +106,20 @@ class Tab:
             await self._in_time(self.page.goto(page, wait_until="domcontentloaded", timeout=0))
             yield view
 
+    @asynccontextmanager
+    async def routing(self, answer: Callable[[Route, Request], Awaitable[None]]) -> AsyncIterator[None]:
+        """Give `answer` each of the page's requests."""
+
+        async def handle(route: Route) -> None:
+            await answer(route, route.request)
+
+        await self._in_time(self.page.route("**/*", handle))
+        yield
+        with suppress(StuckError):
+            # The page goes first, or it could send a request between this run's guard and the next one's.
+            await self.tell_host("unmount")
+            await self._in_time(self.page.unroute("**/*"))
+
     async def tell_host(self, action: str, *arguments: object) -> None:
         """Call a function of `host.html`."""
         await self._in_time(self.page.evaluate(f"(args) => host.{action}(...args)", list(arguments)))
@@ -127,6 +145,14 @@ class Tab:
         options["invisible"] = [is_invisible(image, box) for box in survey.boxes]
         reading = await self._ask_widget("read", Reading, json.dumps(options))
         return Screen(png, image, survey, reading, status.has_loops) if reading else None
+
+    async def show_fetched(self, body: bytes) -> None:
+        """Let `look.js` know the values in a reply to one of the widget's own fetches."""
+        await self._ask_widget("hearFetched", bool, body[:_LONGEST_BODY].decode(errors="replace"))
+
+    async def missing_fields(self) -> list[MissingField]:
+        """Return what `fields.js` has recorded."""
+        return await self._ask_widget("missingFields", list[MissingField]) or []
 
     async def click(self, text: str) -> bool:
         """Click the control with this visible text or label, as a person would. Tell whether that worked."""
@@ -163,14 +189,18 @@ class Tab:
 
     async def _click(self, frame: Frame, text: str) -> bool:
         for exact in (True, False):
+            option = frame.get_by_role("option", name=text, exact=exact, include_hidden=True)
+            if menu := await _first_in_reach(frame.locator("select").filter(has=option)):
+                label = await menu.locator(option).first.evaluate("(option) => option.label")
+                await menu.select_option(label=label, timeout=_CLICK_MILLISECONDS)
+                return True
             button = frame.get_by_role("button", name=text, exact=exact)
             for locator in (
                 button,
                 frame.get_by_text(text, exact=exact),
                 frame.get_by_label(text, exact=exact),
             ):
-                target = locator.filter(visible=True).first
-                if await target.count():
+                if target := await _first_in_reach(locator):
                     await target.click(timeout=_CLICK_MILLISECONDS)
                     # A hover effect or a focus ring would pass for something drawn.
                     await self.page.mouse.move(-1, -1)
@@ -233,6 +263,13 @@ class Tab:
         """Chromium answers this one even while a script is running."""
         reply: Any = await self._session.send("Performance.getMetrics")
         return float(next(each["value"] for each in reply["metrics"] if each["name"] == "ThreadTime"))
+
+
+async def _first_in_reach(locator: Locator) -> Locator | None:
+    """Playwright would scroll where no person can."""
+    visible = locator.filter(visible=True)
+    place = await visible.evaluate_all("(all) => all.findIndex((each) => window.__probe.isInReach(each))")
+    return visible.nth(place) if place >= 0 else None
 
 
 @asynccontextmanager

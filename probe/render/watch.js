@@ -1,7 +1,10 @@
 // Runs in the widget's frame before its own code. It reports violations, tells what work the page has
 // pending (`status`), and asks look.js what a person could see in it.
-function watch(look) {
+function watch(look, recordFields) {
   if (window === top || parent !== top) return;
+  // The host's page passes a rerun's options as the frame's name.
+  const fields = window.name ? recordFields(JSON.parse(window.name)) : null;
+  window.name = "";
   const SOON_MS = 1000;
   const LATER_MS = 10000;
   const MAX_REPORTS = 200;
@@ -16,7 +19,10 @@ function watch(look) {
   }
 
   // These listeners are the first, so they see the page as it was before the call.
-  const onMessage = (event) => page.hear(event.data);
+  function onMessage({ data }) {
+    page.hear(data);
+    fields?.hear(data);
+  }
   function listen() {
     addEventListener("securitypolicyviolation", onViolation, true);
     addEventListener("message", onMessage, true);
@@ -102,6 +108,7 @@ function watch(look) {
       keeps_growing: keepsGrowing(),
       height: innerHeight,
       content_height: document.documentElement?.scrollHeight ?? 0,
+      can_scroll: !document.documentElement || !page.isFrameLocked("overflowY"),
     };
   }
 
@@ -111,8 +118,12 @@ function watch(look) {
     status: async () => JSON.stringify(await status()),
     survey() {
       found = page.survey();
-      return JSON.stringify({ boxes: found.texts.map(({ box }) => box), spinners: found.spinners, painted: found.painted });
+      const { texts, spinners, painted, innerOverflow } = found;
+      return JSON.stringify({ boxes: texts.map(({ box }) => box), spinners, painted, inner_overflow: innerOverflow });
     },
+    hearFetched: (text) => JSON.stringify(page.hearFetched(text)),
+    missingFields: () => JSON.stringify(fields.missing()),
+    isInReach: page.isInReach,
     read: (options) => JSON.stringify(page.read(found, JSON.parse(options))),
   };
 }

@@ -147,6 +147,8 @@ def _tool_check(check: ConfiguredCheck, also_allowed: list[str]) -> ToolCheck:
         expect_text=_as_list(check.expect_text),
         allow_tools=[*_as_list(check.allow_tools), *also_allowed],
         click=_as_list(check.click),
+        theme=check.theme,
+        width=check.width,
     )
 
 

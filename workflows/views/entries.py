@@ -206,6 +206,7 @@ def _attempts(entry: Entry) -> Iterator[AttemptView]:
     if probe := entry.probe:
         name = probe.target + (", with a browser" if probe.rendered else "")
         remarks = [f"The probe could not check: {', '.join(probe.unchecked)}."] if probe.unchecked else []
+        remarks += (each.live.sentence for each in probe.experiments)
         yield AttemptView(
             name=name, ladders=[LadderView(WITNESSES["probe"].name, rungs(probe.stages))], remarks=remarks
         )

@@ -133,6 +133,8 @@ def _rendering_view(rendering: Rendering, show: Callable[[str], str]) -> Renderi
     observations = [(label, one_line(show(text), _TEXT_SHOWN)) for label, text in said]
     if rendering.screenshot:
         observations.append(("screenshot", str(rendering.screenshot)))
+    observations += (("rerun", each.sentence) for each in rendering.experiments)
+    observations += ((f"screenshot, {name}", str(path)) for name, path in rendering.other_screenshots.items())
     title = f"{rendering.label}: {rendering.uri}" if rendering.label else rendering.uri
     return RenderingView(one_line(show(title)), messages, observations)
 
@@ -153,6 +155,7 @@ def _check_json(check: CheckResult, raw: bool) -> dict[str, Any]:
 
 def _rendering_json(rendering: Rendering, raw: bool) -> dict[str, Any]:
     row = asdict(rendering) | {"screenshot": rendering.screenshot and str(rendering.screenshot)}
+    row["other_screenshots"] = {name: str(path) for name, path in rendering.other_screenshots.items()}
     if raw:
         return row
     return row | {
