@@ -13,7 +13,7 @@ ProbeOutcome = Literal["fails", "incomplete", "passes"]
 ExperimentOutcome = Literal["cures", "no-change", "breaks", "holds", "unclear"]
 _OUTCOME_WORDS: Final[dict[ExperimentOutcome, str]] = {
     "cures": "Proved: the fault goes with {}.",
-    "no-change": "Ruled out: nothing changes with {}.",
+    "no-change": "Ruled out: it fails the same with {}.",
     "breaks": "It breaks with {}.",
     "holds": "It also draws with {}.",
     "unclear": "Tried, with no clear result: {}.",

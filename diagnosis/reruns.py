@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from typing import Final, Literal
 
 from ..core.sharing import shared_origin
-from ..core.snapshot import ExperimentOutcome
+from ..core.snapshot import Experiment, ExperimentOutcome
 from ..parsers.replies import letters_of
 from .trace import CLIPPING_SLACK, Change, MissingField, Rerun, Violation, WidgetTrace
 
@@ -28,7 +28,7 @@ SUSPECTS: Final[dict[Harm, tuple[Change, ...]]] = {
 _WORDS: Final[dict[Change, str]] = {
     "late-result": f"the result {LATE_SECONDS} s later",
     "own-origin": "an origin of its own",
-    "recorder": "a record of the fields that it reads",
+    "recorder": "every field that it reads in the result",
     "fill": "a value in the field that the result lacks",
     "dark": "the dark theme",
     "narrow": f"a width of {PHONE_WIDTH} px",
@@ -50,6 +50,16 @@ def describe(rerun: Rerun) -> str:
 
 def describe_grant(violation: Violation) -> str:
     return _EVALS.get(violation.url) or f"{violation.directive} {shared_origin(violation.address) or 'URL'}"
+
+
+def experiments_of(first: WidgetTrace) -> list[Experiment]:
+    """Return what came of each rerun. The recorder changes nothing, so it can only rule out a miss."""
+    ends = ((rerun, outcome(first, rerun)) for rerun in first.reruns)
+    return [
+        Experiment(describe(each), end)
+        for each, end in ends
+        if (each.changes, end) != (("recorder",), "unclear")
+    ]
 
 
 def outcome(first: WidgetTrace, rerun: Rerun) -> ExperimentOutcome:

@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING
 
 from ..core.errors import RenderJournalError, reason
 from ..core.sharing import shared_origin, shared_view_uri
-from ..core.snapshot import Experiment
 from ..core.text import counted, one_line
 from ..diagnosis.judge import outcome_of
-from ..diagnosis.reruns import SHORT_FRAME, describe, outcome
+from ..diagnosis.reruns import SHORT_FRAME, experiments_of
 from ..parsers.claude.signatures import Signatures
 from ..parsers.replies import Json
 from ..parsers.widget_console import known_messages
@@ -110,7 +109,7 @@ def _rendering(played: "Played", builder: ReportBuilder, number: int) -> Renderi
         console=list(widget.listener.console),
         size=(widget.host.width, height) if was_shown else None,
         screenshot=screenshot,
-        experiments=[Experiment(describe(each), outcome(trace, each)) for each in trace.reruns],
+        experiments=experiments_of(trace),
         other_screenshots=others,
     )
 

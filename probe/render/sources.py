@@ -118,7 +118,7 @@ class Sources:
     def _built_maps(self) -> list[Path]:
         """The maps in the build folders here and beside the server's files, the newest first."""
         files = [Path(word).resolve() for word in self._target.command[1:] if os.path.isfile(word)]
-        roots = dict.fromkeys([Path.cwd(), *(folder for file in files for folder in file.parents[:2])])
+        roots = dict.fromkeys([Path.cwd(), *map(_project_of, files)])
         folders = (
             each
             for root in roots
@@ -134,6 +134,10 @@ class Sources:
                     if (stat := path.stat()).st_size <= _LARGEST_MAP:
                         found[path] = stat.st_mtime
         return sorted(found, key=found.__getitem__, reverse=True)
+
+
+def _project_of(file: Path) -> Path:
+    return next((folder for folder in file.parents[:3] if (folder / "package.json").exists()), file.parent)
 
 
 def _in_page(html: str, line: int, column: int) -> _Place:

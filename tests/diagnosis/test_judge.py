@@ -154,8 +154,8 @@ CASES = {
     ),
     "a declared origin that the host blocks": (
         {"witness": "tap", "view": DECLARING, "violations": [Violation("connect-src", API)]},
-        ["csp-blocked warning"],
-        False,
+        ["csp-blocked note"],
+        True,
     ),
     "a method that the host lacks": (request("unsupported"), ["widget-request-failed note"], False),
     "logs and draws nothing": ({"console_errors": THROWN, "picture": UNCHANGED}, ["console-error"], False),

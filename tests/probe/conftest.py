@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 import tempfile
 from contextlib import ExitStack
@@ -8,10 +9,11 @@ from pathlib import Path
 import psutil
 import pytest
 
+from renderjournal.probe.request import ToolCheck
 from renderjournal.probe.run import probe
 from renderjournal.probe.target import Target
 from tests.probe.fake_http import serve_http
-from tests.probe.samples import FAKE_SERVER, request_for
+from tests.probe.samples import FAKE_SERVER, item, named, request_for, server, tool
 
 
 def listening():
@@ -87,3 +89,38 @@ def over_http(http):
 @pytest.fixture(params=["over_stdio", "over_http"])
 def ask(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def render(over_stdio):
+    return lambda spec, **options: over_stdio(spec, **{"tool": "show", "render": True, **options})
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    """For widgets that will never do what is waited for."""
+    monkeypatch.setattr("renderjournal.probe.render.run_widget.WAIT_SECONDS", 1.0)
+    monkeypatch.setattr("renderjournal.probe.render.tab.FROZEN_SECONDS", 2.0)
+
+
+@pytest.fixture
+def render_each(over_stdio):
+    """Runs many pages in one browser, and gives each one's findings and the state of its `visible` check."""
+
+    async def run(pages):
+        tools = {case: re.sub(r"\W", "_", case) for case in pages}
+        spec = server(
+            tools=[tool(name, {"ui": {"resourceUri": f"ui://{name}"}}) for name in tools.values()],
+            views={f"ui://{name}": [item(pages[case])] for case, name in tools.items()},
+        )
+        report = await over_stdio(spec, checks=[ToolCheck(name) for name in tools.values()], render=True)
+        states = {check.name: check.state for check in report.checks}
+        return {
+            case: (
+                named(each for each in report.snapshot.findings if name in (each.tool or "").split(", ")),
+                states[f"visible {name}"],
+            )
+            for case, name in tools.items()
+        }
+
+    return run

@@ -22,6 +22,8 @@ CLIENT_INFO = PARAMS.replace("appInfo", "clientInfo")
 CONFIRM = 'send({method: "ui/notifications/initialized"});'
 DRAW = "out.textContent = result.structuredContent.city;"
 
+OF_A_CHECK = ("arguments", "expect_text", "allow_tools", "click")
+
 needs_browser = pytest.mark.skipif(not find_browser(), reason="needs Playwright's driver and a browser")
 
 
@@ -64,15 +66,15 @@ def server(html=None, mime=MIME, ui=None, **changes):
         "views": {URI: [item(html, mime, ui)]},
         "result": {
             "content": [{"type": "text", "text": "Sunny"}],
-            "structuredContent": {"city": "Marrakesh"},
+            "structuredContent": {"city": "Marrakesh", "degrees": 31.46},
         },
         **changes,
     }
 
 
 def request_for(target, tool=None, **options):
-    """A request whose one check is given by `tool` and the other fields of ToolCheck."""
-    of_check = {name: options.pop(name) for name in ToolCheck.__struct_fields__ if name in options}
+    """A request whose one check is given by `tool` and those options that belong to a check."""
+    of_check = {name: options.pop(name) for name in OF_A_CHECK if name in options}
     options["host"] = host_named(options.get("host", "claude"))
     return ProbeRequest(target, **{"checks": [ToolCheck(tool, **of_check)] if tool else [], **options})
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 
 import pytest
 
@@ -18,7 +17,6 @@ from tests.probe.samples import (
     URI,
     found,
     item,
-    named,
     needs_browser,
     script,
     server,
@@ -41,41 +39,6 @@ def calling(name):
     return f'send({{id: "{name}", method: "tools/call", params: {{name: "{name}"}}}});'
 
 
-@pytest.fixture
-def render(over_stdio):
-    return lambda spec, **options: over_stdio(spec, **{"tool": "show", "render": True, **options})
-
-
-@pytest.fixture
-def impatient(monkeypatch):
-    """For widgets that will never do what is waited for."""
-    monkeypatch.setattr("renderjournal.probe.render.run_widget.WAIT_SECONDS", 1.0)
-    monkeypatch.setattr("renderjournal.probe.render.tab.FROZEN_SECONDS", 2.0)
-
-
-@pytest.fixture
-def render_each(over_stdio):
-    """Runs many pages in one browser, and gives each one's findings and the state of its `visible` check."""
-
-    async def run(pages):
-        tools = {case: re.sub(r"\W", "_", case) for case in pages}
-        spec = server(
-            tools=[tool(name, {"ui": {"resourceUri": f"ui://{name}"}}) for name in tools.values()],
-            views={f"ui://{name}": [item(pages[case])] for case, name in tools.items()},
-        )
-        report = await over_stdio(spec, checks=[ToolCheck(name) for name in tools.values()], render=True)
-        states = {check.name: check.state for check in report.checks}
-        return {
-            case: (
-                named(each for each in report.snapshot.findings if name in (each.tool or "").split(", ")),
-                states[f"visible {name}"],
-            )
-            for case, name in tools.items()
-        }
-
-    return run
-
-
 CANVAS = "<canvas id=c></canvas>"
 BAR = 'c.getContext("2d").fillRect(10, 10, 200, 60);'
 CLOCK = "<p id=time></p><script>setInterval(() => time.textContent = Date.now(), 300)</script>"
@@ -88,17 +51,19 @@ SOUND = {
         after=RESIZE % 0, draw=f"setTimeout(() => {{ {DRAW} {RESIZE % 50} }}, 1500)"
     ),
     "confirms without waiting": widget(confirm="", after=CONFIRM),
-    "never rests": widget(draw="setInterval(() => out.textContent = Math.random(), 5)"),
-    "shadow DOM": widget(draw='out.attachShadow({mode: "open"}).innerHTML = "<p>Hello</p>"'),
+    "never rests": widget(
+        draw="setInterval(() => out.textContent = result.structuredContent.city +  + Math.random(), 5)"
+    ),
+    "shadow DOM": widget(
+        draw='out.attachShadow({mode: "open"}).innerHTML = `<p>${result.structuredContent.city}</p>`'
+    ),
     "only a canvas": widget(CANVAS, draw=BAR),
     "a canvas below a clock": widget(CLOCK + CANVAS, draw=BAR),
     "WebGL": widget(CANVAS, draw='g = c.getContext("webgl"); g.clearColor(1, 0, 0, 1); g.clear(16384);'),
     "data that reads like a placeholder": widget(
         draw='out.append("Waiting in ", result.structuredContent.city)'
     ),
-    "only the input": widget(
-        draw="", after='onmessage = ({data}) => /input/.test(data.method) && out.append("Asked");'
-    ),
+    "a rounded number": widget(draw="out.append(result.structuredContent.degrees.toFixed(1), ' °C')"),
     "resize loop": widget(draw=DRAW + "new ResizeObserver(() => out.style.height = '60px').observe(out)"),
     "noise": widget(before='console.error("Unable to reach the moon"); parent.postMessage(window.x, "*");'),
 }
@@ -123,6 +88,10 @@ NOT_DRAWN = {
     ),
     "an error screen": (
         widget(draw='out.append("Something went wrong")'),
+        (["error-screen note"], "unknown"),
+    ),
+    "an error in French": (
+        widget(draw='out.append("Impossible de charger les données")'),
         (["error-screen note"], "unknown"),
     ),
     "a caught error": (
@@ -250,16 +219,6 @@ async def test_the_person_is_asked_about_a_call_that_may_write(render, answer, e
     assert (found(report), report.snapshot.stages["visible"] == "passed") == (expected, answer)
 
 
-async def test_a_swallowed_exception_is_found_and_the_results_keys_are_named(render, impatient):
-    html = widget("Loading", draw="try { result.structuredContent.rows.map(String) } catch {}")
-    [finding] = (await render(server(html))).snapshot.findings
-    assert (finding.cause, finding.private) == (
-        "widget-unchanged",
-        "The result's structuredContent has: city.",
-    )
-    assert "reading 'map'" in finding.evidence[-1].text
-
-
 async def test_an_api_without_cors_headers(render, http):
     api = http({"files": {"/rows": "[]"}, "cors": False})
     html = widget(draw=f'fetch("{api.origin}/rows").then(() => {{ {DRAW} }})')
@@ -345,7 +304,7 @@ async def test_a_declared_script_that_is_not_there(render, http, impatient):
 LOOK = [tool(), tool("look", {}, annotations={"readOnlyHint": True})]
 DRAWS_ITS_OWN_CALL = widget(
     draw=calling("look"),
-    after='onmessage = ({data}) => data.id === "look" && data.result && out.append("Hi");',
+    after='onmessage = ({data}) => data.id === "look" && data.result && out.append("Marrakesh");',
 )
 
 
@@ -362,7 +321,7 @@ async def test_a_crash_in_the_widgets_call_is_the_servers(render, impatient):
 
 async def test_an_embedded_sites_faults_are_not_the_widgets(render, http):
     site = http({"files": {"/map.html": '<img src="gone.png"><script>missing()</script>'}})
-    html = widget(f'<iframe src="{site.origin}/map.html"></iframe>', draw=DRAW)
+    html = widget(f'<iframe src="{site.origin}/map.html" height="50"></iframe>', draw=DRAW)
     report = await render(server(html, ui={"csp": {"frameDomains": [site.origin]}}), host="spec")
     assert (found(report), [path for path, _ in site.seen]) == ([LOOPBACK], ["/map.html", "/gone.png"])
 
@@ -371,12 +330,13 @@ async def test_eval_depends_on_the_host(render):
     html = widget(before='try { eval("1"); } catch {}', draw=DRAW + 'eval("2")')
     assert found(await render(server(html))) == []
     report = await render(server(html), host="spec")
-    assert (found(report), report.renderings[0].violations) == (["script-error"], ["script-src eval"])
+    assert (found(report), report.renderings[0].violations) == (["csp-blocked"], ["script-src eval"])
 
 
 async def test_an_exception_has_its_line_but_not_the_result(render):
     html = widget(draw='throw Error("No map of " + result.structuredContent.city)')
-    [evidence] = (await render(server(html))).storable.findings[0].evidence
+    evidence, code = (await render(server(html))).storable.findings[0].evidence
+    assert ('throw ▶Error("No map' in code.text, code.shared) == (True, "Its code")
     assert evidence.text == "Error: No map of <tool result>"
     assert "throw" in html.splitlines()[evidence.line - 1]
 

@@ -97,6 +97,8 @@ class Case:
     """The host holds a copy of the page from before the tap."""
 
 
+BLOCKED_SCRIPT = '<script src="https://cdn.invalid/a.js"></script>'
+SDK_WARNING = """console.warn('[ext-apps] "toolresult" handler registered after connect() completed');"""
 HIDDEN = ["frame-hidden warning"]
 OWN_CALL = 'send({id: 2, method: "tools/call", params: {name: "calls_itself"}});'
 CASES = {
@@ -125,9 +127,9 @@ CASES = {
     "unanswered": Case("mounted", ["handshake-incomplete warning"], widget(params=f"{PARAMS}, type: 'mcp'")),
     "throws": Case("failed", ["script-error"], widget(draw="out.textContent = result.rows.length;")),
     "rejects": Case("failed", ["script-error"], widget(draw=DRAW + "Promise.reject(new Error('No'));")),
-    "blocked": Case(
-        "failed", ["csp-blocked"], widget(head='<script src="https://cdn.invalid/a.js"></script>')
-    ),
+    "blocked": Case("failed", ["csp-blocked"], widget(head=BLOCKED_SCRIPT, draw="")),
+    "survives_a_block": Case("shown", ["csp-blocked note"], widget(head=BLOCKED_SCRIPT)),
+    "sdk_warns": Case("failed", ["handler-too-late"], widget(confirm=CONFIRM + SDK_WARNING, draw="")),
     "empty": Case("failed", ["zero-height"], widget(draw="")),
     "clipped": Case(
         "failed", ["zero-height"], widget(head="<style>#out {height: 0; overflow: hidden}</style>")
@@ -180,7 +182,7 @@ NO_REPORT = ("loops at once", "loops and logs", "floods", "leaves its page")
 # Among forty pages its report can take seconds, and its own call would then pass for the model's.
 NO_REPORT += ("calls too early",)
 NEEDS_A_SCREENSHOT = (
-    "never rests", "shadow DOM", "only a canvas", "a canvas below a clock", "WebGL", "only the input",
+    "only a canvas", "a canvas below a clock", "WebGL", "a rounded number",
     "a ticking clock", "a spinner", "white on white", "an empty canvas",
 )  # fmt: skip
 OTHERWISE = {
@@ -241,7 +243,7 @@ def spec_of(cases, sdk_widget, *, edited=False):
         text = f"Sunny \N{BLACK SUN WITH RAYS}\N{GRINNING FACE} for {name}"
         spec["results"][name] = {
             "content": [{"type": "text", "text": text}],
-            "structuredContent": {"city": "Fez"},
+            "structuredContent": {"city": "Fez", "degrees": 31.46},
         }
     return spec
 
