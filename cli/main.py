@@ -14,31 +14,37 @@ from ..core.errors import RenderJournalError, reason
 from .options import journal_option
 from .output import echo, echo_err
 
-COMMANDS = {
-    "watch": "live:watch",
-    "demo": "live:demo",
-    "scan": "scan:scan",
-    "doctor": "doctor:doctor",
-    "domain": "domain:domain",
-    "probe": "probe:probe",
-    "tap": "tap:tap",
-    "add": "writing:add",
-    "supersede": "writing:supersede",
-    "suspect": "writing:suspect",
-    "conclude": "writing:conclude",
-    "link": "writing:link",
-    "retract": "writing:retract",
-    "publish": "writing:publish",
-    "test": "render_test:test",
-    "list": "reading:list_entries",
-    "show": "reading:show",
-    "status": "reading:status",
-    "compare": "reading:compare",
-    "check": "reading:check",
-    "record": "record:record",
-    "notebook": "notebook:notebook",
-    "completion": "main:completion",
+GROUPS = {
+    "Find the cause": {
+        "why": "why:why",
+        "scan": "scan:scan",
+        "probe": "probe:probe",
+        "domain": "domain:domain",
+    },
+    "Watch": {
+        "watch": "live:watch",
+        "tap": "tap:tap",
+        "test": "render_test:test",
+        "notebook": "notebook:notebook",
+    },
+    "Keep the record": {
+        "add": "writing:add",
+        "suspect": "writing:suspect",
+        "supersede": "writing:supersede",
+        "link": "writing:link",
+        "conclude": "writing:conclude",
+        "retract": "writing:retract",
+        "publish": "writing:publish",
+        "list": "reading:list_entries",
+        "show": "reading:show",
+        "status": "reading:status",
+        "compare": "reading:compare",
+        "check": "reading:check",
+        "record": "record:record",
+    },
+    "Set up": {"demo": "live:demo", "doctor": "doctor:doctor", "completion": "main:completion"},
 }
+COMMANDS = {name: place for group in GROUPS.values() for name, place in group.items()}
 
 
 class _Commands(click.Group):
@@ -52,6 +58,16 @@ class _Commands(click.Group):
             return None
         module, _, name = COMMANDS[cmd_name].partition(":")
         return cast("click.Command", getattr(import_module(f"renderjournal.cli.{module}"), name))
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for title, names in GROUPS.items():
+            commands = ((name, self.get_command(ctx, name)) for name in names)
+            room = formatter.width - width - 6
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(name.ljust(width), each.get_short_help_str(room)) for name, each in commands if each]
+                )
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -71,7 +87,7 @@ class _Commands(click.Group):
 def program(context: click.Context, journal_path: str | None) -> None:
     """Find out why an MCP App stays blank in Claude, and keep the record.
 
-    With no command, opens the TUI on Claude's logs. To look around first: renderjournal demo
+    Start with `renderjournal why`, or look around with `renderjournal demo`. With no command, opens the TUI.
     """
     if journal_path:
         os.environ["RENDERJOURNAL_DIR"] = journal_path

@@ -4,12 +4,17 @@ import os
 import shlex
 import shutil
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from .options import journal_option, json_option, open_journal, raw_option
-from .output import echo_err, emit_json
+from .output import echo, echo_err, emit_json, has_terminal, styled
+
+if TYPE_CHECKING:
+    from ..journal.entries import Entry
+    from ..probe.request import ProbeRequest
+    from ..workflows.probes.options import ProbeOptions
 
 
 @click.command()
@@ -66,7 +71,10 @@ from .output import echo_err, emit_json
     type=click.Choice(["error", "warning", "unknown"]),
     help="Exit 1 on an error (default), also on a warning, or also on a check that could not be completed.",
 )
-@click.option("--save", is_flag=True, help="Store the result in the journal, and remember the options.")
+@click.option("--watch", is_flag=True, help="Run again whenever the build's output changes.")
+@click.option("--build", metavar="COMMAND", help="With --watch: watch the sources, and run this first.")
+@click.option("--print-check", is_flag=True, help="Print this run as a check for config.yaml.")
+@click.option("--save", is_flag=True, help="Store the result in the journal.")
 @json_option
 @raw_option
 @journal_option
@@ -76,6 +84,8 @@ def probe(
     client_id: str | None,
     token: str | None,
     headers: tuple[str, ...],
+    watch: bool,
+    print_check: bool,
     save: bool,
     as_json: bool,
     raw: bool,
@@ -84,7 +94,7 @@ def probe(
 ) -> None:
     """Ask a server for the faults that no log shows, and run its widget.
 
-    With no server, it repeats the last saved probe. Exits 1 if it finds an error.
+    With no server, it repeats the last probe. Exits 1 if it finds an error.
     It calls the tools that you name, and lets a widget call only those and read-only ones.
     Every option that needs the browser implies --render.
 
@@ -92,33 +102,80 @@ def probe(
     renderjournal probe https://example.com/mcp --login
     renderjournal probe --server charts --tool show_sales --args '{"year": 2026}' --render
     renderjournal probe --connector-url https://example.com/mcp --save -- node dist/index.js
+    renderjournal probe --watch --build "npm run build" --tool show_sales -- node server.js
     renderjournal probe --all --fail-on warning
     """
     import msgspec
 
-    from ..core.secrets import redact
-    from ..workflows.probes.options import ProbeOptions, complete_options
-    from ..workflows.probes.probing import build_request, save_probe
-    from ..workflows.views.probes import fails_gate, report_json, report_view
-    from .probe_run import TerminalProbe
-    from .probe_view import show_report
+    from ..probe.run import probe as run_probe
+    from ..workflows.probes import probing
+    from ..workflows.probes.options import ProbeOptions, complete_options, configured_options
+    from ..workflows.probes.repeating import check_yaml
+    from ..workflows.views.probes import check_view, fails_gate, report_json, report_view
+    from .probe_run import Terminal, until_signalled
+    from .probe_view import show_check, show_report
 
+    if watch and (save or login or print_check or given["show"]):
+        raise click.UsageError("--watch does not go with --save, --login, --show or --print-check.")
+    if print_check and as_json:
+        raise click.UsageError("Choose --print-check or --json, not both.")
+    if given["build"] and not watch:
+        raise click.UsageError("--build needs --watch.")
     journal = open_journal(journal_path)
     asked = msgspec.convert(given | _server_in(list(target), given["server"]), ProbeOptions)
     asked.screenshot = asked.screenshot and os.path.abspath(asked.screenshot)
+    asked.render = True if watch and asked.render is None else asked.render
     options = complete_options(journal, asked)
-    if options.command and not asked.command:  # a journal may come from someone else, so say what it runs
-        echo_err(f"Starting: {redact(shlex.join(options.command))}")
-    request = build_request(journal, options, headers, token)
-    request.login, request.client_id = login, client_id
-    report = TerminalProbe(request, quiet=as_json, raw=raw).run()
-    saved_as = save_probe(journal, report, options).id if save else None
+    options.build = options.build or configured_options(journal).build
+    announce_command(options, asked)
+
+    def make_request() -> "ProbeRequest":
+        request = probing.build_request(journal, options, headers, token)
+        request.client_id = client_id
+        return request
+
+    if watch:
+        from .probe_watch import keep_probing
+
+        until_signalled(lambda: keep_probing(journal, options, make_request, as_json=as_json, raw=raw))
+        return
+    request, is_quiet = probing.with_screenshots(journal, make_request()), as_json or print_check
+    if print_check and not request.checks:
+        raise click.UsageError("--print-check needs a --tool.")
+    terminal = Terminal(lambda check: show_check(check_view(check, raw=raw)))
+    request.login = login
+    request.ask_to_allow = terminal.ask_to_allow if has_terminal() and not is_quiet else None
+    report = until_signalled(lambda: run_probe(request, None if is_quiet else terminal.show))
+    probing.remember_run(journal, report, options)
+    entry = probing.save_probe(journal, report, options) if save else None
+    view = report_view(report, options, raw=raw)
     if as_json:
-        emit_json(report_json(report, raw=raw) | {"saved_as": saved_as})
+        emit_json(report_json(report, options, raw=raw) | saved_json(entry))
+    elif print_check:
+        echo(styled(check_yaml(options, report.made)))
+        echo_err(view.headline)
     else:
-        show_report(report_view(report, raw=raw), saved_as)
-    if fails_gate(report, options.fail_on):
+        show_report(view)
+    tell_saved(entry)
+    if fails_gate(report.snapshot.findings, report.snapshot.outcome, options.fail_on):
         sys.exit(1)
+
+
+def announce_command(options: "ProbeOptions", asked: "ProbeOptions") -> None:
+    """A journal may come from someone else, so say what it runs."""
+    from ..core.secrets import redact
+
+    if options.command and not asked.command:
+        echo_err(f"Starting: {redact(shlex.join(options.command))}")
+
+
+def saved_json(entry: "Entry | None") -> dict[str, str | None]:
+    return {"saved_as": entry.id, "label": entry.label} if entry else {"saved_as": None, "label": None}
+
+
+def tell_saved(entry: "Entry | None") -> None:
+    if entry:
+        echo_err(f"Saved as {entry.id} ({entry.label})")
 
 
 def _server_in(words: list[str], server: str | None) -> dict[str, Any]:

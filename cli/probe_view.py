@@ -1,8 +1,8 @@
 """A probe's report as terminal text."""
 
 from ..workflows.views.probes import CheckView, RenderingView, ReportView
-from .output import echo, echo_err, styled
-from .views import COLOURS, rungs_line, show_finding, wrapped
+from .output import echo, styled
+from .views import COLOURS, rungs_line, show_advice, show_finding, wrapped
 
 
 def show_check(check: CheckView) -> None:
@@ -13,7 +13,7 @@ def show_check(check: CheckView) -> None:
         echo(f"    {styled(line)}")
 
 
-def show_report(report: ReportView, saved_as: str | None) -> None:
+def show_report(report: ReportView) -> None:
     """Print what follows the steps, with the verdict last."""
     echo()
     for rendering in report.renderings:
@@ -26,13 +26,8 @@ def show_report(report: ReportView, saved_as: str | None) -> None:
         echo(wrapped(f"The tool said: {report.tool_error}", indent=""))
         echo()
     echo(styled(report.headline, COLOURS.get(report.tone), bold=True))
-    more = [f"--tool {report.tool_to_try}"] if report.tool_to_try else []
-    if report.can_render:
-        more.append("--render")
-    if more:
-        echo(styled(f"To check more, add: {' '.join(more)}"))
-    if saved_as:
-        echo_err(f"Saved as {saved_as}")
+    if report.to_complete:
+        show_advice("Next", f"To run the widget with a call:\n{report.to_complete}", "")
 
 
 def _show_rendering(rendering: RenderingView) -> None:

@@ -16,7 +16,7 @@ from .output import echo_err
 @click.command()
 @click.option("--output", "-o", metavar="FILE", type=click.Path(path_type=Path), help="Write to this file.")
 @click.option("--brief", is_flag=True, help="Only where it stands, for a CLAUDE.md or AGENTS.md.")
-@click.option("--issue", metavar="ID", shell_complete=complete_id, help="One test or probe as a bug report.")
+@click.option("--issue", metavar="ID", shell_complete=complete_id, help="An entry as a bug report.")
 @click.option(
     "--check",
     is_flag=True,
@@ -33,14 +33,14 @@ def record(
     renderjournal record -o RECORD.md --check
     renderjournal record --issue second-try
     """
-    from ..workflows.record import documents, files
+    from ..workflows.record import bug_report, documents, files
 
     if brief and issue:
         raise click.UsageError("Choose --brief or --issue, not both.")
     journal = open_journal(journal_path)
     ledger = journal.read()
     if issue:
-        document = documents.bug_report(ledger, issue)
+        document = bug_report.bug_report(ledger, issue)
     else:
         document = (documents.brief if brief else documents.full_record)(ledger, journal.config().title)
     if check:

@@ -15,7 +15,14 @@ from ..core.text import printable
 from ..core.witnesses import Gap
 from ..diagnosis.logs.launches import app_version
 from ..workflows.scanning import ScanResult
-from ..workflows.views.export import COLUMNS, attempt_json, event_json, finding_json, flat
+from ..workflows.views.export import (
+    COLUMNS,
+    HOW_TO_READ_WITHHELD,
+    attempt_json,
+    event_json,
+    finding_json,
+    flat,
+)
 from ..workflows.views.overview import overview_of
 from .output import encode_json
 
@@ -61,6 +68,7 @@ def write_json(result: ScanResult, *, raw: bool) -> None:
         "zone_from": scan.zone_from,
         "app_version": app_version(scan.events),
         "files": scan.files if raw else _without_folders(scan.files),
+        "withheld": None if raw else HOW_TO_READ_WITHHELD,
     }
     write(encode_json(head)[:-1])
     for table in COLUMNS:

@@ -49,6 +49,8 @@ def _report(journal: "Journal", entry: "Entry") -> None:
             echo_err(f"{source} {each.relation} {ledger.describe(ledger.by_id[each.target])}.")
         if entry.retracts:
             echo_err(f"Retracted {ledger.describe(ledger.by_id[entry.retracts])}.")
+    if entry.label:
+        echo_err(f"Added {entry.label}.")
     echo(entry.id)
 
 
@@ -259,7 +261,7 @@ def suspect(
         finding = hypotheses.pick_finding(result.diagnosis.findings, cause, "the logs")
     hypothesis = hypotheses.suspect(journal, finding, text, notes)
     echo_err(f"{hypothesis.text}\nIt predicts {' and '.join(hypothesis.predicts)}.\n{notes}".strip())
-    echo(hypothesis.id)
+    _report(journal, hypothesis)
 
 
 @click.command()

@@ -54,8 +54,15 @@ class Snapshot(Struct, kw_only=True, omit_defaults=True):
         return "incomplete" if self.unchecked else "passes"
 
     @property
+    def subject(self) -> str:
+        """Whom the verdict is about."""
+        stages = [each.stage for each in self.findings if each.severity != "note"] or self.unchecked
+        is_widget = bool(stages) and stages[0].startswith(("handshake", "visible"))
+        return "widget" if is_widget and (self.rendered or self.outcome == "fails") else "server"
+
+    @property
     def verdict(self) -> str:
-        """The outcome as words that follow "The server"."""
+        """The outcome as words that follow the subject."""
         errors = [each.cause for each in self.findings if each.severity == "error"]
         if errors:
             return f"fails: {counted(len(errors), 'error')}, first {errors[0]}"

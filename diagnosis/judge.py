@@ -62,6 +62,7 @@ _RUN_RULES: Final = (
     scripts.console_errors,
     picture.picture,
     size.size,
+    size.width,
     views.stale_view,
     results.delivery,
 )

@@ -197,6 +197,8 @@ function look(listen) {
   let textsBefore = null;
   let isTouched = false;
 
+  const startOf = (text) => text.slice(0, 400).toLowerCase().trim().split(/\s+/, 8).join(" ");
+
   function keepValues(payload, kept) {
     const pending = [payload];
     for (let left = MAX_VALUES; pending.length && left > 0 && kept.size < MAX_VALUES;) {
@@ -204,9 +206,12 @@ function look(listen) {
       if (each && typeof each === "object") {
         pending.push(...Object.values(each).slice(0, MAX_VALUES).reverse());
       } else if (typeof each === "string" || typeof each === "number") {
-        const start = String(each).slice(0, 400).toLowerCase().trim().split(/\s+/, 8).join(" ");
+        const start = startOf(String(each));
         // A value of one or two characters may stand in any text by chance.
         if (start.length >= 3) kept.add(start);
+        // A widget often takes a long text apart, into lines or fields.
+        const parts = each.length > LONGEST_MESSAGE ? each.split(/[\n\t[\]|;]|: /, MAX_OPTIONS).map(startOf) : [];
+        for (const part of parts) if (/\S \S+ \S/.test(part)) kept.add(part);
         if (kept !== values.errors && start && Number.isFinite(Number(start))) numbers.add(Math.abs(start));
         left--;
       }
@@ -304,11 +309,14 @@ function look(listen) {
     const holdsData = (some) => isExpected(some.join("\n")) || holdsAny(some.join("\n"), ofResults);
     const readsAsError = (text) => ERROR.test(text) || BROKEN_VALUE.test(text) || holdsAny(text, [...values.errors]);
 
+    // A log viewer's rows may well read like errors.
+    const isValue = (text) => ofResults.includes(startOf(text));
+
     const old = new Set([...(textsBefore ?? []), ...known]);
     // "Loading dock" may be data.
     const placeholders = texts.filter((text) => WAITING.test(text) && !holdsData([text]));
     const fresh = texts.filter((text) => !old.has(text) && !placeholders.includes(text));
-    const errors = fresh.filter((text) => text.length <= LONGEST_ERROR && !isExpected(text) && readsAsError(text));
+    const errors = fresh.filter((text) => text.length <= LONGEST_ERROR && !isExpected(text) && readsAsError(text) && !isValue(text));
     const drawn = fresh.filter((text) => !errors.includes(text));
     // An error screen often repeats what was asked for, so there an argument proves nothing.
     const isError = errors.length > 0 || resultIsError;

@@ -54,7 +54,9 @@ def describe_grant(violation: Violation) -> str:
 
 def experiments_of(first: WidgetTrace) -> list[Experiment]:
     """Return what came of each rerun. The recorder changes nothing, so it can only rule out a miss."""
-    ends = ((rerun, outcome(first, rerun)) for rerun in first.reruns)
+    ends = [(rerun, outcome(first, rerun)) for rerun in first.reruns]
+    alone = [pair for pair in ends[1:] if pair[1] == "breaks"]
+    ends = alone or ends  # all conditions together would read as several faults
     return [
         Experiment(describe(each), end)
         for each, end in ends
@@ -93,6 +95,9 @@ def cures(first: WidgetTrace, rerun: Rerun) -> bool:
         return False
     if rerun.filled and (plain := recording(first)) and (crash := crash_of(plain)):
         return trace.settled and bool(trace.got_result) and crash not in _errors(trace)
+    before, after = first.picture, trace.picture
+    if before and after and before.changed and before.text == after.text and not _errors(first):
+        return False  # it shows the same, and only our reading of that differs
     is_reaction = rerun.changes == ("late-result",) and trace.asked_anew and not trace.exceptions
     return trace.is_sound or is_reaction
 

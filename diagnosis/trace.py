@@ -135,6 +135,7 @@ class Frame(Struct, kw_only=True):
 
     height: float | None = None
     content_height: float | None = None
+    scrolls_sideways: bool = False
     inner_overflow: float = 0
     """The most that a box inside the page has to scroll."""
     reported_height: float | None = None
@@ -165,6 +166,7 @@ class Picture(PageReading, kw_only=True):
 
     is_blank: bool = False
     """Every pixel has the same colour."""
+    text: str = ""
     error_text: str = ""
     """The text that reads like an error message."""
     contrasts: dict[str, float] = field(default_factory=dict)

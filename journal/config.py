@@ -37,6 +37,8 @@ class ProbeDefaults(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fie
     tool: str | None = None
     arguments: str | None = None
     """As JSON text."""
+    build: str | None = None
+    """A shell command, which `--watch` runs before each probe."""
 
 
 class ConfiguredCheck(Struct, kw_only=True, forbid_unknown_fields=True):

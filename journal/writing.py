@@ -71,17 +71,22 @@ def add_entry(
     return journal.write(entry, evidence.pieces if evidence else None)
 
 
-def add_probe(journal: Journal, snapshot: "Snapshot", screenshots: Sequence[Path] = ()) -> Entry:
-    """Store a probe as an observation. Its free text stays on this computer."""
+def add_probe(
+    journal: Journal,
+    snapshot: "Snapshot",
+    screenshots: Sequence[Path] = (),
+    evidence: "EvidenceCopy | None" = None,
+) -> Entry:
+    """Store a probe as an observation, beside any other evidence. Its free text stays on this computer."""
     from ..core.sharing import shared_snapshot
     from .capture import EvidenceCopy
 
     alarms = dict.fromkeys(finding.cause for finding in snapshot.findings if finding.severity != "note")
     shared = shared_snapshot(snapshot)
-    text = f"Probe of {shared.label}: {', '.join(alarms) or f'the server {shared.verdict}'}"
+    text = f"Probe of {shared.label}: {', '.join(alarms) or f'the {shared.subject} {shared.verdict}'}"
     entry_id = journal.new_id(journal.now().date(), f"probe {next(iter(alarms), snapshot.outcome)}")
     attachments = journal.attach(entry_id, screenshots)
-    evidence = EvidenceCopy().add_probe(snapshot)
+    evidence = (evidence or EvidenceCopy()).add_probe(snapshot)
     return add_entry(journal, "observation", text, id=entry_id, evidence=evidence, attachments=attachments)
 
 

@@ -56,6 +56,7 @@ class ToolCaller:
         arguments = with_defaults(self.check.arguments, schema)
         missing = missing_arguments(arguments, schema)
         if missing:
+            self.builder.uncalled[self.check.tool] = missing
             skeleton = shlex.quote(json.dumps(self.check.arguments | missing, ensure_ascii=False))
             problem = f"needs {counted(len(missing), 'more argument')}"
             self._leave_unchecked(problem, f"Fill in and add:\n--args {skeleton}")

@@ -15,9 +15,10 @@ from ..core.stages import Stage, State, ladder
 from ..core.text import shorten
 from ..diagnosis.facts import ServerFacts, WireFault
 from ..diagnosis.judge import Subject, judge
+from ..parsers.replies import Json
 from .masking import Masks
 from .render.rendering import Rendering
-from .request import ProbeRequest
+from .request import ProbeRequest, ToolCheck
 
 _TEXT_KEPT = 2000
 _Mask = Callable[[str], str]
@@ -43,6 +44,10 @@ class Report(Struct, kw_only=True):
     checks: list[CheckResult]
     renderings: list[Rendering] = []
     tools_with_views: list[str] = []
+    made: list[ToolCheck] = []
+    """The checks that were asked for, or chosen."""
+    uncalled: dict[str, Json] = {}
+    """The tools whose widget got no call, each with a placeholder for the arguments that it needs."""
     can_render: bool = False
     """The browser can imitate its host."""
     tool_error: str | None = None
@@ -86,6 +91,7 @@ class ReportBuilder:
         """The server as flat text, to compare. Others read it, so it holds only safe values."""
         self.renderings: list[Rendering] = []
         self.tools_with_views: list[str] = []
+        self.uncalled: dict[str, Json] = {}
         self.tool_errors: list[str] = []
         self._on_check = on_check
         self._checks: list[CheckResult] = []
@@ -167,6 +173,8 @@ class ReportBuilder:
             checks=self._checks,
             renderings=[self._masked_rendering(each) for each in self.renderings],
             tools_with_views=[self._our_words(name) for name in self.tools_with_views],
+            made=self.request.checks,
+            uncalled={self._our_words(name): needs for name, needs in self.uncalled.items()},
             can_render=bool(self.host.sandbox),
             tool_error=self._on_screen("\n".join(self.tool_errors)) or None,
         )

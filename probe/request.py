@@ -11,6 +11,7 @@ from ..core.errors import RenderJournalError
 from ..diagnosis.hosts.domain import require_connector_url
 from ..diagnosis.hosts.profiles import Host, host_named, hosts
 from ..parsers.claude.signatures import Signatures
+from ..parsers.replies import Json
 from .target import Target
 
 Theme = Literal["light", "dark"]
@@ -39,6 +40,8 @@ class ProbeRequest(Struct):
     connector_url: str | None = None
     """The URL as it is entered in Claude, to hash for `ui.domain`. It is never dialled."""
     checks: list[ToolCheck] = []
+    choose_checks: Callable[[list[Json]], Awaitable[list[ToolCheck]]] | None = None
+    """Gives the checks in place of `checks`, from the listed tools that show a view."""
     render: bool = False
     screenshot: Path | None = None
     """Where the first view's picture goes. The others are written beside it."""

@@ -2,10 +2,11 @@
 
 import asyncio
 import sys
-from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from importlib import import_module
 from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
 import anyio
 from msgspec.structs import replace
@@ -15,14 +16,22 @@ from .report import CheckResult, Report, ReportBuilder
 from .request import ProbeRequest
 from .server.process import head_start
 
-__all__ = ["ProbeRequest", "Report", "probe"]
+if TYPE_CHECKING:
+    from .render.browser import StartingBrowser
 
 
-async def probe(request: ProbeRequest, on_check: Callable[[CheckResult], None] | None = None) -> Report:
-    """Run a probe. Cancelling it ends the server and the browser first, which takes a few seconds at most."""
+async def probe(
+    request: ProbeRequest,
+    on_check: Callable[[CheckResult], None] | None = None,
+    browser: "StartingBrowser | None" = None,
+) -> Report:
+    """Run a probe, in a browser of its own unless one is given.
+
+    Cancelling it ends the server and its own browser first, which takes a few seconds at most.
+    """
     request.validate()
     if request.render:
-        _require_playwright()
+        require_playwright()
     if request.ask_to_allow:
         request = replace(request, ask_to_allow=_asking_once(request.ask_to_allow))
     if request.target.url:
@@ -37,7 +46,7 @@ async def probe(request: ProbeRequest, on_check: Callable[[CheckResult], None] |
     builder = ReportBuilder(request, on_check)
     scope = anyio.CancelScope()
     # asyncio's own cancellation breaks through the shields around clean-up, and anyio's does not.
-    work = asyncio.create_task(_work(builder, scope))
+    work = asyncio.create_task(_work(builder, scope, browser))
     try:
         await asyncio.wait([work])
     finally:
@@ -53,7 +62,21 @@ async def probe(request: ProbeRequest, on_check: Callable[[CheckResult], None] |
     return builder.report()
 
 
-def _require_playwright() -> None:
+@asynccontextmanager
+async def warm_browser(request: ProbeRequest) -> AsyncIterator["StartingBrowser | None"]:
+    """Keep a browser for several probes like this one, if it needs one."""
+    if not request.render:
+        yield None
+        return
+    require_playwright()
+    from .render.browser import starting_browser
+
+    async with starting_browser(request) as browser:
+        yield browser
+
+
+def require_playwright() -> None:
+    """Raise an error that says how to install it, unless it is there."""
     if find_spec("playwright"):
         return
     # By its path, since a bare `pip` is another Python's after `uv tool install` or pipx.
@@ -78,15 +101,13 @@ def _asking_once(ask: Callable[[str], Awaitable[bool]]) -> Callable[[str], Await
     return ask_once
 
 
-async def _work(builder: ReportBuilder, scope: anyio.CancelScope) -> None:
+async def _work(builder: ReportBuilder, scope: anyio.CancelScope, browser: "StartingBrowser | None") -> None:
     with scope:
         async with AsyncExitStack() as stack:
             started = await stack.enter_async_context(head_start(builder.request.target))
-            browser = None
-            if builder.request.render:
-                from .render.browser import starting_browser
-
-                browser = await stack.enter_async_context(starting_browser(builder.request))
+            if browser:
+                await browser.forget()
+            browser = browser or await stack.enter_async_context(warm_browser(builder.request))
             # The SDK takes half a second to import, in which the server and the browser can start.
             await anyio.to_thread.run_sync(import_module, "renderjournal.probe.survey")
             from .survey import survey

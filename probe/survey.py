@@ -16,11 +16,12 @@ from ..diagnosis.facts import WireFault
 from ..diagnosis.hosts.domain import expected_domain, hashed_url
 from ..diagnosis.hosts.profiles import host_named
 from ..diagnosis.hosts.seen import aspects, profile_for
-from ..parsers.replies import Json, is_visible_to, read_tool
+from ..parsers.replies import Json, is_visible_to, read_tool, section
 from .calls import ToolCaller, ViewRun
 from .description import describe_server, describe_tools, describe_views
 from .other_clients import check_other_era, check_second_copy, read_under_public_name
 from .report import ReportBuilder
+from .schemas import missing_arguments
 from .server.connection import Connection
 from .server.endpoint import check_endpoint
 from .server.failures import CONNECT, RequestFailedError
@@ -70,7 +71,12 @@ async def _check_server(
 ) -> None:
     tools = await connection.tools()
     links = _check_links(builder, connection, tools)
+    showing = [tool for tool in tools if tool["name"] in links and is_visible_to(tool, "model")]
+    if builder.request.choose_checks:
+        builder.request.checks = await builder.request.choose_checks(showing)
     views = await read_views(builder, connection, list(links.values()))
+    for tool in () if builder.request.checks else showing:
+        builder.uncalled[tool["name"]] = missing_arguments({}, section(tool, "inputSchema"))
     runs = await _make_calls(builder, connection, tools, links, views)
     await read_under_public_name(builder, views)
     await check_old_views(builder, connection, list(links.values()))

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Awaitable, Callable, Sequence
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 from urllib.parse import urlsplit
 
 from msgspec import Struct
@@ -16,6 +16,7 @@ from ..parsers.claude.config import configured_server, launch_of
 from ..parsers.claude.locations import Machine
 from ..parsers.claude.programs import EntryFacts, missing_program
 
+BUILD_FOLDERS = ("dist", "build", "out")
 TOKEN_VARIABLE = "RENDERJOURNAL_TOKEN"
 HEADERS_VARIABLE = "RENDERJOURNAL_HEADERS"
 
@@ -52,6 +53,16 @@ class Target(Struct, kw_only=True):
     def label(self) -> str:
         """The name to show and to store."""
         return self.name or self.address
+
+    @property
+    def files(self) -> list[Path]:
+        """Those that its command names."""
+        return [Path(word).resolve() for word in self.command[1:] if os.path.isfile(word)]
+
+    @property
+    def projects(self) -> list[Path]:
+        """The folders in which its source and its build may be: those of its files, and the current one."""
+        return list(dict.fromkeys([*map(_project_of, self.files), Path.cwd()]))
 
     def validate(self) -> None:
         """Raise an error unless it names one server, with headers that HTTP can carry."""
@@ -114,6 +125,10 @@ def with_headers(target: Target, lines: Sequence[str] = (), token: str | None = 
         if bearer:
             headers["Authorization"] = f"Bearer {bearer.strip().removeprefix('Bearer ')}"
     return replace(target, headers=headers)
+
+
+def _project_of(file: Path) -> Path:
+    return next((folder for folder in file.parents[:3] if (folder / "package.json").exists()), file.parent)
 
 
 def _is_http_url(url: str) -> bool:

@@ -43,6 +43,7 @@ async def run_widgets(
         if server.lost:
             builder.check("widget's calls", "", builder.add_faults([server.lost]))
         builder.renderings += [_rendering(each, builder, number) for number, each in enumerate(played, 1)]
+        builder.description["browser: version"] = await browser.version()
         _check(builder, widgets)
         if builder.request.show:
             builder.check("window", "the widget is live; close its window to finish")
@@ -77,7 +78,6 @@ def _check(builder: ReportBuilder, widgets: list["WidgetRun"]) -> None:
             [each for each in findings if each.stage != "handshake"],
             passes="visible",
             settled="visible" in end.passed,
-            optional=not builder.request.checks,
         )
 
 

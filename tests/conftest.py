@@ -88,9 +88,9 @@ class Cli:
         (line,) = self(*words, **options).stdout.splitlines()
         return line
 
-    def start(self, *words):
+    def start(self, *words, **options):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        return subprocess.Popen([*COMMAND, *map(str, words)], encoding="utf-8", **pipes)
+        return subprocess.Popen([*COMMAND, *map(str, words)], encoding="utf-8", **pipes, **options)
 
 
 @pytest.fixture

@@ -40,6 +40,7 @@ class RenderJournalApp(Shell):
             Binding(str(number), f"switch_mode('{name}')", f"Go to {name.capitalize()}", show=False)
             for number, name in enumerate(PAGES, 1)
         ),
+        Binding("w", "why", "Why", tooltip="Ask all witnesses why the widget is blank"),
         Binding("t", "test", "Test", tooltip="Start or stop a render test"),
         Binding("T", "toggle_dark", "Switch between the light and dark theme", show=False),
         Binding("question_mark", "help", "Help"),
@@ -118,6 +119,14 @@ class RenderJournalApp(Shell):
         )
         text = prose.sections(prose.words(self.screen.HELP_TEXT), prose.lines(*keys))
         self.push_screen(TextDialog("Help", text))
+
+    async def action_why(self) -> None:
+        from .probe.page import ProbePage
+
+        if isinstance(self.screen, Page):
+            await self.switch_mode("probe")
+        if isinstance(self.screen, ProbePage):
+            await self.screen.ask_why()
 
     def action_test(self) -> None:
         from .journal.render_test import start_or_stop

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ...core.findings import Finding
 from ..hosts.profiles import Host
+from ..reruns import PHONE_WIDTH
 from ..trace import CLIPPING_SLACK, WidgetTrace
 from .finding import make_finding, said
 
@@ -28,3 +29,13 @@ def size(trace: WidgetTrace, host: Host) -> Iterator[Finding]:
         yield make_finding("size-never-reported", evidence, "cuts-off")
     elif frame.is_far_too_low:
         yield make_finding("size-never-reported", evidence, "scrolls")
+
+
+def width(trace: WidgetTrace, host: Host) -> Iterator[Finding]:
+    """Note a page that is wider than its frame, also on a phone. A person can scroll to the rest."""
+    narrow = (each.trace for each in trace.reruns if "narrow" in each.changes)
+    if trace.frame.scrolls_sideways:
+        yield make_finding("content-clipped", said("The page is wider than its frame", trace.uri), "scrolls")
+    elif any(each.frame.scrolls_sideways for each in narrow):
+        text = f"The page is wider than a frame of {PHONE_WIDTH} px"
+        yield make_finding("content-clipped", said(text, trace.uri), "scrolls")

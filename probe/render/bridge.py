@@ -223,6 +223,8 @@ class Bridge:
 
     async def _call_tool(self, name: str, arguments: Json) -> Json:
         tools = {tool["name"]: tool for tool in self._server.tools}
+        if self._call and name in self._call.check.allow_tools:  # some servers list no app-only tool
+            tools.setdefault(name, {"name": name})
         if name not in tools:
             nearest = difflib.get_close_matches(name[:200], tools, n=1, cutoff=0.5)
             raise self._refuse(name, "unlisted", f"Unknown tool: {name}", "".join(nearest))

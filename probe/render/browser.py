@@ -47,6 +47,14 @@ class StartingBrowser:
         else:
             self._free.append(tab)
 
+    async def version(self) -> str:
+        """Return Chromium's version."""
+        return f"Chromium {(await asyncio.shield(self._task)).version}"
+
+    async def forget(self) -> None:
+        """Make ready for another probe, whose files may have changed under the same URLs."""
+        await asyncio.gather(*(tab.clear_cache() for tab in self._free))
+
     async def close(self) -> None:
         """End the browser."""
         # A start that is cut short would leave its processes with nobody to end them.

@@ -51,6 +51,8 @@ class Listener:
         self.fetched_data = False
         self.bodies: list[asyncio.Task[bytes]] = []
         """Of the replies to its fetches."""
+        self.syntax_errors: list[str] = []
+        """The place of each, as a stack would give it."""
         self.scripts: dict[str, Response] = {}
         self._trace, self._conditions, self._has_refused = trace, conditions, has_refused
         # What a site that the widget embeds loads or throws is that site's affair.
@@ -84,6 +86,14 @@ class Listener:
         """Tell the network's failures apart, which takes all of the run's evidence."""
         loads = self._trace.failed_loads
         loads[:] = [replace(each, failure=self._failure(each)) for each in loads]
+
+    def place_syntax_errors(self) -> None:
+        """Give each syntax error that has no stack its place. Both came in the same order."""
+        errors = self._trace.exceptions
+        numbers = [number for number, each in enumerate(errors) if each.text.startswith("SyntaxError")]
+        for number, place in zip(numbers, self.syntax_errors, strict=False):
+            if not _FRAME.search(errors[number].stack):
+                errors[number] = replace(errors[number], stack=f"\n    at {place}", line=self._line_in(place))
 
     def add_caught(self, stacks: list[str]) -> None:
         """Record errors that were thrown and caught in the view's own code, each given as its stack."""

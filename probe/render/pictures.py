@@ -158,6 +158,7 @@ def complete_picture(screen: Screen, idle: IdleWidget | None, *, is_built_in: bo
         is_blank=screen.is_blank,
         changed=changed,
         error_text=" ".join((reading.errors or reading.fresh)[:3]),
+        text=screen.text,
         contrasts=_contrasts(screen),
         has_own_data=reading.picture.has_own_data or bool(idle and idle.fetched_data),
     )

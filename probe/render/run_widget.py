@@ -145,6 +145,7 @@ class WidgetRun:
             expected = self.call.check.expect_text
             trace.missing_texts = [text for text in expected if not self._displays(text)]
         self.listener.explain_failed_loads()
+        self.listener.place_syntax_errors()
 
     async def watch_idle(self) -> IdleWidget | None:
         """Take screens of the widget without a call, until it has shown all that it does by itself."""
@@ -336,6 +337,7 @@ class WidgetRun:
                 return False
             height = self._frame_height
             frame.height, frame.keeps_growing = height, status.keeps_growing
+            frame.scrolls_sideways = status.scrolls_sideways
             frame.content_height = min(status.content_height, self._max_height)
             if not await self._take_screen(status):
                 return False
@@ -390,6 +392,8 @@ class WidgetRun:
             self._loaded_at = self._loaded_at or time.monotonic()
         elif kind == "flood":
             self.tab.give_up(f"The widget sent {int(text):,} messages without pause")
+        elif kind == "place":
+            self.listener.syntax_errors.append(text)
         elif kind == "violation":
             self.trace.violations.append(Violation(*map(str, json.loads(text))))
         elif kind == "message" and (task := self.bridge.receive(json.loads(text))):

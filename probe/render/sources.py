@@ -1,6 +1,5 @@
 """Give each exception its code: in the original file if a source map tells, and else around its column."""
 
-import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -19,13 +18,13 @@ from ...core.events import Evidence
 from ...core.text import one_line
 from ...diagnosis.hosts.csp import origin_of
 from ...diagnosis.trace import ScriptError, WidgetTrace
-from ..target import Target
+from ..target import BUILD_FOLDERS, Target
 from .source_maps import Original, SourceMap
 
 _FRAME = re.compile(r"\n    at (?:.*\()?(https?://\S+):(\d+):(\d+)\)?")
 _MAP_LINK = re.compile(r"//[#@] sourceMappingURL=([^\s<'\"`]+)\s*$")
 _SCRIPT = re.compile(r"(?is)<script\b[^>]*>(.*?)</script")
-_BUILD_FOLDERS = ("dist", "build", "out", "public", "static", "assets")
+_BUILD_FOLDERS = (*BUILD_FOLDERS, "public", "static", "assets")
 _ERRORS_LOCATED, _FRAMES_TRIED, _MAPS_TRIED = 3, 8, 12
 _LARGEST_MAP = 50 * 2**20
 _FETCH_MILLISECONDS = 5000
@@ -117,8 +116,7 @@ class Sources:
     @cached_property
     def _built_maps(self) -> list[Path]:
         """The maps in the build folders here and beside the server's files, the newest first."""
-        files = [Path(word).resolve() for word in self._target.command[1:] if os.path.isfile(word)]
-        roots = dict.fromkeys([Path.cwd(), *map(_project_of, files)])
+        roots = self._target.projects
         folders = (
             each
             for root in roots
@@ -134,10 +132,6 @@ class Sources:
                     if (stat := path.stat()).st_size <= _LARGEST_MAP:
                         found[path] = stat.st_mtime
         return sorted(found, key=found.__getitem__, reverse=True)
-
-
-def _project_of(file: Path) -> Path:
-    return next((folder for folder in file.parents[:3] if (folder / "package.json").exists()), file.parent)
 
 
 def _in_page(html: str, line: int, column: int) -> _Place:

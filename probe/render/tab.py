@@ -51,6 +51,7 @@ class Status(Struct):
     height: int
     content_height: int
     can_scroll: bool
+    scrolls_sideways: bool
 
 
 class Tab:
@@ -119,6 +120,10 @@ class Tab:
             # The page goes first, or it could send a request between this run's guard and the next one's.
             await self.tell_host("unmount")
             await self._in_time(self.page.unroute("**/*"))
+
+    async def clear_cache(self) -> None:
+        """Forget every file that was loaded."""
+        await self._in_time(self._session.send("Network.clearBrowserCache"))
 
     async def tell_host(self, action: str, *arguments: object) -> None:
         """Call a function of `host.html`."""

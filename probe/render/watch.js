@@ -18,6 +18,11 @@ function watch(look, recordFields) {
     __probeReport("violation", JSON.stringify([event.effectiveDirective, event.blockedURI]));
   }
 
+  // A syntax error has no stack, and only this event tells its place.
+  function onError({ error, filename, lineno, colno }) {
+    if (error instanceof SyntaxError && ++reports <= MAX_REPORTS) __probeReport("place", `${filename}:${lineno}:${colno}`);
+  }
+
   // These listeners are the first, so they see the page as it was before the call.
   function onMessage({ data }) {
     page.hear(data);
@@ -26,6 +31,7 @@ function watch(look, recordFields) {
   function listen() {
     addEventListener("securitypolicyviolation", onViolation, true);
     addEventListener("message", onMessage, true);
+    addEventListener("error", onError, true);
   }
   const page = look(listen);
   listen();
@@ -108,6 +114,7 @@ function watch(look, recordFields) {
       keeps_growing: keepsGrowing(),
       height: innerHeight,
       content_height: document.documentElement?.scrollHeight ?? 0,
+      scrolls_sideways: document.documentElement?.scrollWidth > innerWidth + 8 && !page.isFrameLocked("overflowX"),
       can_scroll: !document.documentElement || !page.isFrameLocked("overflowY"),
     };
   }

@@ -50,6 +50,8 @@ class FakeServer:
             more = {} if last else {"nextCursor": "1" if fault == "circle" else str(page + 1)}
             return {"result": {kind: items[page : page + 1], **more}}
         if method == "resources/read" and params["uri"] in spec["views"]:
+            if "view_file" in spec:
+                spec["views"][params["uri"]][0]["text"] = Path(spec["view_file"]).read_text("utf-8")
             return {"result": {"contents": spec["views"][params["uri"]]}}
         if method == "resources/read":
             return {"error": {"code": -32002, "message": "Resource not found"}}

@@ -10,7 +10,17 @@ from renderjournal.diagnosis.reruns import meant_key
 from renderjournal.diagnosis.trace import MissingField
 from renderjournal.probe.request import ToolCheck
 from tests.probe.fake_http import Handler, serve_http
-from tests.probe.samples import CONFIRM, DRAW, found, needs_browser, run, server, tool, widget
+from tests.probe.samples import (
+    CONFIRM,
+    DRAW,
+    found,
+    needs_browser,
+    run,
+    server,
+    tool,
+    widget,
+    widget_that_calls,
+)
 from tests.probe.test_render import AUTO_RESIZE, RESIZE, calling
 
 pytestmark = [needs_browser, pytest.mark.usefixtures("impatient")]
@@ -52,7 +62,11 @@ PAGES = {
         ["content-clipped warning"],
         "passed",
     ),
-    "scrolls sideways": (widget("<style>#out {width: 640px; text-align: right}</style>Tides"), [], "passed"),
+    "scrolls sideways": (
+        widget("<style>#out {width: 640px; text-align: right}</style>Tides"),
+        ["content-clipped note"],
+        "passed",
+    ),
     "an ellipsis": (styled("#out {width: 9vw; overflow: hidden; text-overflow: ellipsis}"), [], "passed"),
     "short and never sized": (styled("#out {padding-top: 280px}"), ["size-never-reported warning"], "passed"),
     "fills its frame": (
@@ -168,7 +182,7 @@ async def test_without_a_proof_it_lists_what_was_ruled_out_and_guesses_nothing(r
 
 async def test_a_harsh_condition_is_found_alone_with_its_screenshot(render, tmp_path):
     report = await render(server(PAGES["dark on dark"][0]), screenshot=tmp_path / "a.png")
-    assert sentences(report)[1:] == ["It breaks with the dark theme."]
+    assert sentences(report) == ["It breaks with the dark theme."]
     assert report.screenshots == [tmp_path / "a.png", tmp_path / "a-dark.png"]
 
 
@@ -186,7 +200,8 @@ class Counting(Handler):
 
 async def test_a_rerun_repeats_no_call_and_no_post(render, tmp_path):
     with serve_http({}, Counting) as api:
-        post = f'fetch("{api.origin}/buy", {{method: "POST"}}).then((r) => r.json()).then((r) => out.append(r.word));'
+        post = f'fetch("{api.origin}/buy", {{method: "POST"}})'
+        post += ".then((reply) => reply.json()).then((reply) => out.append(reply.word));"
         html = widget(
             draw=calling("look"), after=f'onmessage = ({{data}}) => {{ if (data.id === "look") {post} }};'
         )
@@ -197,6 +212,24 @@ async def test_a_rerun_repeats_no_call_and_no_post(render, tmp_path):
         )
     assert [each.outcome for each in report.snapshot.experiments] == ["holds"]
     assert (api.seen, log.read_text().count("tools/call")) == (["/buy"], 2)
+
+
+async def test_a_long_text_that_is_taken_apart_is_data(render):
+    rows = "\n".join(f"10:15 [error] Payment request failed {number}" for number in range(9))
+    draw = "for (const row of result.content[0].text.split('\\n')) out.innerHTML += `<p>${row.slice(14)}`;"
+    report = await render(
+        server(widget(draw=draw + RESIZE % 400), result={"content": [{"type": "text", "text": rows}]})
+    )
+    assert (found(report), report.snapshot.stages["visible"]) == ([], "passed")
+
+
+async def test_a_syntax_error_has_its_code(render):
+    report = await render(server(widget("<script>let tag = '</script>';</script>")))
+    assert "let tag = ▶'" in report.snapshot.findings[0].evidence[1].text
+
+
+async def test_a_tool_that_the_server_hides_is_called_once_it_is_allowed(render):
+    assert found(await render(server(widget_that_calls("hidden")), allow_tools=["hidden"])) == []
 
 
 MENU = """<select onchange="out.append(this.value, '!')"><option>One<option>Two</select>"""

@@ -12,11 +12,13 @@ from textual.widget import Widget
 from ...core.errors import RenderJournalError
 from ...core.secrets import redact
 from ...core.sharing import shared_finding
-from ...core.text import one_line
+from ...core.snapshot import Snapshot
 from ...parsers.claude.config import configured_servers
 from ...workflows.probes.options import ProbeOptions, complete_options, configured_options
 from ...workflows.probes.probing import save_probe
 from ...workflows.views.probes import CheckView, RenderingView, ReportView, check_view, report_view
+from ...workflows.why.answers import AnswerView, answer_view
+from ...workflows.why.asking import Answer
 from ..parts import prose
 from ..parts.page import Detail, Page
 from ..shell import app_of
@@ -103,9 +105,16 @@ class ProbePage(Page):
         else:
             self.action_run()
 
-    def _start_job(self, options: ProbeOptions) -> None:
+    async def ask_why(self) -> None:
+        """Ask all witnesses about the server that the session follows, or else that of the latest attempt."""
+        await self.ready.wait()
+        session = self.session
+        is_usual = session.paths == session.journal.log_paths()
+        self._start_job(ProbeOptions(server=session.server), [] if is_usual else session.paths)
+
+    def _start_job(self, options: ProbeOptions, logs: Sequence[str] | None = None) -> None:
         self._cancel_job()
-        self.job = ProbeJob(self.session.journal, options, partial(app_of(self).announce, "probe"))
+        self.job = ProbeJob(self.session.journal, options, partial(app_of(self).announce, "probe"), logs)
         self.output.scroll_home(animate=False)
         self.catch_up("probe")
 
@@ -147,8 +156,10 @@ class ProbePage(Page):
             self.notify("Saved in the journal.")
 
     def action_copy_fix(self) -> None:
-        if self.job and self.job.report and self.job.report.snapshot.findings:
-            fix = shared_finding(self.job.report.snapshot.findings[0]).fix
+        job = self.job
+        told = job and (job.answer or (job.report and job.report.snapshot))
+        if isinstance(told, Answer | Snapshot) and told.findings:
+            fix = shared_finding(told.findings[0]).fix
             app_of(self).copy("the fix", lambda: prose.to_paste(fix))
 
     def action_suspect(self) -> None:
@@ -160,13 +171,14 @@ class ProbePage(Page):
 
 def _job_text(job: ProbeJob) -> Content:
     checks = prose.lines(*(_check_text(check_view(check)) for check in job.checks))
+    if job.answer:
+        return prose.sections(*_answer_parts(answer_view(job.answer)))
     if job.report:
-        report = report_view(job.report)
+        report = report_view(job.report, job.options)
         return prose.sections(*_report_parts(report), checks, *map(_rendering_text, report.renderings))
     question = job.question
     if question:
-        asked = f"The widget wants to call {one_line(question.tool, 80)}, which may write. Allow it? (y/n)"
-        return prose.sections(prose.words(asked, "warn").stylize("bold"), checks)
+        return prose.sections(prose.words(f"{question.text} (y/n)", "warn").stylize("bold"), checks)
     state = prose.words("Probing…", "muted") if job.running else prose.words(redact(job.error), "bad")
     return prose.lines(checks or None, state)
 
@@ -174,6 +186,16 @@ def _job_text(job: ProbeJob) -> Content:
 def _check_text(check: CheckView) -> Content:
     line = prose.words(f"{check.mark} {check.name:<13} ", check.tone) + prose.words(check.detail)
     return prose.lines(line, *(prose.words(f"    {each}") for each in check.advice))
+
+
+def _answer_parts(view: AnswerView) -> Iterable[Content]:
+    yield prose.lines(prose.words(view.headline, view.tone).stylize("bold"), *map(prose.words, view.proof))
+    for finding in filter(None, (view.leading, *view.others)):
+        yield prose.finding_text(finding, with_evidence=True)
+    for each in view.sightings:
+        heading = prose.words(f"{each.witness}  ", "strong") + prose.rungs_line(each.rungs)
+        yield prose.lines(heading, *map(prose.words, each.lines))
+    yield prose.words(view.next_step and f"Next: {view.next_step}")
 
 
 def _report_parts(report: ReportView) -> list[Content]:

@@ -1,16 +1,12 @@
 """The `probe` and `tap` commands that a next step suggests, filled in as far as the server is known."""
 
-import re
-import shlex
-import sys
-
 from ...core.errors import RenderJournalError
-from ...core.secrets import redact
 from ...core.sharing import shared_connector_url
 from ...diagnosis.names import same_name
 from ...journal.folder import Journal
 from ...parsers.claude.config import configured_servers
 from ..probes.options import SavedProbe, saved_probe
+from ..probes.repeating import shell_word
 
 
 def probe_command(journal: Journal, server: str | None, tool: str | None) -> str:
@@ -25,16 +21,6 @@ def tap_command(server: str | None) -> str:
     if name:
         return f"renderjournal tap --server {shell_word(name)} --print-config"
     return "renderjournal tap SERVER_URL"
-
-
-def shell_word(word: str) -> str:
-    """Return a name as one word of a command to paste, or `NAME` if it cannot be made safe."""
-    if not word.isprintable() or redact(word) != word:
-        return "NAME"
-    if sys.platform != "win32" or re.fullmatch(r"[\w./:-]+", word):
-        return shlex.quote(word)
-    # No quoting is safe in both cmd and PowerShell for these characters.
-    return "NAME" if re.search('["$`%!\u201c-\u201e]', word) else f'"{word}"'
 
 
 def _configured_name(server: str | None) -> str | None:

@@ -1,4 +1,4 @@
-"""A probe's options, and where those that are not given come from: the last saved probe, or `config.yaml`."""
+"""A probe's options, and where those that are not given come from: the last probe, or `config.yaml`."""
 
 import os
 from pathlib import Path
@@ -16,8 +16,6 @@ from ...journal.folder import Journal
 SEEN = "seen"
 """Stands for the host that the tap measured last."""
 FailOn = Literal["error", "warning", "unknown"]
-# These may hold credentials, or a tool's arguments or results, which no folder of the journal may have.
-_PRIVATE_OPTIONS = ("url", "command", "connector_url", "arguments", "expect_text", "click")
 
 
 class ProbeOptions(Struct, kw_only=True, omit_defaults=True):
@@ -43,6 +41,7 @@ class ProbeOptions(Struct, kw_only=True, omit_defaults=True):
     show: bool = False
     timeout: float | None = None
     fail_on: FailOn | None = None
+    build: str | None = None
 
     @property
     def names_server(self) -> bool:
@@ -71,10 +70,9 @@ class ProbeOptions(Struct, kw_only=True, omit_defaults=True):
 
 
 class SavedProbe(Struct):
-    """The file `.state/last-probe.json`."""
+    """A project's last probe. It may hold credentials and arguments, so it stays in the user's own folder."""
 
     options: ProbeOptions
-    """Without the private ones, which are in the user's own folder."""
     server_name: str = ""
     """What the server called itself."""
     config_hash: str = ""
@@ -82,7 +80,7 @@ class SavedProbe(Struct):
 
 
 def complete_options(journal: Journal, given: ProbeOptions) -> ProbeOptions:
-    """Fill in what is not given from the last saved probe, or else from `config.yaml`."""
+    """Fill in what is not given from the last probe, or else from `config.yaml`."""
     configured = configured_options(journal)
     # The checks in config.yaml were written for the server that it names.
     if given.all_checks and configured.names_server:
@@ -91,25 +89,25 @@ def complete_options(journal: Journal, given: ProbeOptions) -> ProbeOptions:
 
 
 def saved_probe(journal: Journal) -> SavedProbe:
-    """Return the last saved probe, or else the one under `probe` in `config.yaml`."""
+    """Return the last probe, or else the one under `probe` in `config.yaml`."""
     return _recall(journal) or SavedProbe(configured_options(journal))
 
 
 def remember(journal: Journal, options: ProbeOptions, server_name: str) -> None:
-    """Keep these options, outside git, for the next bare `probe`."""
-    private = {name: getattr(options, name) for name in _PRIVATE_OPTIONS}
-    public = replace(options, **{name: getattr(ProbeOptions(), name) for name in _PRIVATE_OPTIONS})
-    path = _private_path(journal)
+    """Keep these options for the next bare `probe`."""
+    last = SavedProbe(replace(options, show=False), server_name, _config_hash(journal))
     try:
+        path = _last_path(journal)
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_whole(path, msgspec.json.encode(private))
+        write_whole(path, msgspec.json.encode(last))
         path.chmod(0o600)
     except (OSError, UnicodeError, RenderJournalError) as error:
-        journal.notify(f"The probe is saved, but a bare `probe` cannot repeat it: {reason(error)}")
-        _state_path(journal).unlink(missing_ok=True)
-        return
-    last = SavedProbe(public, server_name, _config_hash(journal))
-    write_whole(_state_path(journal), msgspec.json.encode(last))
+        journal.notify(f"A bare `probe` cannot repeat this one: {reason(error)}")
+
+
+def private_folder(journal: Journal) -> Path:
+    """Return the folder for this project's last probe and its screenshots, which may not exist yet."""
+    return user_folder() / "probes" / _short_hash(os.fsencode(journal.path.resolve()))
 
 
 def configured_options(journal: Journal) -> ProbeOptions:
@@ -140,20 +138,14 @@ def _with_saved(given: ProbeOptions, saved: ProbeOptions) -> ProbeOptions:
 
 def _recall(journal: Journal) -> SavedProbe | None:
     try:
-        last = msgspec.json.decode(_state_path(journal).read_bytes(), type=SavedProbe)
-        private = msgspec.json.decode(_private_path(journal).read_bytes(), type=ProbeOptions)
+        last = msgspec.json.decode(_last_path(journal).read_bytes(), type=SavedProbe)
     except (OSError, msgspec.MsgspecError):
         return None
-    last.options = replace(last.options, **{name: getattr(private, name) for name in _PRIVATE_OPTIONS})
     return last if last.config_hash == _config_hash(journal) else None
 
 
-def _state_path(journal: Journal) -> Path:
-    return journal.state_path / "last-probe.json"
-
-
-def _private_path(journal: Journal) -> Path:
-    return user_folder() / "probes" / f"{_short_hash(os.fsencode(journal.path.resolve()))}.json"
+def _last_path(journal: Journal) -> Path:
+    return private_folder(journal) / "last.json"
 
 
 def _config_hash(journal: Journal) -> str:

@@ -1,9 +1,6 @@
 """What every face does with a probe: build its request, run it, and save it in the journal."""
 
-import os
-import tempfile
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from datetime import UTC, date, timedelta
 from pathlib import Path
 
@@ -14,6 +11,7 @@ from ...core.sharing import shared_name
 from ...core.snapshot import own_name
 from ...diagnosis.hosts.profiles import Host, host_named, is_view_uri
 from ...diagnosis.hosts.seen import seen_host
+from ...journal.capture import EvidenceCopy
 from ...journal.config import ConfiguredCheck, read_checks
 from ...journal.entries import Entry
 from ...journal.folder import Journal
@@ -23,11 +21,11 @@ from ...parsers.scan import scan
 from ...parsers.tap import TapEvent
 from ...parsers.tap_format import Beacon
 from ...parsers.watched import watched_files
-from ...probe.report import CheckResult, Report
+from ...probe.report import Report
 from ...probe.request import ProbeRequest, ToolCheck, parse_arguments
-from ...probe.run import probe
 from ...probe.target import choose_target, with_headers
-from .options import SEEN, ProbeOptions, remember
+from .options import SEEN, ProbeOptions, configured_options, private_folder, remember
+from .repeating import COMMAND_FACT, probe_line, versions
 
 _CACHED_FOR = timedelta(days=7)
 _CHECKS_EXAMPLE = (
@@ -61,22 +59,35 @@ def build_request(
     )
 
 
-async def run_probe(request: ProbeRequest, on_check: Callable[[CheckResult], None] | None = None) -> Report:
-    """Run a probe. Screenshots that were not asked for by name go to a temporary folder."""
+def with_screenshots(journal: Journal, request: ProbeRequest) -> ProbeRequest:
+    """Send the screenshots that were not asked for by name to the project's private folder, over the last."""
     if not request.render or request.screenshot:
-        return await probe(request, on_check)
-    folder = tempfile.mkdtemp(prefix="renderjournal-")
+        return request
+    folder = private_folder(journal)
     try:
-        return await probe(replace(request, screenshot=Path(folder, "widget.png")), on_check)
-    finally:
-        with suppress(OSError):  # it stays if it holds a picture
-            os.rmdir(folder)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for old in folder.glob("widget*.png"):
+            old.unlink(missing_ok=True)
+    except OSError:
+        return request
+    return replace(request, screenshot=folder / "widget.png")
 
 
-def save_probe(journal: Journal, report: Report, options: ProbeOptions) -> Entry:
-    """Add a probe to the journal, and remember its options for a bare `probe`."""
+def remember_run(journal: Journal, report: Report, options: ProbeOptions) -> None:
+    """Keep the options of a probe that reached its server. Only --save outweighs `config.yaml`."""
+    if report.snapshot.stages["server"] == "passed" and not configured_options(journal).names_server:
+        remember(journal, options, own_name(report.snapshot.facts))
+
+
+def save_probe(
+    journal: Journal, report: Report, options: ProbeOptions, evidence: EvidenceCopy | None = None
+) -> Entry:
+    """Add a probe to the journal, with what it takes to repeat it, and remember its options."""
+    command = probe_line(options, report.made, for_others=True)
+    facts = report.storable.facts | versions(options) | {COMMAND_FACT: command}
     # A screenshot shows the tool's result, so only one that was asked for goes into the journal.
-    entry = add_probe(journal, report.storable, report.screenshots if options.screenshot else [])
+    screenshots = report.screenshots if options.screenshot else []
+    entry = add_probe(journal, replace(report.storable, facts=facts), screenshots, evidence)
     remember(journal, options, own_name(report.snapshot.facts))
     return entry
 

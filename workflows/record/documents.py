@@ -1,4 +1,4 @@
-"""The three documents: the whole record, its brief, and one test as a bug report."""
+"""The whole record, and its brief."""
 
 from collections.abc import Iterator
 
@@ -9,12 +9,12 @@ from ...journal.compare import describe_commit
 from ...journal.entries import Entry
 from ...journal.ledger import Ledger
 from ...journal.status import Answer, HostResult, Standing, standing, standing_next_step
-from ..views.entries import LinkView, answer_caveats, caveats, describe_proof, entry_view
+from ..views.entries import LinkView, answer_caveats, caveats, describe_proof
 from ..views.ladders import LADDER_LEGEND
 from . import markdown as md
 from .files import sealed
 from .graph import graph_blocks
-from .timeline import Citer, evidence_blocks, fact_items, notes_block, timeline_blocks
+from .timeline import Citer, timeline_blocks
 
 _OPEN_TITLE = "Why the widget does not render: the forensic record"
 _SOLVED_TITLE = "Why the widget failed, and what fixed it: the forensic record"
@@ -37,7 +37,7 @@ def full_record(ledger: Ledger, title: str = "") -> str:
     blocks = [f"# {md.text(_title(title, now))}", "## Where this stands", *_standing_blocks(now, citer)]
     if ledger.entries:
         days = list(timeline_blocks(citer))
-        blocks += ["## How it got there", f"{_extent(ledger)} {_HOW_TO_READ}", *_withheld_note(days)]
+        blocks += ["## How it got there", f"{_extent(ledger)} {_HOW_TO_READ}", *withheld_note(days)]
         blocks += [*graph_blocks(ledger), *days]
     return sealed(blocks)
 
@@ -50,24 +50,6 @@ def brief(ledger: Ledger, title: str = "") -> str:
     source = f"From “{md.text(_title(title, now))}”{as_of}. `renderjournal show H1` prints an entry in full."
     blocks = _standing_blocks(now, Citer(ledger, linked=False), _BRIEF_ITEMS)
     return sealed(["## Where this stands", *blocks, source])
-
-
-def bug_report(ledger: Ledger, name: str) -> str:
-    """One test or saved probe, to paste into an issue."""
-    entry = ledger.find(name)
-    if not (entry.test or entry.probe):
-        raise RenderJournalError(f"{ledger.describe(entry)} is neither a test nor a saved probe")
-    citer, view = Citer(ledger, linked=False), entry_view(ledger, entry)
-    blocks = [
-        f"# {md.text(entry.headline)}",
-        f"Recorded on {md.day(entry.date)}. Expected: the widget renders.",
-    ]
-    blocks.append("\n".join(f"- {item}" for item in fact_items(view, citer)))
-    if entry.notes:
-        blocks.append(notes_block(entry.notes))
-    blocks += [md.quoted(citer.link_note(link)) for link in caveats(ledger, entry)]
-    blocks += evidence_blocks(view)
-    return sealed([*filter(None, blocks), f"In the ladders: {LADDER_LEGEND}.", *_withheld_note(blocks)])
 
 
 def _require_whole(ledger: Ledger) -> None:
@@ -88,7 +70,8 @@ def _extent(ledger: Ledger) -> str:
     return f"{span}: {hypotheses} and {counted(kinds.count('test'), 'render test')}."
 
 
-def _withheld_note(blocks: list[str]) -> list[str]:
+def withheld_note(blocks: list[str]) -> list[str]:
+    """The sentence that explains withheld text, if these blocks have any."""
     return [_WITHHELD] if any(WITHHELD in block for block in blocks) else []
 
 

@@ -24,6 +24,8 @@ class Citer:
     def __init__(self, ledger: Ledger, *, linked: bool = True) -> None:
         self.ledger = ledger
         self.linked = linked
+        self.fixes: dict[str, Entry] = {}
+        """Each fix that the document has printed, with the entry under which it stands."""
 
     def cite(self, entry: Entry) -> str:
         """The entry's label, such as H2."""
@@ -113,7 +115,7 @@ def _entry_blocks(view: EntryView, citer: Citer) -> Iterator[str]:
         yield md.quoted("\n\n".join(later))
     if entry.notes:
         yield notes_block(entry.notes)
-    blocks = list(evidence_blocks(view))
+    blocks = list(evidence_blocks(view, citer))
     # A hypothesis repeats a finding that stands above it, so there the whole of it is folded.
     if blocks and entry.kind == "hypothesis":
         blocks = [md.folded("What it rests on", "\n\n".join(blocks))]
@@ -181,7 +183,7 @@ def _retracted(retraction: Entry) -> str:
     return f"**Retracted** on {md.day(retraction.date)}.{because}"
 
 
-def evidence_blocks(view: EntryView) -> Iterator[str]:
+def evidence_blocks(view: EntryView, citer: Citer) -> Iterator[str]:
     """The part of an entry that came from its witnesses: ladders, findings and folded evidence."""
     entry = view.entry
     rows = [
@@ -194,7 +196,7 @@ def evidence_blocks(view: EntryView) -> Iterator[str]:
     remarks = [*(remark for attempt in view.attempts for remark in attempt.remarks), *view.remarks]
     yield from map(md.text, dict.fromkeys(remarks))
     for finding in view.findings:
-        yield from _finding_blocks(finding)
+        yield from _finding_blocks(finding, entry, citer)
     if view.evidence:
         listing = md.fenced("\n".join(map(_evidence_lines, view.evidence)))
         yield listing if entry.kind == "hypothesis" else md.folded(_evidence_summary(view.evidence), listing)
@@ -205,10 +207,15 @@ def evidence_blocks(view: EntryView) -> Iterator[str]:
         yield f"Attached, and kept out of git: {', '.join(map(md.code, entry.attachments))}."
 
 
-def _finding_blocks(finding: Finding) -> Iterator[str]:
+def _finding_blocks(finding: Finding, entry: Entry, citer: Citer) -> Iterator[str]:
+    found = f"**{finding.severity.capitalize()}** {md.code(finding.cause)}: "
+    found += md.text(f"{finding.title}. {finding.detail}")
+    if earlier := citer.fixes.get(finding.fix):
+        yield f"{found} *Fix:* as {'above' if earlier is entry else f'under {citer.cite(earlier)}'}."
+        return
+    citer.fixes[finding.fix] = entry
     prose, _, pasted = finding.fix.partition("\n")
-    found = md.text(f"{finding.title}. {finding.detail}")
-    yield f"**{finding.severity.capitalize()}** {md.code(finding.cause)}: {found} *Fix:* {md.text(prose)}"
+    yield f"{found} *Fix:* {md.text(prose)}"
     if pasted:
         yield md.fenced(pasted)
 

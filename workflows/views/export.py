@@ -19,6 +19,10 @@ from ...core.stages import STAGES
 from ...diagnosis.attempts import Attempt
 from ...journal.capture import shared_attempt_name
 
+HOW_TO_READ_WITHHELD = (
+    "Free text, such as an exception, its code or a field's name, stands here as [withheld: ...]. "
+    "Add --raw to read it. That output is for your own reading: do not share or commit it."
+)
 COLUMNS = {
     "events": ("time", "kind", "server", "tool", "cause", "file", "line", "text", "witness"),
     "attempts": (

@@ -1,21 +1,22 @@
 """A probe's report for each audience: a view model that the faces paint, and JSON."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Final
 
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from ...core.findings import Finding
 from ...core.secrets import redact
 from ...core.sharing import screen_finding, shared_name, shared_snapshot, shared_view_uri, withheld
+from ...core.snapshot import ProbeOutcome
 from ...core.stages import MARKS
 from ...core.text import one_line
 from ...probe.render.rendering import Rendering
 from ...probe.report import CheckResult, Report
-from ..advice.commands import shell_word
-from ..probes.options import FailOn
-from .export import finding_json
+from ..probes.options import FailOn, ProbeOptions
+from ..probes.repeating import completing_line, probe_line
+from .export import HOW_TO_READ_WITHHELD, finding_json
 from .ladders import Rung, Tone, rungs, tone
 
 _LINES_SHOWN: Final = 20
@@ -52,10 +53,8 @@ class ReportView(Struct, kw_only=True):
     findings: list[Finding]
     renderings: list[RenderingView]
     tool_error: str
-    tool_to_try: str
-    """A tool with a view, if none was called."""
-    can_render: bool
-    """The widget was not run, and could be."""
+    to_complete: str
+    """The command that calls a tool and runs its widget, if that is still to do."""
 
 
 def check_view(check: CheckResult, *, raw: bool = False) -> CheckView:
@@ -65,24 +64,32 @@ def check_view(check: CheckResult, *, raw: bool = False) -> CheckView:
     return CheckView(MARKS[check.state], tone(check.state), check.name, detail, check.private.splitlines())
 
 
-def report_view(report: Report, *, raw: bool = False) -> ReportView:
+def report_view(report: Report, options: ProbeOptions, *, raw: bool = False) -> ReportView:
     """Describe a report for the person's screen. Without `raw`, known secret shapes are masked."""
     snapshot, show = report.snapshot, _for_screen(raw)
-    untried = [] if snapshot.tool or report.failed else report.tools_with_views
     return ReportView(
         label=show(snapshot.label),
-        headline=show(f"The server {snapshot.verdict}."),
+        headline=show(f"The {snapshot.subject} {snapshot.verdict}."),
         tone=_TONES[snapshot.outcome],
         rungs=rungs(snapshot.stages),
         findings=[screen_finding(finding, raw=raw) for finding in snapshot.findings],
         renderings=[_rendering_view(each, show) for each in report.renderings],
         tool_error=one_line(show(report.tool_error or ""), 1000),
-        tool_to_try=shell_word(untried[0]) if untried else "",
-        can_render=report.can_render and not (snapshot.rendered or report.failed),
+        to_complete=to_complete(report, options, for_others=False),
     )
 
 
-def report_json(report: Report, *, raw: bool = False) -> dict[str, Any]:
+def to_complete(report: Report, options: ProbeOptions, *, for_others: bool) -> str:
+    """Return the command that calls a tool and runs its widget, if that is still to do."""
+    if report.failed or not report.can_render:
+        return ""
+    if report.made and not (report.uncalled or report.snapshot.rendered):
+        return probe_line(replace(options, render=True), report.made, for_others=for_others)
+    tool, needs = next(iter(report.uncalled.items()), ("", {}))
+    return tool and completing_line(options, tool, needs, for_others=for_others)
+
+
+def report_json(report: Report, options: ProbeOptions, *, raw: bool = False) -> dict[str, Any]:
     """Describe a report for others, by the sharing rule. With `raw`, it has the free text too."""
     snapshot = report.snapshot if raw else shared_snapshot(report.snapshot)
     tool_error = report.tool_error
@@ -98,15 +105,18 @@ def report_json(report: Report, *, raw: bool = False) -> dict[str, Any]:
         "facts": snapshot.facts,
         "renderings": [_rendering_json(each, raw) for each in report.renderings],
         "tool_error": tool_error if raw or not tool_error else withheld(tool_error, "error message"),
+        "experiments": [each.sentence for each in snapshot.experiments],
+        "to_complete": to_complete(report, options, for_others=not raw) or None,
+        "withheld": None if raw else HOW_TO_READ_WITHHELD,
     }
 
 
-def fails_gate(report: Report, fail_on: FailOn | None) -> bool:
+def fails_gate(findings: Sequence[Finding], outcome: ProbeOutcome, fail_on: FailOn | None) -> bool:
     """Tell whether the command should exit with 1. Each level includes those before it."""
-    has_warning = any(finding.severity == "warning" for finding in report.snapshot.findings)
+    has_warning = any(finding.severity == "warning" for finding in findings)
     if fail_on == "unknown":
-        return has_warning or report.snapshot.outcome != "passes"
-    return report.failed or (fail_on == "warning" and has_warning)
+        return has_warning or outcome != "passes"
+    return outcome == "fails" or (fail_on == "warning" and has_warning)
 
 
 def _for_screen(raw: bool) -> Callable[[str], str]:

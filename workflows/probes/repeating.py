@@ -1,0 +1,131 @@
+"""What it takes to repeat a probe: its command line, its check for `config.yaml`, and the versions."""
+
+import json
+import os
+import platform
+import re
+import shlex
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, Final
+
+from msgspec.structs import asdict
+
+from ...core.secrets import redact
+from ...core.sharing import shared_connector_url, shared_name, without_home
+from .options import ProbeOptions
+
+if TYPE_CHECKING:
+    from ...probe.request import ToolCheck
+
+COMMAND_FACT: Final = "run: command"
+_SDKS: Final = ("ext-apps", "server", "sdk")
+
+
+def shell_word(word: str) -> str:
+    """Return a name as one word of a command to paste, or `NAME` if it cannot be made safe."""
+    if not word.isprintable() or redact(word) != word:
+        return "NAME"
+    if sys.platform != "win32" or re.fullmatch(r"[\w./:-]+", word):
+        return shlex.quote(word)
+    # No quoting is safe in both cmd and PowerShell for these characters.
+    return "NAME" if re.search('["$`%!\u201c-\u201e]', word) else f'"{word}"'
+
+
+def target_words(options: ProbeOptions, *, for_others: bool = False) -> str:
+    """Return the end of a command line, which names the server. Others get no argument and no secret path."""
+    if options.server:
+        return f"--server {shell_word(options.server)}"
+    if options.url:
+        return _url_word(options.url, for_others, "URL")
+    command = without_home(redact(" ".join(map(_quoted, options.command))))
+    return f"-- {'COMMAND' if for_others else command}"
+
+
+def probe_line(options: ProbeOptions, checks: Sequence["ToolCheck"], *, for_others: bool = False) -> str:
+    """Return the command that makes these checks. Others get no argument and no expected text."""
+    words = ["renderjournal probe", *_option_words(options, for_others)]
+    for check in checks:
+        words.append(f"--tool {shell_word(check.tool)}")
+        if any(each.arguments for each in checks):
+            words.append(f"--args {'ARGUMENTS' if for_others else _quoted(_as_json(check.arguments))}")
+        for option, texts in (("--click", check.click), ("--expect-text", check.expect_text)):
+            words += (f"{option} {'TEXT' if for_others else _quoted(text)}" for text in texts)
+    allowed = dict.fromkeys(name for check in checks for name in check.allow_tools)
+    words += (f"--allow-tool {shell_word(name)}" for name in allowed)
+    return " ".join([*words, target_words(options, for_others=for_others)])
+
+
+def completing_line(options: ProbeOptions, tool: str, needs: dict[str, Any], *, for_others: bool) -> str:
+    """Return the command that calls a tool and runs its widget. `needs` is from its schema, and no secret."""
+    words = ["renderjournal probe", *_option_words(options, for_others), f"--tool {shell_word(tool)}"]
+    words += [f"--args {_quoted(redact(_as_json(needs)))}"] if needs else []
+    words += [] if options.renders else ["--render"]
+    return " ".join([*words, target_words(options, for_others=for_others)])
+
+
+def check_yaml(options: ProbeOptions, checks: Sequence["ToolCheck"]) -> str:
+    """Return a run as YAML for `config.yaml`. That file is committed, so known secret shapes are masked."""
+    server = {
+        key: getattr(options, key) for key in ("server", "url", "command", "connector_url", "host", "build")
+    }
+    lines = ["probe:", *(f"  {key}: {_as_json(value)}" for key, value in server.items() if value), "checks:"]
+    for check in checks:
+        keys = asdict(check) | {"theme": options.theme or check.theme, "width": options.width or check.width}
+        for key, value in keys.items():
+            if value:
+                lead = "  - " if key == "tool" else "    "
+                lines.append(f"{lead}{'args' if key == 'arguments' else key}: {_as_json(value)}")
+    return without_home(redact("\n".join(lines)))
+
+
+def own_versions() -> dict[str, str]:
+    """Return those of this program and of the system, as facts."""
+    from importlib.metadata import version
+
+    system = f"macOS {platform.mac_ver()[0]}" if sys.platform == "darwin" else platform.system()
+    system += f" {platform.release()}" if sys.platform == "win32" else ""
+    return {
+        "version: renderjournal": version("renderjournal"),
+        "version: system": f"{system} {platform.machine()}",
+    }
+
+
+def versions(options: ProbeOptions) -> dict[str, str]:
+    """Return the same, and those of the official SDKs that the server's project has installed."""
+    from ...probe.target import Target
+
+    found = {}
+    for project in reversed(Target(command=[os.path.expanduser(word) for word in options.command]).projects):
+        for name in (f"@modelcontextprotocol/{each}" for each in _SDKS):
+            with suppress(OSError, ValueError, KeyError, TypeError):
+                manifest = json.loads((project / "node_modules" / name / "package.json").read_bytes())
+                found[f"version: {name}"] = shared_name(str(manifest["version"])) or ""
+    return found | own_versions()
+
+
+def _option_words(options: ProbeOptions, for_others: bool) -> Iterator[str]:
+    if options.renders:
+        yield "--render"
+    for name in ("host", "theme", "width"):
+        if (value := getattr(options, name)) and value != "claude":
+            yield f"--{name} {shell_word(str(value))}"
+    if options.without_structured_content:
+        yield "--without-structured-content"
+    if options.connector_url:
+        yield f"--connector-url {_url_word(options.connector_url, for_others, 'CONNECTOR_URL')}"
+
+
+def _url_word(url: str, for_others: bool, stand_in: str) -> str:
+    is_safe = shared_connector_url(url) == url or (not for_others and redact(url) == url and "?" not in url)
+    return _quoted(url) if is_safe else stand_in
+
+
+def _as_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _quoted(word: str) -> str:
+    is_windows_path = sys.platform == "win32" and re.fullmatch(r"[\w./:\\-]+", word)
+    return word if is_windows_path else shlex.quote(word)

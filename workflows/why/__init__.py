@@ -1,0 +1,1 @@
+"""Why is it blank? One answer from all witnesses."""
