@@ -37,6 +37,9 @@ def load(
     last = last_choice()
     if as_before and logs is None and journal is None and demo is None:
         data = _open(last.logs or None, last.journal, cast(Options, last.options | options))
+        for path in data.paths:  # the journal is still of use without them
+            if not os.path.exists(path):
+                notify(f"The logs that you last loaded are gone: {path}. Name others in `load`.")
         return _with_demo(data, last.demo)
     data = _open(logs, journal, options)
     # The logs that another notebook named are a better stand-in than made-up ones.
@@ -46,8 +49,12 @@ def load(
             data.options.setdefault("tz", last.options.get("tz"))
     chosen_journal = str(data.journal.path) if journal else None
     chosen_options = cast(dict[str, str | None], dict(data.options))
-    remember(LoadArguments(logs=data.paths, journal=chosen_journal, demo=demo, options=chosen_options))
-    return _with_demo(data, demo)
+    choice = LoadArguments(logs=data.paths, journal=chosen_journal, demo=demo, options=chosen_options)
+    data = _with_demo(data, demo)
+    if logs or options:  # a mistake must fail in its own cell, and not reach the other notebooks
+        _ = data.scanned
+    remember(choice)
+    return data
 
 
 def _open(logs: Place | Sequence[Place] | None, journal: Journal | Place | None, options: Options) -> Data:

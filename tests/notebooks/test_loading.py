@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 import renderjournal.notebooks as rj
@@ -41,8 +43,6 @@ def test_one_call_frames_never_fall_back_on_the_demo(capsys):
 def test_the_demo_does_not_quietly_replace_what_was_named(private_logs):
     with pytest.raises(RenderJournalError, match="Give paths or demo=True"):
         rj.load(private_logs, demo=True)
-    with pytest.raises(RenderJournalError, match="Cannot read"):
-        rj.events(rj.load("missing"))
     with pytest.raises(TypeError, match="Unknown option 'sinse'"):
         rj.load(sinse="2h")
 
@@ -88,3 +88,36 @@ def test_a_script_starts_from_its_own_folder_and_remembers_nothing(
     monkeypatch.chdir(project / "script")
     assert rj.events(rj.load("logs")).empty
     assert rj.load(as_before=True).demo_logs
+
+
+@pytest.fixture
+def in_a_notebook(monkeypatch):
+    monkeypatch.setattr("renderjournal.notebooks.project.notebook_shell", lambda: True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ({"logs": "lgos"}, "Cannot read lgos"),
+        ({"logs": ["logs", "lgos"]}, "Cannot read lgos"),
+        ({"logs": "broken.zip"}, "Cannot read"),
+        ({"tz": "Europe/Pairs"}, "Unknown time zone"),
+        ({"since": "last weak"}, "last weak"),
+    ],
+)
+def test_a_mistake_fails_in_load_and_is_not_carried_over(
+    arguments, words, private_logs, project, in_a_notebook
+):
+    (project / "broken.zip").write_bytes(b"PK\x03\x04 cut short")
+    chosen = repr(rj.load("logs", tz="UTC"))
+    with pytest.raises(RenderJournalError, match=words):
+        rj.load(**arguments)
+    assert repr(rj.load(as_before=True)) == chosen
+
+
+def test_logs_that_are_gone_are_told_at_once_and_the_journal_opens(private_logs, in_a_notebook, capsys):
+    rj.add_entry(rj.load("logs", tz="UTC"), "observation", "Mine")
+    shutil.rmtree(private_logs)
+    data = rj.load(as_before=True)
+    assert "last loaded are gone" in capsys.readouterr().err
+    assert list(rj.entries(data).text) == ["Mine"]

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -122,6 +123,15 @@ def test_the_logs_that_one_notebook_names_carry_over(execute, project, private_l
     outputs = execute("3-investigation", lambda source: source.replace('claim = ""', 'claim = "My words"'))
     assert "tz=UTC" in outputs[0]["text/plain"]
     assert Journal(project / "render-journal").read().find("H1").findings
+
+
+def test_uncommenting_the_zip_example_triages_that_zip(execute, project, private_logs, monkeypatch):
+    shutil.make_archive(project / "analysis" / "logs", "zip", private_logs)
+    (private_logs / "mcp-server-clinic.log").unlink()
+    monkeypatch.setenv("CLAUDE_USER_DATA_DIR", str(project))
+    outputs = execute("1-triage", lambda code: re.sub(r'# (.*"logs.zip")', r"\1", code))
+    assert "logs.zip, tz=Europe/Paris" in outputs[0]["text/plain"]
+    assert "server-crashed" in outputs[1]["text/html"]
 
 
 def test_the_pair_that_a_person_writes_is_the_one_compared(execute):

@@ -76,9 +76,9 @@ def test_a_missing_web_log_is_said_in_every_view_and_kept_with_evidence(project,
 
 
 def test_a_damaged_file_is_a_gap_and_hides_no_other(project):
-    data = load_log(project, web(0, REJECTED))
+    (project / "logs").mkdir()
     (project / "logs" / "main1.log.gz").write_bytes(b"\x1f\x8b\x08 cut short")
-    shown = text_of(rj.overview(data))
+    shown = text_of(rj.overview(load_log(project, web(0, REJECTED))))
     assert "domain-rejected" in shown
     assert "main1.log.gz could not be read" in shown
 
