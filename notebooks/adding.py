@@ -62,15 +62,17 @@ def add_entry(
     day = parse_day(date, journal.now().date()) if date else None
     # "today" is another day when the cell runs again tomorrow.
     fixed_day = day if date and not date.strip().isalpha() else None
-    if entry := _written_before(ledger, typed | {"kind": kind, "text": text}, fixed_day):
-        state = (
-            "was retracted, and stays so" if entry.id in ledger.retractions else "is in the journal already"
-        )
-        notify(f"This entry {state}: {ledger.label(entry)}. Nothing was added. For a new one, reword it.")
+    namesakes = [each for each in ledger.entries if (each.kind, each.text) == (kind, text)]
+    if entry := _written_before(ledger, namesakes, typed, fixed_day):
+        gains_evidence = not entry.capture and _copy_evidence(data, evidence) is not None
+        _report_repeat(ledger, entry, _edits(entry, typed) + ["evidence"] * gains_evidence)
         return entry.id
     copy = _copy_evidence(data, evidence)
     entry = writing.add_entry(journal, kind, text, day=day, evidence=copy, ledger=ledger, **typed)
     _report_added(data, has_no_rows=evidence is not None and copy is None)
+    linked = {link.target for link in entry.links}
+    if twins := [ledger.label(each) for each in namesakes if ledger.stands(each) and each.id not in linked]:
+        notify(f"Added beside {', '.join(twins)}, with the same words but other links or another date.")
     return entry.id
 
 
@@ -85,12 +87,36 @@ def _check_arguments(data: Data, kind: str, links: dict[str, str]) -> None:
         raise RenderJournalError("The entries shown are the demo's, so yours cannot link to them")
 
 
-def _written_before(ledger: Ledger, typed: dict[str, Any], day: dt.date | None) -> Entry | None:
-    """Find the entry by what was typed. Its evidence does not count, since the logs keep growing."""
-    for entry in ledger.entries:
-        if day in (None, entry.date) and all(getattr(entry, name) == value for name, value in typed.items()):
-            return entry
-    return None
+def _written_before(
+    ledger: Ledger, namesakes: Sequence[Entry], typed: dict[str, Any], day: dt.date | None
+) -> Entry | None:
+    """Find the entry of a cell that has run, though it may have been edited and the logs keep growing."""
+    same = [
+        each for each in namesakes if day in (None, each.date) and _ends(each.links) == _ends(typed["links"])
+    ]
+    unedited = [each for each in same if not _edits(each, typed)]
+    return next(iter(unedited or [each for each in same if each.id not in ledger.retractions]), None)
+
+
+def _ends(links: Sequence[Link]) -> list[tuple[str, str]]:
+    return [(link.relation, link.target) for link in links]
+
+
+def _edits(entry: Entry, typed: dict[str, Any]) -> list[str]:
+    """Return the arguments that differ from the entry's. Of its links, only the reason can."""
+    names = {"notes": "notes", "predicts": "predicts", "links": "because"}
+    return [argument for field, argument in names.items() if getattr(entry, field) != typed[field]]
+
+
+def _report_repeat(ledger: Ledger, entry: Entry, unsaved: Sequence[str]) -> None:
+    label, advice = ledger.label(entry), "For a new one, reword it."
+    state = "was retracted, and stays so" if entry.id in ledger.retractions else "is in the journal already"
+    if unsaved and entry.id not in ledger.retractions:
+        advice = (
+            f"An entry is never edited, so your change to {' and '.join(unsaved)} is not saved. "
+            f'To save it in an entry that replaces {label}, add supersedes="{label}".'
+        )
+    notify(f"This entry {state}: {label}. Nothing was added. {advice}")
 
 
 def _report_added(data: Data, *, has_no_rows: bool) -> None:
@@ -143,11 +169,14 @@ def _copy_rows(data: Data, rows: pd.DataFrame) -> EvidenceCopy:
 def _selected_lines(data: Data, rows: pd.DataFrame) -> list[Evidence]:
     """Return the events or records of some rows. A record that is also an event is stored as the event."""
     events = data.scanned.diagnosis.events
-    places = {(event.file, event.line) for event in events}
-    records = [each for each in data.records_shown.values() if (each.file, each.line) not in places]
+    at = {(event.file, event.line): event for event in events}
     signatures = data.own_journal.signatures()
-    chosen = _in_order(_selected(rows, [*events, *records], lambda each: place(data, each)))
-    return [as_event(item, signatures) if isinstance(item, Record) else item for item in chosen]
+    # A row may match either: where stderr has stamps of its own, a record and its event differ in time.
+    chosen = _selected(rows, [*events, *data.records_shown.values()], lambda each: place(data, each))
+    return _in_order(
+        (at.get((item.file, item.line)) or as_event(item, signatures)) if isinstance(item, Record) else item
+        for item in chosen
+    )
 
 
 def _selected(

@@ -3,7 +3,7 @@ import pytest
 import renderjournal.notebooks as rj
 from renderjournal.core.errors import RenderJournalError
 from renderjournal.journal.writing import retract
-from tests.lines import MOUNT, REJECTED, gate, web
+from tests.lines import CRASH, MOUNT, REJECTED, gate, server, web
 from tests.notebooks.conftest import load_log
 
 
@@ -105,13 +105,14 @@ def test_a_cell_adds_one_entry_after_the_logs_grow_and_after_a_retraction(projec
     assert list(rj.entries().status) == ["retracted"]
 
 
-def test_the_same_words_with_another_link_or_day_are_another_entry(data):
+def test_the_same_words_with_another_link_or_day_are_another_entry(data, capsys):
     for claim in ("One", "Two"):
         rj.add_entry(data, "hypothesis", claim, date="2026-09-01")
     for _ in range(2):
         for options in ({"refutes": "H1"}, {"refutes": "H2"}, {"date": "2026-09-02"}, {"date": "2026-09-03"}):
             rj.add_entry(data, "observation", "Still blank", **options)
     assert list(rj.entries(data).kind).count("observation") == 4
+    assert "Added beside O1, with the same words" in capsys.readouterr().err
 
 
 def test_a_note_is_saved_when_no_error_is_logged(project, journal, capsys):
@@ -129,3 +130,34 @@ def test_the_leading_evidence_is_never_the_demos_in_a_real_journal(journal):
     rj.add_entry(rj.load(), "hypothesis", "Mine", evidence="leading")
     (entry,) = journal.read().entries
     assert entry.capture is None
+
+
+@pytest.mark.parametrize(
+    "edit", [{"notes": "Why"}, {"predicts": "rendered"}, {"because": "A crash"}, {"evidence": "leading"}]
+)
+def test_an_edited_cell_adds_nothing_until_it_supersedes_its_entry(edit, data, capsys):
+    rj.add_entry(data, "hypothesis", "Any fault")
+    first = rj.add_entry(data, "hypothesis", "The domain", narrows="H1")
+    assert rj.add_entry(data, "hypothesis", "The domain", narrows="H1", **edit) == first
+    told = capsys.readouterr().err
+    assert f"your change to {next(iter(edit))} is not saved" in told
+    assert 'supersedes="H2"' in told
+    for _ in range(2):
+        rj.add_entry(data, "hypothesis", "The domain", narrows="H1", supersedes="H2", **edit)
+    assert list(rj.entries(data).status)[1:] == ["superseded", "open"]
+    assert not capsys.readouterr().err.count("not saved")
+
+
+def test_a_retracted_entry_can_be_written_again_with_other_notes(data, journal):
+    retract(journal, rj.add_entry(data, "observation", "Blank", notes="Wrong"))
+    rj.add_entry(data, "observation", "Blank", notes="Right")
+    assert list(rj.entries(data).notes) == ["Wrong", "Right"]
+
+
+def test_records_are_evidence_when_stderr_has_its_own_timestamps(project, journal):
+    stderr = "2026-09-03T10:00:01.500Z [db] [info] up\nValueError: boom\n"
+    log = server(0, "Initializing server...") + stderr + server(2, CRASH)
+    data = load_log(project, log, "mcp-server-charts.log")
+    nearby = rj.records(data, around=rj.leading(data), seconds=3)
+    rj.add_entry(data, "observation", "It crashes", evidence=nearby)
+    assert sorted(event.line for event in journal.read().find("O1").capture.events) == [1, 2, 3, 4]
