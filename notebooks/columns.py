@@ -102,6 +102,11 @@ def require(rows: pd.DataFrame, names: Iterable[str], purpose: str) -> None:
         )
 
 
+def row_places(rows: pd.DataFrame) -> list[tuple[str, int]]:
+    """Return each row's file and line, or nothing for rows without those columns."""
+    return list(zip(rows["file"], rows["line"], strict=True)) if {"file", "line"} <= set(rows) else []
+
+
 def plain_rows(rows: pd.DataFrame) -> list[dict[Any, Any]]:
     """Return the rows as dicts, with None for every kind of missing value."""
     return rows.astype(object).where(rows.notna(), None).to_dict("records")

@@ -12,7 +12,7 @@ from ..core.sharing import shared_text
 from ..parsers.claude.records import Record, RecordReader, as_event
 from ..parsers.lines import Chunk, Notify
 from ..parsers.scan import Scan, read_all
-from .columns import TEXT, TIME, Schema, from_columns, one_of, require, times, with_caveats
+from .columns import TEXT, TIME, Schema, from_columns, one_of, require, row_places, times, with_caveats
 from .data import Data, Logs, Options, of_logs
 from .log_frames import PLACE, names, places
 from .private import notify
@@ -26,6 +26,7 @@ _RECORDS: Schema = {
 }
 _ZONE_SLACK = 15 * 3600  # a stamp may be in any zone
 _MOST_DAYS_SOUGHT = 10
+_LINES_AROUND = 30
 _MOST_SECONDS = 366 * 86_400
 
 
@@ -55,20 +56,27 @@ def records(
     """Return a row for each record, in time order. What Claude writes to two files is here twice.
 
     With `around`, rows of any frame, only the records from `seconds` before the first to `seconds` after
-    the last. Reading every record of a large folder takes far longer than a scan.
+    the last. Stderr and console lines have no time of their own, so they are also kept near a row's line.
+    Reading every record of a large folder takes far longer than a scan.
     """
     data = of_logs(source, **options)
     zone = data.scanned.scan.zone
     first, last = _bounds(data, around, seconds)
     server, servers = data.options.get("server"), data.scanned.diagnosis.names
+    centres = [] if around is None else row_places(around)
+    near = {
+        (file, line + step) for file, line in centres for step in range(-_LINES_AROUND, _LINES_AROUND + 1)
+    }
 
     def is_wanted(record: Record) -> bool:
         in_span = first <= record.seconds <= last if record.time else around is None
+        if not in_span and (record.level == "stderr" or not record.time):
+            in_span = (data.file_names.get(record.file), record.line) in near
         return in_span and (not server or not record.server or servers.same(record.server, server))
 
     found = []
-    if first <= last:
-        days = [] if around is None else _days_named(first, last)
+    if first <= last or near:
+        days = [] if around is None or around["time"].hasnans else _days_named(first, last)
         found = sorted(_read(data, days, is_wanted), key=by_time)
     data.records_shown |= {(record.file, record.line, record.offset): record for record in found}
     columns = {
@@ -78,7 +86,10 @@ def records(
         "text": [record.text for record in found] if raw else _shared_texts(data, found),
         **places(data, found),
     }
-    return with_caveats(from_columns(_RECORDS, columns, zone), data.log_caveats)
+    frame = with_caveats(from_columns(_RECORDS, columns, zone), data.log_caveats)
+    if centres:
+        frame.attrs["centre"] = centres[0]
+    return frame
 
 
 def _shared_texts(data: Data, found: Sequence[Record]) -> list[str]:

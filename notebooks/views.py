@@ -20,7 +20,7 @@ from ..workflows.record.notes import safe_markdown
 from ..workflows.views.attempts import JOINED_BY_TIME, verdict_word
 from ..workflows.views.ladders import LADDER_LEGEND, LadderView, Tone, result_tone, rungs
 from ..workflows.views.overview import EARLIER_TITLE
-from .columns import LADDER, ladder_prefixes, plain_rows, require
+from .columns import LADDER, ladder_prefixes, plain_rows, require, row_places
 from .data import SAMPLE_LOGS, JournalSource, Logs, Options, of_journal, of_logs
 from .log_frames import attempt_frame, causes, event_frame
 
@@ -75,8 +75,9 @@ def show(rows: pd.DataFrame, *, most: int = 30) -> HtmlView:
     if any(rows.index.names):  # the keys of a groupby
         rows = rows.reset_index()
     caveats = rows.attrs.get("caveats", [])
-    text = printable("\n".join([*caveats, repr(rows.head(most))]))
-    return _page("rows", text, caveats, part=_part(rows, most))
+    part = _part(rows, most)
+    text = printable("\n".join([*caveats, repr(rows.iloc[part["skipped"] :].head(most))]))
+    return _page("rows", text, caveats, part=part)
 
 
 def overview(source: Logs = None, *, raw: bool = False, **options: Unpack[Options]) -> HtmlView:
@@ -120,10 +121,15 @@ def record(source: JournalSource = None, *, brief: bool = False) -> HtmlView:
 
 def _part(rows: pd.DataFrame, most: int) -> dict[str, Any]:
     """Return what the template needs to paint some rows."""
-    headings = rows.attrs.get("headings", {})
+    headings, centre = rows.attrs.get("headings", {}), rows.attrs.get("centre")
+    skipped = 0
+    # Records around a row keep that row in view, with more of what led to it than of what followed.
+    if centre and centre in (places := row_places(rows)):
+        skipped = max(0, min(places.index(centre) - most * 2 // 3, len(rows) - most))
     return {
         "view": next((name for name, needs in _VIEWS.items() if needs <= set(rows.columns)), "table"),
-        "rows": plain_rows(rows.head(most)),
+        "rows": plain_rows(rows.iloc[skipped:].head(most)),
+        "skipped": skipped,
         "total": len(rows),
         "headings": {name: headings.get(name, name) for name in rows.columns},
         "prefixes": ladder_prefixes(rows),

@@ -109,3 +109,24 @@ def test_no_free_text_reaches_a_frame_or_a_view(project, journal):
     shown += [repr(rj.record(data)), rj.entries(data).to_csv()]
     assert "zebra" not in "".join(shown)
     assert "zebra" in text_of(rj.overview(data, raw=True))
+
+
+@pytest.mark.parametrize("most", [1, 60])
+def test_the_leading_error_stays_in_view_among_many_records(most, project):
+    chatter = "".join(f"line {number}\n" for number in range(100))
+    log = server(0, "Initializing server...") + chatter + server(2, CRASH) + chatter
+    data = load_log(project, log, "mcp-server-charts.log")
+    view = rj.show(rj.records(data, around=rj.leading(data), seconds=3), most=most)
+    assert "Server transport closed unexpectedly" in text_of(view)
+    assert f"the next {most} of 202 rows" in text_of(view)
+
+
+def test_the_stderr_above_a_crash_is_near_it_however_old_the_record_before(project):
+    log = server(0, "Initializing server...") + "the last words\n" + server(3600, CRASH)
+    data = load_log(project, log, "mcp-server-charts.log")
+    assert list(rj.records(data, around=rj.leading(data)).line) == [2, 3]
+
+
+def test_the_lines_around_an_error_without_a_time_are_kept(project):
+    data = load_log(project, f"{MOUNT}\n{REJECTED}\n", "console.txt")
+    assert list(rj.records(data, around=rj.leading(data)).line) == [1, 2]
