@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .journal_frames import compare, entries, latest_pair, links, predictions, tests
     from .loading import load
     from .log_frames import attempts, causes, events, findings, leading
+    from .onset_views import onsets, since_when
     from .plots.days import plot_days
     from .plots.hypotheses import plot_hypotheses
     from .plots.matrix import plot_matrix
@@ -36,6 +37,7 @@ _MODULES = {
     "leading": "log_frames",
     "links": "journal_frames",
     "load": "loading",
+    "onsets": "onset_views",
     "overview": "views",
     "plot_days": "plots.days",
     "plot_hypotheses": "plots.hypotheses",
@@ -46,6 +48,7 @@ _MODULES = {
     "record": "views",
     "records": "record_frame",
     "show": "views",
+    "since_when": "onset_views",
     "tests": "journal_frames",
     "updates": "versions",
 }
@@ -64,6 +67,7 @@ __all__ = [
     "leading",
     "links",
     "load",
+    "onsets",
     "overview",
     "plot_days",
     "plot_hypotheses",
@@ -74,6 +78,7 @@ __all__ = [
     "record",
     "records",
     "show",
+    "since_when",
     "tests",
     "updates",
 ]

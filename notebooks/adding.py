@@ -22,6 +22,7 @@ from ..parsers.claude.records import Record, as_event
 from .columns import require
 from .data import Data
 from .log_frames import finding_place, leading, place
+from .onset_views import spells_of
 from .private import notify
 
 _Item = TypeVar("_Item", bound=Attempt | Finding | Evidence)
@@ -41,8 +42,8 @@ def add_entry(
 ) -> str:
     """Add an entry as `renderjournal add` does, with links such as `refutes="H2"`, and return its id.
 
-    `evidence` is rows of `records`, `events`, `attempts`, `findings` or `causes` of the same `data`, or
-    "leading" for the row of `leading`. The same call adds one entry, however often it runs.
+    `evidence` is rows of `records`, `events`, `attempts`, `findings`, `causes` or `onsets` of the same
+    `data`, or "leading" for the row of `leading`. The same call adds one entry, however often it runs.
     """
     _check_arguments(data, kind, links)
     journal = data.own_journal
@@ -138,14 +139,27 @@ def _copy_evidence(data: Data, evidence: pd.DataFrame | Literal["leading"] | Non
         if is_made_up:
             return None
         evidence = leading(data)
-    require(evidence, ("file", "line"), "Evidence")
+    is_onsets = isinstance(evidence, pd.DataFrame) and "first_failure" in evidence
+    require(evidence, ("server", "cause") if is_onsets else ("file", "line"), "Evidence")
     if evidence.empty:
         return None
     if is_made_up:
         raise RenderJournalError(
             "These rows are the demo's, and the journal is yours", "Nothing was written."
         )
-    return _copy_rows(data, evidence)
+    return _copy_onsets(data, evidence) if is_onsets else _copy_rows(data, evidence)
+
+
+def _copy_onsets(data: Data, rows: pd.DataFrame) -> EvidenceCopy:
+    """Keep all that dates a failure: the last success, the launches, and the first failure."""
+    spells = spells_of(data, rows)
+    firsts = [spell.failures[0] for spell in spells]
+    events = [item for first in firsts for item in first.evidence]
+    events += (each for spell in spells for each in (spell.before, *(at for at, _ in spell.launches)) if each)
+    attempts = _in_order(first.attempt for first in firsts if first.attempt)
+    findings = [first.finding for first in firsts if first.finding]
+    copy = EvidenceCopy(data.scanned.scan.zone)
+    return copy.add(_in_order(events), attempts, findings, data.scanned.diagnosis.gaps)
 
 
 def _copy_rows(data: Data, rows: pd.DataFrame) -> EvidenceCopy:

@@ -126,6 +126,15 @@ def widget_attempts(data: Data) -> pd.DataFrame:
     return chosen.fillna({"server": UNNAMED})
 
 
+def server_failures(data: Data) -> pd.DataFrame:
+    """Return the errors of servers that belong to no call. A server that dies at launch has only those."""
+    diagnosis = data.scanned.diagnosis
+    in_calls = {id(finding) for attempt in diagnosis.attempts for finding in attempt.findings}
+    errors = (each for each in diagnosis.findings if (each.stage, each.severity) == ("server", "error"))
+    rows = _finding_frame(data, [each for each in errors if id(each) not in in_calls], raw=False)
+    return rows.fillna({"server": UNNAMED})
+
+
 def in_experiment(rows: pd.DataFrame) -> "pd.Series[bool]":
     """Return which attempts ran under one of the tap's experiments, and so never count as renders."""
     if "experiments" not in rows:

@@ -11,13 +11,13 @@ from ..core.errors import RenderJournalError
 from ..core.text import counted
 from .columns import LADDER, TEXT, TIME, VERDICTS, Schema, from_rows, with_caveats
 from .data import Logs, Options, of_logs
-from .log_frames import in_experiment, version_launches, widget_attempts
+from .log_frames import in_experiment, server_failures, version_launches, widget_attempts
 
 _UPDATES: Schema = {"time": TIME, "previous": TEXT, "app_version": TEXT}
 _BY_VERSION: Schema = {
     "server": TEXT,
     "app_version": TEXT,
-    **dict.fromkeys(("attempts", *VERDICTS, "experiments"), "int64"),
+    **dict.fromkeys(("attempts", *VERDICTS, "experiments", "server_failures"), "int64"),
     "causes": TEXT,
 }
 _SHIFTS: Schema = {"server": TEXT, "aspect": TEXT, "left": TEXT, "right": TEXT, "shift": "float64"}
@@ -38,11 +38,17 @@ def by_version(source: Logs = None, **options: Unpack[Options]) -> pd.DataFrame:
     """Return a row for each server and app version, with its attempts by verdict and their causes.
 
     An attempt under one of the tap's experiments counts only in `attempts` and `experiments`.
+    `server_failures` are those outside any call, such as a crash at launch.
     """
     data = of_logs(source, **options)
+    failures = server_failures(data)
+    failures["causes"] = failures["cause"].astype(TEXT)
+    both = pd.concat(
+        [widget_attempts(data), failures[["time", "server", "app_version", "causes"]]], ignore_index=True
+    )
     rows = [
         {"server": server, "app_version": version} | _totals(group)
-        for server, of_server in widget_attempts(data).groupby("server", sort=False)
+        for server, of_server in both.sort_values("time", kind="stable").groupby("server", sort=False)
         for version, group in of_server.groupby("app_version", sort=False)
     ]
     return with_caveats(from_rows(_BY_VERSION, rows, UTC), data.log_caveats)
@@ -76,7 +82,8 @@ def compare_versions(source: Logs, left: str, right: str, **options: Unpack[Opti
 def _totals(rows: pd.DataFrame) -> dict[str, Any]:
     plain = rows[~in_experiment(rows)]
     return {
-        "attempts": len(rows),
+        "attempts": rows["verdict"].count(),
+        "server_failures": rows["verdict"].isna().sum(),
         **{verdict: (plain["verdict"] == verdict).sum() for verdict in VERDICTS},
         "experiments": len(rows) - len(plain),
         "causes": " ".join(dict.fromkeys(" ".join(plain["causes"]).split())),

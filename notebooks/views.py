@@ -110,6 +110,14 @@ def overview(source: Logs = None, *, raw: bool = False, **options: Unpack[Option
     )
 
 
+def answer(sentence: str, rows: pd.DataFrame, note: str) -> HtmlView:
+    """Show a sentence above the whole table that it rests on."""
+    caveats = [each for each in rows.attrs.get("caveats", []) if each not in sentence]
+    table = [rows.to_string(index=False, na_rep="")] if len(rows) else []
+    text = printable("\n".join([*caveats, sentence, *table]))
+    return _page("answer", text, caveats, sentence=sentence, part=_part(rows, len(rows)), note=note)
+
+
 def record(source: JournalSource = None, *, brief: bool = False) -> HtmlView:
     """Show the forensic record, or with `brief` only where the investigation stands."""
     journal = of_journal(source).journal

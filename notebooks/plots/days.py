@@ -1,5 +1,8 @@
 """Attempts per day by verdict, with the app's updates marked."""
 
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Collection
 from datetime import date
 from itertools import pairwise
 
@@ -10,31 +13,43 @@ from matplotlib.ticker import MaxNLocator
 
 from ..columns import VERDICTS, require
 from ..data import Logs, of_logs
-from ..log_frames import UNNAMED, in_experiment, widget_attempts
+from ..log_frames import UNNAMED, in_experiment, server_failures, widget_attempts
+from ..spells import find_spells
 from ..versions import updates
 from ..views import PALETTE, colour
 from .canvas import INK, PALE, Plot, add_legend, empty_plot, label, name_days, new_plot, tint
 
 _TITLE = "Attempts per day, by verdict"
-_PANELS = 5
+_PANELS, _BAR = 5, 0.75
 _UPDATES_NAMED_ACROSS, _UPDATES_NAMED_UPRIGHT = 5, 24
 _EXPERIMENT = "under an experiment"
-_FILLS = {str(verdict): colour(verdict) for verdict in VERDICTS} | {_EXPERIMENT: PALETTE["past"]}
+_NO_CALL = "server failed outside a call"
+_FILLS = {str(verdict): colour(verdict) for verdict in VERDICTS}
+_FILLS |= {_EXPERIMENT: PALETTE["past"], _NO_CALL: "#7A2E00"}
 _FILLS["no-mount-seen"] = tint(_FILLS["no-mount-seen"], 0.45)  # in full, it is hard to tell from a failure
 _WORDS = {"mounted": "mounted (may be blank)", "shown": "shown (the tap saw it)"}
 
 
 def plot_days(source: Logs = None, rows: pd.DataFrame | None = None) -> Plot:
-    """Draw a panel for each server. `rows` are attempts; by default, those of tools with a widget."""
+    """Draw a panel for each server. `rows` are attempts; by default, those of tools with a widget.
+
+    The default also draws a server's failures outside any call: one that dies at launch has no attempts.
+    """
     data = of_logs(source)
-    rows = widget_attempts(data) if rows is None else rows
+    if rows is None:
+        failures = server_failures(data)[["time", "server"]].assign(verdict=_NO_CALL)
+        rows = pd.concat([widget_attempts(data), failures], ignore_index=True)
     require(rows, ("time", "server", "verdict"), "This plot")
     dated = rows.dropna(subset="time").reset_index(drop=True)
     if dated.empty:
         why = "No attempt has a time." if len(rows) else "There is no attempt to draw."
         return empty_plot(_TITLE, why, data.log_caveats)
+    launches = updates(data)
+    middles, widths, lines = _places(dated["time"], launches["time"])
     bars = pd.DataFrame(
         {
+            "middle": middles,
+            "width": widths,
             "panel": _panel_names(dated["server"].fillna(UNNAMED)),
             "day": _day_numbers(dated["time"]),
             "fill": dated["verdict"].astype(str).mask(in_experiment(dated), _EXPERIMENT),
@@ -50,7 +65,8 @@ def plot_days(source: Logs = None, rows: pd.DataFrame | None = None) -> Plot:
     margin = max(0.7, (7 - (last - first)) / 2)
     panels[-1].set_xlim(first - margin, last + margin)
     name_days(panels[-1], date.fromordinal(first), date.fromordinal(last))
-    _mark_updates(panels, updates(data))
+    suspects = {version for spell in find_spells(data) for version in spell.updates}
+    _mark_updates(panels, dict(zip(lines, launches["app_version"], strict=True)), suspects)
     update = Line2D([], [], color=INK, linestyle="--", linewidth=1, label="new app version")
     drawn = set(bars["fill"])
     add_legend(
@@ -75,29 +91,51 @@ def _day_numbers(times: "pd.Series[pd.Timestamp]") -> "pd.Series[int]":
     return pd.Series([time.toordinal() for time in times], times.index, dtype="int64")
 
 
+def _places(
+    times: "pd.Series[pd.Timestamp]", launches: "pd.Series[pd.Timestamp]"
+) -> tuple[list[float], list[float], list[float]]:
+    """Return the middle and width of each attempt's bar, and the place of each update's line.
+
+    An update splits its day's bar, so that left of a line always means before it. The parts share the day
+    evenly, since by the clock a late one would be too thin to see.
+    """
+    ordered = list(launches)
+    parts = [(time.toordinal(), bisect_right(ordered, time)) for time in times]
+    of_day: defaultdict[int, list[int]] = defaultdict(list)
+    for day, updates_before in sorted(set(parts)):
+        of_day[day].append(updates_before)
+    middles = [day - 0.5 + (of_day[day].index(part) + 0.5) / len(of_day[day]) for day, part in parts]
+    widths = [_BAR / len(of_day[day]) for day, _ in parts]
+    lines = [
+        day - 0.5 + (bisect_right(of_day[day], number) / len(of_day[day]) if of_day[day] else 0.5)
+        for number, day in enumerate(_day_numbers(launches))
+    ]
+    return middles, widths, lines
+
+
 def _draw_bars(axes: Axes, rows: pd.DataFrame) -> None:
-    counts = pd.crosstab(rows["day"], rows["fill"]).reindex(columns=list(_FILLS), fill_value=0)
+    counts = pd.crosstab(rows["middle"], rows["fill"]).reindex(columns=list(_FILLS), fill_value=0)
+    widths = rows.groupby("middle")["width"].first()
     below = counts.cumsum(axis="columns") - counts
     for name, fill in _FILLS.items():
-        axes.bar(counts.index, counts[name], 0.75, below[name], color=fill)
+        axes.bar(counts.index, counts[name], widths, below[name], color=fill)
     axes.set_ylim(0, counts.sum(axis="columns").max() * 1.1)
     axes.yaxis.set_major_locator(MaxNLocator(3, integer=True))
     axes.grid(axis="y", color=PALE, linewidth=0.6)
 
 
-def _mark_updates(panels: list[Axes], rows: pd.DataFrame) -> None:
-    """Draw a line just before the day's bar: an update's hour means nothing at this scale."""
+def _mark_updates(panels: list[Axes], places: dict[float, str], suspects: Collection[str]) -> None:
+    """Where names would overlap, give that of an update before a failure, or else the later one."""
     left, right = panels[-1].get_xlim()
-    places = dict(zip(_day_numbers(rows["time"]) - 0.5, rows["app_version"], strict=True))
     places = {place: version for place, version in places.items() if left <= place <= right}
-
     is_crowded = any(b - a < (right - left) / _UPDATES_NAMED_ACROSS for a, b in pairwise(places))
-    free = right
-    for place, version in reversed(places.items()):  # where names would overlap, the later one is given
+    named: list[float] = []
+    for place, version in sorted(places.items(), key=lambda each: (each[1] not in suspects, -each[0])):
+        width = 0.4 if is_crowded and version not in suspects else 1
         for axes in panels:
-            axes.axvline(place, color=INK, linestyle="--", linewidth=0.4 if is_crowded else 1, zorder=0)
-        if place <= free:
-            free = place - (right - left) / _UPDATES_NAMED_UPRIGHT
+            axes.axvline(place, color=INK, linestyle="--", linewidth=width, zorder=0)
+        if all(abs(place - other) >= (right - left) / _UPDATES_NAMED_UPRIGHT for other in named):
+            named.append(place)
             panels[0].annotate(
                 label(version, 16),
                 (place, 1),

@@ -15,7 +15,7 @@ from renderjournal.workflows.render_tests.results import Result, record_test
 from tests import lines
 from tests.notebooks.conftest import html
 
-LOG_FRAMES = ("records", "events", "attempts", "findings", "causes", "updates", "by_version")
+LOG_FRAMES = ("records", "events", "attempts", "findings", "causes", "updates", "by_version", "onsets")
 JOURNAL_FRAMES = ("entries", "links", "tests", "predictions")
 
 
