@@ -208,8 +208,12 @@ class LogParser:
             self._open = _OpenRecord(event, last["level"], lines[text_start(last) :])
 
     def _record_above(self, position: int, floor: int) -> Prefix | None:
-        is_servers_own = self.layout.named_server and self.layout.server is not None
-        return record_above(self._chunk.data, position, floor, SERVER_PREFIX if is_servers_own else PREFIX)
+        if not self.layout.named_server or self.layout.server is None:
+            return record_above(self._chunk.data, position, floor)
+        above = record_above(self._chunk.data, position, floor, SERVER_PREFIX)
+        while above and self.layout.is_stranger(above["server"]):
+            above = record_above(self._chunk.data, above.start(), floor, SERVER_PREFIX)
+        return above
 
     def _blank_event(
         self, prefix: Prefix | None, position: int, *, mcp: bool, has_stderr: bool = False

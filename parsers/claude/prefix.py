@@ -112,10 +112,16 @@ class Layout(Struct):
         """Whether a prefix that names another server than the last one, or none, opens a record."""
         if server is None:
             return not self.named_server
-        if self.server is not None and self._is_in_name(self.server) and not self._is_in_name(server):
+        if self.is_stranger(server):
             return False
         self.server = server
         return True
+
+    def is_stranger(self, server: bytes) -> bool:
+        """Tell whether this is one server's own log, where a record of `server` can only be stderr."""
+        if self.server is None or server == self.server:
+            return False
+        return self._is_in_name(self.server) and not self._is_in_name(server)
 
     def _is_in_name(self, server: bytes) -> bool:
         in_name = self.named_server.decode(errors="replace").lower()

@@ -106,3 +106,9 @@ def test_skipped_config_entries_are_named(logs, listing, names):
         logs, {"main.log": [web(0, f"Skipped invalid MCP server config entries: {listing}")]}
     )
     assert event.fields["servers"] == names
+
+
+def test_stderr_in_the_form_of_another_servers_record_names_no_server(logs):
+    lines = [server(0, START), "2026-01-01T00:00:00.000Z [db] [info] up\n", "ValueError: no rows\n"]
+    start, error = events_in(logs, {OWN: lines})
+    assert (error.server, error.time) == ("charts", start.time)
