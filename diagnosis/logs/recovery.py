@@ -55,12 +55,12 @@ def _first_clean_attempt(
 ) -> datetime | None:
     start = bisect_right(attempts, after, key=Attempt.began)
     for attempt in attempts[start:]:
-        if names.same(attempt.server, finding.server) and _gets_past(attempt, finding):
+        if names.same(attempt.server, finding.server) and gets_past(attempt, finding):
             return attempt.time
     return None
 
 
-def _gets_past(attempt: Attempt, finding: Finding) -> bool:
+def gets_past(attempt: Attempt, finding: Finding) -> bool:
     """Only the witness that saw a fault can say that it is gone, and never under an experiment."""
     witness = finding.witness or "logs"
     stages = attempt.ladders.get(witness)
