@@ -4,6 +4,7 @@ import codecs
 from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from itertools import accumulate
 from typing import Generic, NamedTuple, Self, TypeVar
 
@@ -11,6 +12,8 @@ from .files import count_newlines
 
 T = TypeVar("T")
 Notify = Callable[[str], None]
+Stamp = tuple[datetime, bool]
+"""A time, and whether it was written in local time."""
 
 CHUNK_BYTES = 96 * 1024  # larger ones would each get fresh pages from the allocator
 SHORT_CHUNK_BYTES = 16 * 1024
@@ -98,6 +101,10 @@ class LineReader(ABC, Generic[T]):
     def has_page_text(self) -> bool:
         """Whether this is a web log, or has held lines of one or of a console."""
         return False
+
+    def last_times(self) -> list[Stamp]:
+        """Return the time of the last record of each log that it has read, whether or not that was an event."""
+        return []
 
     def prepare_to_skip(self, opening: bytes) -> bool:
         """Learn what a file's first bytes say. Returns False if it can only be read from its start."""

@@ -12,7 +12,7 @@ from .claude.mcp_records import AnsweredRequests
 from .claude.parser import LogParser
 from .claude.prefix import first_record, has_pasted_lines
 from .claude.signatures import Signatures
-from .lines import SHORT_CHUNK_BYTES, Chunk, LineReader, Notify
+from .lines import SHORT_CHUNK_BYTES, Chunk, LineReader, Notify, Stamp
 
 if TYPE_CHECKING:
     from .streams import MixedStream
@@ -49,6 +49,10 @@ class EventReader(LineReader[Event]):
     @property
     def has_page_text(self) -> bool:
         return self._parser.has_page_text or bool(self._stream and self._stream.has_page_text)
+
+    def last_times(self) -> list[Stamp]:
+        parsers = self._stream.parsers if self._stream else [self._parser]
+        return [stamp for parser in parsers if (stamp := parser.last_time())]
 
     def prepare_to_skip(self, opening: bytes) -> bool:
         self._parser.layout.learn(opening)

@@ -16,7 +16,7 @@ from .claude.infer_zone import infer_zone
 from .claude.mcp_records import AnsweredRequests
 from .claude.prefix import Layout
 from .claude.signatures import Signatures
-from .lines import CHUNK_BYTES, LineReader
+from .lines import CHUNK_BYTES, LineReader, Stamp
 from .listing import family_of, is_tap_name
 from .merge import merge_once
 from .reader import EventReader
@@ -53,6 +53,17 @@ class Scan(Struct, kw_only=True):
     has_known_lines: bool = False
     has_page_text: bool = False
     """Whether any of the files is a web log, or holds lines of one or of a console."""
+    last_times: list[Stamp] = []
+    """Of each log's last record."""
+
+    def end(self) -> float:
+        """Return the time of the last timed line in seconds, or 0. Most lines are no events."""
+        zone = self.log_zone  # if it was worked out, local times were read in another
+        times = (
+            time.replace(tzinfo=zone) if is_local and zone else time for time, is_local in self.last_times
+        )
+        last_event = next((event.seconds for event in reversed(self.events) if event.time), 0)
+        return max([last_event, *map(datetime.timestamp, times)])
 
     def describe_zone(self) -> str:
         """Say which zone local times were read in, and why."""
@@ -197,6 +208,7 @@ def _read_part(
     result.files[source.name] = start + size
     result.has_known_lines |= reader.is_recognised
     result.has_page_text |= reader.has_page_text
+    result.last_times += reader.last_times()
     if reader.has_cut_record:
         result.gaps.append(Gap("cut", source.name))
 

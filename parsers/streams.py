@@ -91,14 +91,19 @@ class MixedStream:
         self._has_tap_lines = False
 
     @property
+    def parsers(self) -> list[LogParser]:
+        """One for each of Claude's logs in the stream."""
+        return [log.parser for log in self._logs.values()]
+
+    @property
     def is_recognised(self) -> bool:
         """Whether any line so far had a known prefix or message."""
-        return self._has_tap_lines or any(log.parser.layout.prefixed for log in self._logs.values())
+        return self._has_tap_lines or any(parser.layout.prefixed for parser in self.parsers)
 
     @property
     def has_page_text(self) -> bool:
         """Whether it has held lines of a web log or of a console."""
-        return any(log.parser.has_page_text for log in self._logs.values())
+        return any(parser.has_page_text for parser in self.parsers)
 
     @property
     def needs_every_line(self) -> bool:

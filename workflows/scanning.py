@@ -73,11 +73,11 @@ def scan_logs(
         span = Span.parse(since, until, result.zone)
     if span and result.events and result.events[-1].time is None:
         result.notices.append("Some lines have no time, so they are kept whatever the span.")
-    events, now = result.events, None if paths else time.time()
+    events, now = result.events, result.end() if paths else time.time()
     if span.until:  # what came much later must not mark a finding of the span as fixed
         horizon = span.until.timestamp() + NEAR
         events = [event for event in events if event.seconds <= horizon or event.time is None]
-        now = now and min(now, horizon)
+        now = min(now, horizon)
     stretch = Stretch(events=events, holds=span.holds if span else None, gaps=result.gaps, now=now)
     return ScanResult(places, result, span, stretch, stretch.diagnose(server))
 

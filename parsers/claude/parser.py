@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Self
 from msgspec import Struct
 
 from ...core.events import NO_TIME, NOISE, SERVER_FAILURE, SERVER_START, TEXT_KEPT, Event
-from ..lines import Chunk, Line
+from ..lines import Chunk, Line, Stamp
 from ..listing import family_of
 from .app_records import AppRecords
 from .clock import LocalClock
@@ -110,6 +110,13 @@ class LogParser:
     def has_page_text(self) -> bool:
         """Whether this is a web log, or has held lines of one or of a console."""
         return self._app.has_page_text
+
+    def last_time(self) -> Stamp | None:
+        """Return the time of the last record so far."""
+        if not (last := self._above):
+            return None
+        time, _, is_local = self._clock.time_of(last, self.layout.is_mcp(last))
+        return (time, is_local) if time else None
 
     def follow(self, earlier: Self) -> None:
         """Carry on from the rotation before this one."""
