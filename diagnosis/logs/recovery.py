@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from itertools import islice
 
-from ...core.events import EVENT_KINDS, SERVER_READY, Event, by_time
+from ...core.events import EVENT_KINDS, SERVER_READY, SERVER_START, Event, by_time
 from ...core.findings import Finding, causes
 from ...core.stages import STAGES
 from ...core.witnesses import WITNESSES
@@ -41,12 +41,19 @@ def not_seen_since(
 def _first_sign_of_life(
     finding: Finding, after: float, events: Sequence[Event], names: ServerNames
 ) -> datetime | None:
-    proofs = _REPLIES
-    if causes()[finding.cause].cleared_by == "clean-start":  # with this fault, it replies all the same
+    cause, proofs = causes()[finding.cause], _REPLIES
+    if cause.cleared_by == "clean-start":  # with this fault, it replies all the same
         proofs, after = frozenset({SERVER_READY}), after + HANDSHAKE_LIMIT
+    # Until the next start, a reply to the handshake or to the request that timed out has only come too late.
+    may_be_late = cause.effect == "timed-out"
+    given_up = {item.request_id for item in finding.evidence if isinstance(item, Event)} - {None}
     for event in islice(events, bisect_right(events, after, key=by_time), None):
-        if event.kind in proofs and names.same(event.server, finding.server):
-            return event.time
+        if event.kind == SERVER_START and names.same(event.server, finding.server):
+            may_be_late = False
+        elif event.kind in proofs and names.same(event.server, finding.server):
+            is_late = may_be_late and (event.kind == SERVER_READY or event.request_id in given_up)
+            if not is_late:
+                return event.time
     return None
 
 
