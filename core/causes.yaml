@@ -174,7 +174,8 @@ causes:
   cleared_by: clean-start
   title: Claude's second copy of the server failed
   explanation: >-
-    Claude runs another copy of each local server for Cowork and Code sessions. Chat may still work.
+    Claude runs another copy of each local server for Cowork and Code sessions. The first copy answered, so chat
+    may still work.
   fix: >-
     Let two copies run at once, answer an unknown request such as server/discover with an error instead of
     exiting, and start within 30 seconds.

@@ -214,6 +214,8 @@ class Event(Evidence, kw_only=True, gc=False):
 
 def looks_like_name(words: str) -> bool:
     """Tell a server's name from prose: it is one word, or a few that each start with a capital or a digit."""
+    if re.fullmatch(r"[\w.-]+(?::[\w.-]+)+", words):  # such as plugin:reports:charts
+        return True
     parts = words.split()
     if not 1 <= len(parts) <= 4 or not re.fullmatch(r"[\w@./()&+ -]+", words):
         return False

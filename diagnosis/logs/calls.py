@@ -16,9 +16,10 @@ from ..windows import (
     HANDSHAKE_LIMIT,
     NEAR,
     READ_AT_ATTEMPT,
+    TIMEOUT_AT_FAILURE,
     Near,
 )
-from .faults import Fault, attach_stderr, effect_of, mark_side_effects
+from .faults import SECOND_COPY, Fault, attach_stderr, effect_of, mark_side_effects
 from .gates import asks_for_approval, gate_key, gates_by_server
 
 _SHOWS_MOUNT = frozenset(name for name, kind in EVENT_KINDS.items() if "mount" in kind.passes)
@@ -37,7 +38,7 @@ class _Server:
         self.reads: list[list[Event]] = []
         self.open_reads: dict[tuple[str | None, str | None], list[Event]] = {}
         self.up = False
-        self.started = self.stopped = float("-inf")
+        self.started = self.ready = self.stopped = float("-inf")
         self.faults: list[Fault] = []
         self.open_faults: list[Fault] = []
         """Those since it last started or answered, which a later failure may only echo."""
@@ -183,7 +184,10 @@ class Calls:
         server.unanswered.clear()
 
     def _ready(self, event: Event, server: _Server) -> None:
-        server.up = True
+        server.up, server.ready = True, event.seconds
+        for fault in server.open_faults:
+            if fault.may_be_of_second_copy:
+                fault.cause = SECOND_COPY
 
     def _stop(self, event: Event, server: _Server) -> None:
         server.up = False
@@ -195,6 +199,8 @@ class Calls:
         cause = event.cause
         if cause is None or (effect_of(cause) == "exited" and _was_asked_to_stop(server, event)):
             return
+        if "copy" in event.fields and _first_copy_works(server, event):
+            cause = SECOND_COPY
         left = _left_unanswered(server, event, cause)
         for fault in server.open_faults:
             if fault.is_explained_by(event, cause):
@@ -217,6 +223,15 @@ def shows_mount(event: Event) -> bool:
 def _open_fault(server: _Server, fault: Fault) -> None:
     server.faults.append(fault)
     server.open_faults = [fault, *(each for each in server.open_faults if each.cause != fault.cause)]
+
+
+def _first_copy_works(server: _Server, failure: Event) -> bool:
+    if any(fault.is_fatal for fault in server.open_faults):
+        return False
+    # The second copy's own start may be logged after the first one's reply.
+    return server.up or (
+        server.ready > server.stopped and TIMEOUT_AT_FAILURE.holds(server.ready, failure.seconds)
+    )
 
 
 def _was_asked_to_stop(server: _Server, failure: Event) -> bool:

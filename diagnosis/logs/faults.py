@@ -12,6 +12,7 @@ from ..attempts import Attempt
 from ..names import ServerNames
 from ..windows import ECHO_AT_FAILURE, FAILURE_AT_STDERR, TIMEOUT_AT_FAILURE, Near, Window
 
+SECOND_COPY = "second-copy-failed"
 _STDERR_LINES = 15
 _FATAL = ("never-started", "exited", "timed-out")
 
@@ -34,6 +35,11 @@ class Fault(Struct, eq=False):
     @property
     def is_fatal(self) -> bool:
         return self.effect in _FATAL
+
+    @property
+    def may_be_of_second_copy(self) -> bool:
+        """Whether it rests only on messages that Claude prints for either copy of a server."""
+        return all("copy" in event.fields for event in self.events)
 
     def is_echoed_by(self, failure: Event, cause: str) -> bool:
         """Return whether a later failure of the same run of the server only repeats this one."""

@@ -25,7 +25,7 @@ _NAME_ONLY = re.compile(_TIME_REMAINS + rb"(?:\[(?P<server>[^\[\]\n]{1,100})\] )
 _QUOTES = rb"""(?:[ \t>*`"'-]|\xe2\x80[\x9c\x9d\xa2]){0,8}"""  # also curly ones, and bullets
 _IN_QUOTES = re.compile(_QUOTES + rb"(?P<text>.*?)" + _QUOTES)
 _LABEL = re.compile(rb"[^:\n]{1,40}: ")
-_NOTIFICATION = re.compile(rb"MCP (?!error)(?P<server>[^:\n]{1,60}): (?P<text>.+)")
+_NOTIFICATION = re.compile(rb"MCP (?!error)(?P<server>(?:[^:\n]|:\b){1,60}): (?P<text>.+)")
 """How the app shows a server's error on screen."""
 _MCP_WORDS = re.compile(rb"Message from |MCP |metadata: |error\(code=")
 _ERROR_REPLY = re.compile(rb"id=\S{1,40} error\(code=")
@@ -264,7 +264,7 @@ class PasteReader:
         text = _text_of(line["text"])
         if self._signatures.match(text, "mcp"):
             return True
-        is_name = re.fullmatch(rb"(?i)(?!server|client|apps?\b|tool|log)[\w@./-]+", line["server"])
+        is_name = re.fullmatch(rb"(?i)(?!server|client|apps?\b|tool|log)[\w@./:-]+", line["server"])
         return bool(is_name) and ConsoleLine(text).is_error and not self._signatures.find(text, "web")
 
     def _is_mcp_message(self, text: str) -> bool:

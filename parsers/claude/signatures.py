@@ -13,6 +13,7 @@ from msgspec import Meta, Struct
 from ...core import yamlfile
 from ...core.errors import RenderJournalError
 from ...core.events import DOMAIN_FAILURE, GATE, HOST_MESSAGE, NOISE, TEXT_KEPT, Event, looks_like_name
+from ...core.findings import causes
 
 Log = Literal["web", "widget", "main", "mcp", "stderr", "traffic"]
 Words = Annotated[str, Meta(min_length=4)]
@@ -36,6 +37,8 @@ class Signature(Struct, kw_only=True, forbid_unknown_fields=True, dict=True):
     log: Log | list[Log] = "web"
     kind: str = HOST_MESSAGE
     cause: str | None = None
+    reasons: dict[str, str] = {}
+    """Words that give a more exact cause, for a message that ends in its reason."""
     severity: Literal["error", "warning", "note"] | None = None
     wording: Literal["seen", "fragment", "bundle", "inferred"] = "seen"
     source: str = ""
@@ -156,6 +159,8 @@ def sample_problem(signature: Signature) -> str | None:
         signature.regex  # noqa: B018 - compiles it
     except (re.error, RecursionError, OverflowError) as error:
         return f"has a pattern that does not compile: {error}"
+    if unknown := [cause for cause in signature.reasons.values() if cause not in causes()]:
+        return f"names the unknown cause {unknown[0]!r}"
     for sample in signature.matches:
         if signature.fields_in(sample) is None:
             return f"does not match its sample {sample!r}"
@@ -180,6 +185,10 @@ def fill_from_signature(event: Event, signature: Signature, groups: dict[str, st
     """Give an event the kind, cause, names and fields of the signature that its text matched."""
     event.kind, event.signature = signature.kind, signature.id
     event.cause, event.severity = signature.cause, signature.severity
+    if signature.reasons:
+        event.cause = next(
+            (cause for words, cause in signature.reasons.items() if words in text), event.cause
+        )
     event.text, event.phrases = text[:TEXT_KEPT], signature.phrases
     if event.kind == GATE:
         event.fields = _gate_fields(text)

@@ -600,7 +600,9 @@
   source: published logs
   matches: ['Using MCP server command: npx with args and path: {']
 
-- id: second-copy-failed
+# Claude prints these for any failed start. `copy` lets diagnosis blame the second copy if the first works.
+
+- id: start-for-sessions-failed
   log: mcp
   contains: for Cowork and Code sessions
   pattern: "^Couldn.t start (?:this server )?for Cowork and Code sessions"
@@ -613,8 +615,14 @@
     - 'Request timed out'
     - 'Version negotiation failed:'
     - 'the connection closed during the server/discover probe'
+  fields: &either-copy {copy: either}
   kind: server_failure
-  cause: second-copy-failed
+  cause: server-connect-failed
+  reasons: &reasons
+    timed out: server-timeout
+    onnection closed: server-crashed
+    ENOENT: server-start-failed
+    EACCES: server-start-failed
   source: anthropics/claude-ai-mcp#898
   matches:
     - "Couldn't start for Cowork and Code sessions. Error: Connection closed"
@@ -624,8 +632,9 @@
   log: mcp
   contains: the connection closed during the server/discover probe
   fixed: ['Version negotiation failed:']
+  fields: *either-copy
   kind: server_failure
-  cause: second-copy-failed
+  cause: server-crashed
   source: anthropics/claude-code#94466
   matches: ['Version negotiation failed: the connection closed during the server/discover probe']
 
@@ -744,7 +753,7 @@
 - id: server-not-connected
   log: mcp
   contains: [Could not connect to MCP server, Could not attach to MCP server, Unable to connect to extension server]
-  pattern: '^Could not (?:connect|attach) to MCP server(?: (?P<server>[\w@/.-]{0,60}\w)\.?$)?|^Unable to connect to extension'
+  pattern: '^Could not (?:connect|attach) to MCP server(?: (?P<server>(?:[\w@/.-]|:\b){0,60}\w)\.?$)?|^Unable to connect to extension'
   fixed: ['Please try disabling and re-enabling the extension.']
   kind: server_failure
   cause: server-connect-failed
@@ -819,13 +828,15 @@
     - "Skipped invalid MCP server config entries: { invalidServers: [ 'notes', [length]: 1 ] }"
     - 'Skipped invalid MCP server config entries: notes, charts'
 
-- id: second-copy-not-connected
+- id: manager-not-connected
   log: main
   contains: '[LocalMcpServerManager] Failed to connect to'
-  pattern: '^\[LocalMcpServerManager\] Failed to connect to(?: (?P<server>[^:\n]{1,80}):)?'
+  pattern: '^\[LocalMcpServerManager\] Failed to connect to(?: (?P<server>(?:[^:\n]|:\b){1,80}):(?!\S))?'
   fixed: ['Connection closed', 'Request timed out']
+  fields: *either-copy
   kind: server_failure
-  cause: second-copy-failed
+  cause: server-connect-failed
+  reasons: *reasons
   wording: inferred
   source: the test fixtures of other projects
   matches: ['[LocalMcpServerManager] Failed to connect to notes: Connection closed']

@@ -165,7 +165,16 @@ def facts(logs, *lines, name="paste.txt"):
         ("[error] env: node: No such file or directory", "server-start-failed", None),
         ("It says `env: node: No such file or directory` twice", "server-start-failed", None),
         ("It says `Skipped invalid MCP server config entries: a` twice", "config-entry-invalid", "a"),
-        ("Error: [LocalMcpServerManager] Failed to connect to a: gone", "second-copy-failed", "a"),
+        ("Error: [LocalMcpServerManager] Failed to connect to a: gone", "server-connect-failed", "a"),
+        (
+            "[LocalMcpServerManager] Failed to connect to plugin:a:b: Request timed out",
+            "server-timeout",
+            "plugin:a:b",
+        ),
+        ("MCP plugin:a:b: Server disconnected", "server-crashed", "plugin:a:b"),
+        ("Could not attach to MCP server plugin:a:b", "server-connect-failed", "plugin:a:b"),
+        ("Couldn't start for Cowork and Code sessions. Error: Connection closed", "server-crashed", None),
+        ("Couldn't start for Cowork and Code sessions. Error: spawn uv ENOENT", "server-start-failed", None),
         (
             "Framing \u2018https://a.example/\u2019 violates the following Content Security Policy "
             "directive: \u201cframe-src 'self'\u201d.",
