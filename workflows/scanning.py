@@ -67,7 +67,10 @@ def scan_logs(
     chosen = _to_read(journal, places, are_given=bool(paths))
     result = scan(chosen, zone, journal.signatures(), since=span.since, progress=progress)
     if not result.has_known_lines and result.describe_unrecognised():
-        advice = "Give one of Claude's logs, or text from a browser's console."
+        advice = (
+            "Give one of Claude's logs, or text from a browser's console. "
+            "Or run `renderjournal why`, which checks the config, the logs and the server itself."
+        )
         raise RenderJournalError(result.describe_unrecognised(), " ".join([*result.unreadable, advice]))
     if result.zone_from == "launches":
         span = Span.parse(since, until, result.zone)

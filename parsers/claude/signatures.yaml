@@ -185,6 +185,12 @@
   source: Claude's shipped code
   matches: ['UI resource not found: ui://reports/view']
 
+- id: view-content-length
+  contains: Unsupported UI resource content length
+  cause: resource-read-failed
+  source: a public report
+  matches: ['Unsupported UI resource content length: 0']
+
 - id: result-too-large
   contains: exceeds maximum allowed tokens
   pattern: 'result \((?P<characters>[\d,. ]+) characters\) exceeds maximum allowed tokens'
@@ -259,9 +265,10 @@
   matches: ['[MCP Apps] ontoolresult handler replaced. Use addEventListener("toolresult", …) to add multiple listeners']
 
 - id: sandbox-unreachable
-  contains: [Failed to set up MCP app for, McpAppSandboxSetupError]
-  pattern: 'MCP app for(?: \\?"(?P<connector>[^"\\]+))?|McpAppSandboxSetupError(?!: Failed to set up)'
+  contains: [Failed to set up MCP app, McpAppSandboxSetupError]
+  pattern: 'set up MCP app(?: for \\?"(?P<connector>[^"\\]+))?|McpAppSandboxSetupError(?!: Failed to set up)'
   fixed:
+    - 'Failed to set up MCP app for'
     - 'Check that claudemcpcontent.com is not blocked by your network or browser.'
     - 'Check that *.claudemcpcontent.com is not blocked by your network or browser.'
   cause: sandbox-unreachable
@@ -311,6 +318,14 @@
   matches:
     - No result received from the Claude Desktop app after waiting 4 minutes.
     - No result received from client-side tool execution
+
+- id: tool-timed-out
+  contains: 's: Error: Request timed out'
+  pattern: "Tool '(?P<tool>[\\w.:-]{1,128})' failed after \\d+s: Error: Request timed out"
+  fixed: ['Tool', 'failed after 60']
+  cause: server-timeout
+  source: a public report of a Code session
+  matches: ["Tool 'show' failed after 60s: Error: Request timed out"]
 
 - id: widget-message-invalid
   contains: Invalid JSON-RPC message received
@@ -534,30 +549,35 @@
   rejects: ['Fetch API cannot load file:///a. URL scheme "file" is not supported.']
 
 - id: host-unable-to-reach
-  contains: 'Unable to reach '
-  pattern: '(?:(?<!\] )|(?<=MCP\] )|(?<=Apps\] )|(?<=host\] ))Unable to reach (?P<connector>[^\n]{1,120})'
+  contains: Unable to reach
+  pattern: '(?:(?<!\] )|(?<=MCP\] )|(?<=Apps\] )|(?<=host\] ))Unable to reach(?: (?P<connector>[^\n]{1,120})|\W{0,4}$)'
   kind: host_banner
   cause: host-error
   source: public reports
-  matches: [Unable to reach Reports]
+  matches: [Unable to reach Reports, Unable to reach]
   rejects: ['[updater] Unable to reach the update server']
 
 - id: host-display-problem
-  contains: [There was a problem displaying content from, Failed to fetch app content]
-  pattern: 'content from(?: (?P<connector>[^\n]{1,120}))?|Failed to fetch app content'
+  contains: [There was a problem displaying content, Failed to fetch app content, Failed to load the MCP app]
+  pattern: 'displaying content(?: from (?P<connector>[^\n]{1,120}))?|Failed to (?:fetch app content|load the MCP app)'
+  fixed: [There was a problem displaying content from, Unable to connect to server]
   kind: host_banner
   cause: host-error
   source: public reports
-  matches: [There was a problem displaying content from Reports., Failed to fetch app content]
+  matches:
+    - There was a problem displaying content from Reports.
+    - There was a problem displaying content
+    - Failed to fetch app content
+    - Failed to load the MCP app. Unable to connect to server
   rejects: ['TypeError: Failed to fetch']
 
 - id: host-tool-failed
-  contains: Tool execution failed
-  pattern: '^\W{0,4}Tool execution failed\W{0,4}$'
+  contains: [Tool execution failed, Failed to call tool]
+  pattern: '^\W{0,4}(?:Tool execution failed|Failed to call tool(?: \W?(?P<tool>[\w.:-]{0,127}\w))?)\W{0,4}$'
   kind: host_banner
   cause: host-error
-  source: anthropics/claude-code#80105
-  matches: [Tool execution failed]
+  source: anthropics/claude-code#80105, anthropics/claude-code#79926
+  matches: [Tool execution failed, Failed to call tool]
   rejects: ['Tool execution failed: no such row']
 
 - id: schema-not-compiled

@@ -86,6 +86,7 @@ def test_with_nothing_found_it_says_what_it_read_and_what_to_try(cli, logs):
     (logs / "notes.txt").write_text("shopping list")
     run = cli("scan", logs, status=2)
     assert ("No line recognised in" in run.stderr, "notes.txt" in run.stderr, run.stdout) == (True, True, "")
+    assert "renderjournal why" in " ".join(run.stderr.split())
     append(logs / "web.log", web(0, "ResizeObserver loop"))
     report = " ".join(cli("scan", logs).stdout.split())
     assert all(part in report for part in ("Read 2 files", "no line of notes.txt", "DevTools"))
