@@ -48,6 +48,10 @@ _STEPS: Final = {
         "To see every stage from inside Claude, put the tap in front of the server:",
         "tap",
     ),
+    "server-fault": _Step(
+        "Start with the server's fault. `renderjournal why` checks the config, and tries the server.",
+        "nothing",
+    ),
     "under-way": _Step("The call has no reply yet. Wait for it.", "nothing"),
     "waiting-for-approval": _Step(
         "An approval prompt may still be waiting in Claude. Answer it: nothing logs the answer.", "nothing"
@@ -133,6 +137,8 @@ def next_step_after(
         return what_it_proves(attempt.experiments, attempt.verdict, None, found)
     if finding := finding_to_fix(attempt, leading):
         return _fix_step(finding, attempt)
+    if attempt is None and leading and _is_servers_fault(leading):
+        return _step(journal, "server-fault", None)
     situation = _situation(attempt)
     if situation == "no-mount-seen" and attempt and attempt.web_log_missing and not _is_tapped(attempt):
         situation = "no-web-log"
@@ -155,8 +161,11 @@ def next_step_after_test(journal: Journal, ledger: Ledger, entry: Entry) -> str:
 
 
 def _step_after_failure(journal: Journal, test: RenderTest, entry: Entry) -> str:
-    if finding := _first_fixable([live_finding(each) for each in entry.findings]):
+    findings = [live_finding(each) for each in entry.findings]
+    if finding := _first_fixable(findings):
         return _fix_step(finding, entry.attempt)
+    if not entry.attempt and any(map(_is_servers_fault, findings)):
+        return _step(journal, "server-fault", None)
     situation = _situation(entry.attempt)
     could_log_a_call = test.host == DESKTOP and test.started
     if situation == "shown":
@@ -216,6 +225,11 @@ def _conclude_step(ledger: Ledger, entry: Entry) -> str:
 def _first_fixable(findings: Sequence[Finding]) -> Finding | None:
     errors = (each for each in first_broken_first(findings) if each.severity == "error")
     return next((each for each in errors if not each.is_vague), None)
+
+
+def _is_servers_fault(finding: Finding) -> bool:
+    """Whether it may have kept the model from having any tool to call."""
+    return finding.stage == "server" and finding.severity != "note"
 
 
 def _fix_step(finding: Finding, attempt: Attempt | StoredAttempt | None) -> str:
