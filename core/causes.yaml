@@ -133,6 +133,36 @@ causes:
   title: The server process exited
   explanation: It closed its connection unasked. What it last wrote to stderr usually says why.
   fix: Run the server's command in a terminal, fix the error that it prints, then quit and reopen Claude.
+  variants:
+    # `says` is a regular expression for the last error that the server printed.
+    not-permitted: &not-permitted
+      when: {says: '(?i)(?<!EPERM: )Operation not permitted|EPERM: operation not permitted, (?:uv_cwd|\w+ ./)'}
+      detail: The system denied it access. On macOS, that is mostly to a file in Documents, Desktop or Downloads.
+      fix: >-
+        Move the server and its files out of those folders, or give Claude access under Privacy & Security in
+        System Settings. Then quit and reopen Claude.
+    package-not-found: &package-not-found
+      when:
+        says: >-
+          npm (?:error|ERR!) (?:code )?(?:E?404|ETARGET)|ERR_PNPM_FETCH_404|not\s+found\s+in\s+the\s+package\s+registry|No
+          matching distribution found
+      detail: The registry has no package of that name or version.
+      fix: >-
+        Correct the package's name and version in "args". If it is private or not yet published, install it
+        yourself and give its absolute path. Then quit and reopen Claude.
+    module-missing: &module-missing
+      when: {says: 'No module named|Cannot find (?:module|package) |MODULE_NOT_FOUND'}
+      detail: A module or script that it needs was not found.
+      fix: >-
+        If the evidence names the server's own script, build it and give its absolute path in "args". Otherwise
+        install the module for the very Python or Node.js that "command" runs, which may not be your shell's. With
+        npx or uvx, clear its cache, or pin a version that works. Then quit and reopen Claude.
+    on-discover:
+      when: {says: during the server/discover probe}
+      detail: It closed on its first request, server/discover, or before it.
+      fix: >-
+        Run the server's command in a terminal, and fix any error that it prints. If it runs there, let it answer
+        an unknown request with the error -32601 (Method not found) instead of exiting.
   sources: [published Claude Desktop logs]
 
 - id: server-timeout
@@ -187,6 +217,20 @@ causes:
       fix: Answer an unknown request with the error -32601 (Method not found), and keep running.
   sources: ['anthropics/claude-ai-mcp#898']
 
+- id: host-bug
+  stage: server
+  cleared_by: clean-start
+  title: The fault is in Claude's own code
+  explanation: Claude itself threw this error, so there is nothing to search for in your server or your widget.
+  fix: Update Claude, then quit and reopen it. If the error stays, report it to Anthropic with Claude's version.
+  variants:
+    omitted-default:
+      when: {signature: omitted-default}
+      stage: call
+      detail: Claude Desktop 2.110 refuses a call that leaves out a parameter with a default.
+      fix: Update Claude Desktop to 2.2553.0 or later. Until then, ask the model to pass every parameter.
+  sources: ['anthropics/claude-code#11688', 'homeassistant-ai/ha-mcp#2472']
+
 - id: unexplained-error
   stage: server
   severity: warning
@@ -199,9 +243,6 @@ causes:
     The line is an error, and matches no known message. It may or may not be why the widget fails.
   fix: >-
     Read the error in the evidence, and search your server, your widget and their libraries for its wording.
-  variants:
-    of-widget: {stage: visible}
-    among-others: {severity: note}
   sources: [the line's own level]
 
 - id: server-unreachable
@@ -1201,6 +1242,8 @@ variants:
   delivered: {severity: warning, detail: 'This host delivered it anyway, but Claude is known to refuse it.'}
   lenient-host: {severity: note, detail: '${host} shows such a widget anyway.'}
   no-limit: {severity: note}
+  among-others: {severity: note}
+  of-widget: {stage: visible}
   unexercised: {severity: note, detail: The page did not ask for it in this run.}
   side-effect: {severity: note}
   of-no-call: {severity: warning}
@@ -1219,6 +1262,10 @@ variants:
   unproved:
     detail: 'Nothing changed with: ${tried}.'
     fix: No cause is proved. Add --show to look at the widget in DevTools.
+  # What a server's last error says, however Claude reported its end
+  not-permitted: *not-permitted
+  package-not-found: *package-not-found
+  module-missing: *module-missing
   # More to say
   caught:
     detail: An exception was thrown and caught after the call. The SDK silently catches what a handler throws.

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, cast
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from ..core.events import NO_TIME, SERVER_FAILURE, WIDGET_ERROR, Event, Role, by_time, kind_of
+from ..core.events import NO_TIME, PAGE_ERROR, SERVER_FAILURE, WIDGET_ERROR, Event, Role, by_time, kind_of
 from ..core.findings import Finding, causes, first_broken_first, without_consequences
 from ..core.witnesses import Gap, Witness
 from .attempts import Attempt, Testimony
@@ -17,6 +17,7 @@ from .logs.recovery import not_seen_since
 from .logs.stray_errors import (
     by_wording,
     count_near_attempts,
+    join_banners,
     not_part_of_a_fault,
     pasted_errors,
     place_violations,
@@ -157,8 +158,9 @@ def _join_messages(diagnosis: Diagnosis, events: Sequence[Event]) -> tuple[list[
             findings.append(explain(event.cause, [event]))
     errors = not_part_of_a_fault(by_role["server-error"], diagnosis.findings)
     findings += (unexplained(each, each[0].server) for each in by_wording(errors, diagnosis.names))
-    diagnosis.findings += findings + pasted_errors(by_role["page-error"], diagnosis.events, diagnosis.names)
-    return match_remounts(widgets.orphans, diagnosis.attempts), stray + errors + by_role["page-error"]
+    page_errors = join_banners(by_role["page-error"], widgets.orphans + diagnosis.attempts, pastes)
+    diagnosis.findings += findings + pasted_errors(page_errors, diagnosis.events, diagnosis.names)
+    return match_remounts(widgets.orphans, diagnosis.attempts), stray + errors + page_errors
 
 
 def _explain_attempt(attempt: Attempt, diagnosis: Diagnosis) -> list[Finding]:
@@ -174,6 +176,8 @@ def _explain_attempt(attempt: Attempt, diagnosis: Diagnosis) -> list[Finding]:
     findings = [unexplained(events, attempt.server, attempt.tool) for events in unknown.values()]
     is_under_test = attempt.involves_widget or diagnosis.names.same(attempt.server, diagnosis.server)
     for (_, cause), events in known.items():
+        if causes()[cause].vague:
+            events.extend(event for event in attempt.events if event.kind == PAGE_ERROR)
         is_ordinary = not is_under_test and all("isError" in event.fields for event in events)
         findings.append(explain(cause, events, "ordinary-tool" if is_ordinary else "", attempt=attempt))
     findings = without_consequences(findings)

@@ -60,6 +60,8 @@ FAILURE_AT_STDERR: Final = Window(STAMPED, HANDSHAKE_LIMIT + AT_ONCE)
 """A server that hangs has said its last words a minute before Claude gives up."""
 CRASH_AT_ERROR: Final = Window(0, APPROVAL)
 """In a server's own log, stderr has only the time of the record above it."""
+ERROR_AT_FAILURE: Final = Window(NEAR, AT_ONCE)
+"""An error of the same server may say why, where Claude's own message does not."""
 ECHO_AT_FAILURE: Final = Window(0, NEAR)
 """Claude logs one exit in several files, and in several wordings."""
 TIMEOUT_AT_FAILURE: Final = Window(NEAR, HANDSHAKE_LIMIT + AT_ONCE)

@@ -103,7 +103,7 @@ class LineReader(ABC, Generic[T]):
         return False
 
     def last_times(self) -> list[Stamp]:
-        """Return the time of the last record of each log that it has read, whether or not that was an event."""
+        """Return the time of the last record of each log that it has read, be it an event or not."""
         return []
 
     def prepare_to_skip(self, opening: bytes) -> bool:

@@ -19,7 +19,7 @@ from ..windows import (
     TIMEOUT_AT_FAILURE,
     Near,
 )
-from .faults import SECOND_COPY, Fault, attach_stderr, effect_of, mark_side_effects
+from .faults import SECOND_COPY, Fault, attach_errors, attach_stderr, effect_of, mark_side_effects
 from .gates import asks_for_approval, gate_key, gates_by_server
 
 _SHOWS_MOUNT = frozenset(name for name, kind in EVENT_KINDS.items() if "mount" in kind.passes)
@@ -108,6 +108,7 @@ class Calls:
                     attempt.stuck = "never-answered"
         if self._stderr:
             attach_stderr(self.faults, self._stderr, self._names)
+        self.others = attach_errors(self.faults, self.others, self._names)
 
     def _join_exactly(self, events: list[Event]) -> bool:
         attempt = self._by_call.get(events[0].call or "")

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ...core.events import Event
+from ...core.events import Event, kind_of
 from ...core.findings import Effect, causes
+from ...core.sharing import EVIDENCE_KEPT, stderr_of
 from ..attempts import Attempt
 from ..names import ServerNames
-from ..windows import ECHO_AT_FAILURE, FAILURE_AT_STDERR, TIMEOUT_AT_FAILURE, Near, Window
+from ..windows import ECHO_AT_FAILURE, ERROR_AT_FAILURE, FAILURE_AT_STDERR, TIMEOUT_AT_FAILURE, Near, Window
 
 SECOND_COPY = "second-copy-failed"
 _STDERR_LINES = 15
@@ -97,3 +98,45 @@ def attach_stderr(faults: Sequence[Fault], stderr: Sequence[Event], names: Serve
         if lines:
             said = "\n".join(lines[-_STDERR_LINES:])
             fault.events[0] = replace(first, fields={**first.fields, "stderr": said})
+
+
+def attach_errors(faults: Sequence[Fault], events: Sequence[Event], names: ServerNames) -> list[Event]:
+    """Make the errors beside an exit its evidence, as no message of an exit says why. Return the rest."""
+    exits = sorted(
+        (each for each in faults if each.effect == "exited" and not each.is_side_effect), key=_began
+    )
+    near = Near(exits, ERROR_AT_FAILURE, _began)
+    last_in_file = {fault.events[0].file: fault for fault in exits}
+    rest = []
+    for event in events:
+        fitting = []
+        if exits and kind_of(event.kind).role == "server-error" and not event.size:
+            fitting = [fault for fault in near(event.seconds) if _is_about(event, fault, names)]
+            pasted = last_in_file.get(event.file)
+            if pasted and not (event.time and pasted.events[0].time) and _is_about(event, pasted, names):
+                fitting.append(pasted)
+        if not fitting:
+            rest.append(event)
+            continue
+        fault = next((each for each in fitting if _comes_before(event, each)), fitting[-1])
+        if "host_threw" in event.fields and _comes_before(event, fault):
+            fault.cause = "host-bug"
+            fault.events.insert(0, event)
+        elif not any(event.text in stderr_of(each) for each in fault.events[:EVIDENCE_KEPT]):
+            fault.events.append(event)
+    return rest
+
+
+def _began(fault: Fault) -> float:
+    return fault.events[0].seconds
+
+
+def _comes_before(error: Event, fault: Fault) -> bool:
+    return (error.seconds, error.line) < (_began(fault), fault.events[0].line)
+
+
+def _is_about(error: Event, fault: Fault, names: ServerNames) -> bool:
+    first = fault.events[0]
+    if error.server and first.server:
+        return names.same(error.server, first.server)
+    return error.file == first.file

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from math import inf
 
-from ...core.events import ACTIVATION, GATE, Event, by_time
+from ...core.events import ACTIVATION, GATE, HOST_BANNER, Event, by_time
 from ...core.findings import Finding
 from ..attempts import Attempt
 from ..names import ServerNames
@@ -114,6 +114,17 @@ def by_wording(errors: Iterable[Event], names: ServerNames) -> list[list[Event]]
     for event in errors:
         groups[names.resolve(event.server), wording_of(event)].append(event)
     return list(groups.values())
+
+
+def join_banners(errors: Sequence[Event], attempts: Sequence[Attempt], pastes: set[str]) -> list[Event]:
+    """Give a banner, which names no cause, the page's errors that were pasted with it. Return the rest."""
+    events = ((event, attempt) for attempt in (attempts if pastes else ()) for event in attempt.events)
+    by_file = {event.file: attempt for event, attempt in events if event.kind == HOST_BANNER}
+    rest = []
+    for error in errors:
+        is_beside = error.file in pastes and error.file in by_file and "host_threw" not in error.fields
+        (by_file[error.file].events if is_beside else rest).append(error)
+    return rest
 
 
 def pasted_errors(errors: Sequence[Event], events: Sequence[Event], names: ServerNames) -> list[Finding]:

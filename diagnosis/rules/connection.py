@@ -8,6 +8,7 @@ from ...parsers.replies import CALL, LIST_RESOURCES, READ
 from ..facts import How, ServerFacts, WireFault
 from ..hosts.profiles import Host
 from .finding import make_finding, said
+from .logged import variant_for
 
 _UNUSABLE: Final = "server-reply-invalid"
 _CAUSES: Final[dict[How, tuple[str, ...]]] = {
@@ -56,6 +57,8 @@ def wire_faults(facts: ServerFacts, host: Host) -> Iterator[Finding]:
         cause = _EXACTER.get((fault.how, fault.method), cause)
         limit = host.seconds_for(fault.method)
         variants.insert(0, _circumstance(cause, fault, facts, limit))
+        if cause == "server-crashed":
+            variants.append(variant_for(cause, fault.evidence))
         yield make_finding(cause, fault.evidence, *variants, tool=fault.tool, host=host.name, seconds=limit)
 
 

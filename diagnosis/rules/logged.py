@@ -1,12 +1,13 @@
 """From the events that a signature has tied to a cause, to a finding with as exact a fix as they allow."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, cast
 
-from ...core.events import CSP_VIOLATION, DOMAIN_FAILURE, Event, by_time, kind_of
-from ...core.findings import SEVERITIES, Finding, Severity, causes
-from ...core.sharing import shared_fields
+from ...core.events import CSP_VIOLATION, DOMAIN_FAILURE, NO_TIME, Event, Evidence, by_time, kind_of
+from ...core.findings import SEVERITIES, Finding, Severity, catalogue, causes
+from ...core.sharing import shared_fields, stderr_of
 from ..attempts import Attempt
 from ..hosts.csp import Blocked, is_loopback
 from ..hosts.domain import check_domain, is_hashable, shared_url
@@ -20,6 +21,7 @@ _DETAILS = {
     "code": "The reply has the error code {}.",
     "isError": "The result is marked isError.",
 }
+_LAST_EXCEPTION = re.compile(r"(?ms).*^(?=[\w.]{0,80}(?:Error|Exception)(?: \[\w+\])?: )")
 _check_domain = lru_cache(maxsize=256)(check_domain)  # the search for a near miss takes milliseconds
 
 
@@ -33,7 +35,10 @@ def explain(
     """Return one finding for `events`, which all show `cause`. `variants` say what their time means."""
     first = events[0]
     severities = (cast("Severity", event.severity or causes()[cause].severity) for event in events)
-    exact = _variant_for(cause, events)
+    # A server that leaves a call unanswered is still running, so what it printed did not end it.
+    exact = "" if attempt and causes()[cause].effect == "timed-out" else variant_for(cause, events)
+    if exact and causes()[cause].vague:
+        cause = "server-crashed"
     values: dict[str, Any] = {
         "severity": min(severities, key=SEVERITIES.index),
         "detail": "" if exact else _detail(events),
@@ -66,7 +71,7 @@ def unexplained(
     """Return the finding for errors of one wording. The newest leads its evidence and gives its time."""
     evidence = sorted(errors, key=by_time, reverse=True)
     return make_finding(
-        "unexplained-error",
+        "host-bug" if "host_threw" in evidence[0].fields else "unexplained-error",
         evidence,
         "of-widget" if kind_of(evidence[0].kind).of_widget else "",
         variant,
@@ -94,13 +99,28 @@ def _detail(events: Sequence[Event]) -> str:
     return " ".join(text.format(safe[key]) for key, text in _DETAILS.items() if key in safe)
 
 
-def _variant_for(cause: str, events: Sequence[Event]) -> str:
-    for name, variant in causes()[cause].variants.items():
-        for event in events if variant.when else ():
-            facts = {**event.fields, "signature": event.signature}
-            if all(facts.get(key) == value for key, value in variant.when.items()):
+def variant_for(cause: str, evidence: Sequence[Evidence]) -> str:
+    """Return the first variant whose `when` fits the evidence. Any end of a server may have a common one."""
+    variants = causes()[cause].variants | (catalogue().variants if causes()[cause].effect else {})
+    said = _last_words(evidence) if causes()[cause].effect else ""
+    for name, variant in variants.items():
+        if says := variant.when.get("says"):
+            if re.search(says, said):
                 return name
+        elif variant.when:
+            for event in (item for item in evidence if isinstance(item, Event)):
+                facts = {**event.fields, "signature": event.signature}
+                if all(facts.get(key) == value for key, value in variant.when.items()):
+                    return name
     return ""
+
+
+def _last_words(evidence: Sequence[Evidence]) -> str:
+    """The evidence from its last exception on, since the server survived any earlier one."""
+    ordered = sorted(evidence, key=lambda item: (item.time.timestamp() if item.time else NO_TIME, item.line))
+    text = "\n".join(f"{stderr_of(item)}\n{item.text}" for item in ordered)
+    last = _LAST_EXCEPTION.match(text)
+    return text[last.end() :] if last else text
 
 
 def _expected_domain(cause: str, events: Sequence[Event]) -> tuple[str, dict[str, Any]]:

@@ -18,7 +18,7 @@ from ...core.events import (
     Event,
 )
 from .prefix import Layout
-from .signatures import Found, Signature, Signatures, fill_from_signature
+from .signatures import Found, Signature, Signatures, fill_from_signature, note_if_host_threw
 
 _PAGE_OPENINGS = (
     "[MCP] tool_approval_gate",
@@ -167,6 +167,8 @@ class AppRecords:
         if signature.kind == NOISE:
             return False
         fill_from_signature(event, signature, found[1], text)
+        if signature is _FROM_APP or (signature is _FROM_UNKNOWN_FRAME and level == CONSOLE):
+            note_if_host_threw(event, event.text)
         return True
 
     def _may_be_web(self, level: bytes) -> bool:

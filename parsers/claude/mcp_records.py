@@ -21,7 +21,7 @@ from ...core.events import (
 from ...core.text import without_colours
 from . import traffic
 from .prefix import SERVER_PREFIX, Prefix, first_record, next_record
-from .signatures import Signatures, fill_from_signature
+from .signatures import Signatures, fill_from_signature, note_if_host_threw
 from .traffic import ERROR_OPENINGS, FROM_CLIENT, FROM_SERVER, TRACKED_METHODS
 
 WINDOW_BYTES = 8192
@@ -31,10 +31,14 @@ RECORD_WORDS = frozenset(
     | {"transport closed", "started and connected"}
 )
 """Beside those of the signatures, the words of the records that matter."""
-STDERR_WORDS = frozenset({"Error: ", "ERROR", "FATAL", "CRITICAL", "panic"})
+STDERR_WORDS = frozenset(
+    {"Error: ", "ERROR", "FATAL", "CRITICAL", "panic", "npm error", "npm ERR!"}
+    | {"Error [ERR_", "No module named", "not permitted", "not found in the package"}
+)
 
 _STDERR_ERROR = re.compile(
-    r"(?:\[\d+\] )?(?:[\w .]{0,60}: )?[\w.]{0,80}Error: |panic: |thread .{1,80} panicked"
+    r"(?:\[\d+\] )?(?:[\w .]{0,60}: )?[\w.]{0,80}Error: |panic: |thread .{1,80} panicked|npm (?:error|ERR!) "
+    r"|\w*Error \[ERR_|.{0,300}?(?:No module named|Operation not permitted|not found in the package)"
     r"|.{0,60}?(?:\b(?:ERROR|FATAL|CRITICAL)\b|\[error\])"
 )
 _SECOND, _STAMP = len("2026-01-01T00:00:00"), len("2026-01-01T00:00:00.000Z")
@@ -45,6 +49,7 @@ _DIRECTION = len(FROM_CLIENT)
 # Traffic is most of what a scan holds in memory, and the start of a good result says little.
 _MESSAGE_KEPT, _RESULT_KEPT = 600, 120
 _ID = re.compile(rb'id(?:": ?|=)"?([^\s",}]*)')
+_WITH_METADATA = re.compile(rb"[^\n]*[^{\s]\s*?\n|.*?\n\}", re.DOTALL)
 _PATHS = re.compile(r"""paths"?: ?\[((?:\s*(?:'[^'\n]*'|"[^"\n]*"),?)*)\s*[\[\].]""")
 
 
@@ -111,14 +116,14 @@ class McpRecords:
         self._answering: set[str | None] = set()
         self._stopped: dict[str | None, float] = {}
         self._last_bytes = b""
-        self._launch: tuple[Event, bytes] | None = None
-        """A launch whose list of paths goes on in the next chunk."""
+        self._unfinished: tuple[Event, bytes] | None = None
+        """A record whose metadata may go on in the next chunk."""
 
     def start_chunk(self, lines: bytes) -> None:
         """Finish what the last chunk left open."""
-        if self._launch:
-            event, record = self._launch
-            self._read_paths(event, record, lines, 0, first_record(lines))
+        if self._unfinished:
+            event, record = self._unfinished
+            self._read_metadata(event, record, lines, 0, first_record(lines))
 
     def end_chunk(self, lines: bytes) -> None:
         """Keep the end of a chunk, which may hold the stderr of a crash in the next."""
@@ -256,12 +261,13 @@ class McpRecords:
         if not found:
             if is_error:
                 event.kind, event.cause, event.text = SERVER_ERROR, "unexplained-error", text[:TEXT_KEPT]
+                self._read_metadata(event, b"", lines, start, next_record(lines, end - 1))
             return
         fill_from_signature(event, *found, text)
         if event.kind == SERVER_START:
             self._restart(event)
         elif event.kind == SERVER_PATH:
-            self._read_paths(event, b"", lines, start, next_record(lines, end - 1))
+            self._read_metadata(event, b"", lines, start, next_record(lines, end - 1))
         elif event.kind == SERVER_STOP:
             self._starting.discard(event.server)
             self._stopped[event.server] = event.seconds
@@ -296,10 +302,14 @@ class McpRecords:
             if abs(event.seconds - self._stopped.get(event.server, 0)) > _CLOSING_SECONDS:
                 event.kind, event.cause = SERVER_FAILURE, "server-crashed"
 
-    def _read_paths(self, event: Event, earlier: bytes, lines: bytes, start: int, end: int) -> None:
+    def _read_metadata(self, event: Event, earlier: bytes, lines: bytes, start: int, end: int) -> None:
+        """Read a launch's paths, or an error's stack, from the further lines of its record."""
         record = (earlier + lines[start : min(end, start + 4 * WINDOW_BYTES)])[: 4 * WINDOW_BYTES]
-        listed = _PATHS.search(record.decode(errors="replace"))
-        self._launch = (event, record) if not listed and end == len(lines) else None
-        if listed:
+        whole = _WITH_METADATA.match(record)
+        self._unfinished = (event, record) if not whole and end == len(lines) else None
+        if event.kind == SERVER_ERROR:
+            if whole:
+                note_if_host_threw(event, whole[0].decode(errors="replace"))
+        elif listed := _PATHS.search(record.decode(errors="replace")):
             paths = re.findall(r"""'([^'\n]*)'|"([^"\n]*)\"""", listed[1])
             event.fields = {**event.fields, "paths": ["".join(each).replace("\\\\", "\\") for each in paths]}

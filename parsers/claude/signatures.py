@@ -181,6 +181,22 @@ _QUOTED_NAME = re.compile(r"""['"]([^'"\n]{1,100})['"]""")
 _PLAIN_NAMES = re.compile(r"[\w@./-]{1,100}(?:, ?[\w@./-]{1,100})*")
 
 
+_SLIP = re.compile(r"\b(?:Type|Reference|Range)Error: ")
+_FRAME = re.compile(r" {2}at (.*?)(?:\\n|$)", re.MULTILINE)
+_OF_RUNTIME = re.compile(r"(?:^|\()(?:node:|<anonymous>|index \d)")
+
+
+def note_if_host_threw(event: Event, record: str) -> None:
+    """Mark an unknown error that is a slip of code, if its stack is wholly in Claude's `app.asar`.
+
+    Other errors have such a stack too, when Claude rejects what a server sent.
+    """
+    if "app.asar" in record and _SLIP.search(record):
+        frames = [frame for frame in _FRAME.findall(record) if not _OF_RUNTIME.search(frame)]
+        if frames and all("app.asar" in frame for frame in frames):
+            event.fields = {**event.fields, "host_threw": True}
+
+
 def fill_from_signature(event: Event, signature: Signature, groups: dict[str, str], text: str) -> None:
     """Give an event the kind, cause, names and fields of the signature that its text matched."""
     event.kind, event.signature = signature.kind, signature.id

@@ -309,6 +309,13 @@
   source: sweetrb/apple-mail-mcp#147
   matches: ["Tool 'show' has an invalid outputSchema: JSON Schema declares an unsupported dialect"]
 
+- id: omitted-default
+  contains: expected nonoptional, received undefined
+  fixed: [invalid_type]
+  cause: host-bug
+  source: homeassistant-ai/ha-mcp#2472
+  matches: ['invalid_type: expected nonoptional, received undefined']
+
 - id: no-result-received
   contains: No result received from
   pattern: 'No result received from (?:the Claude Desktop app|client-side tool execution)'

@@ -2,8 +2,12 @@
 
 import pytest
 
+from renderjournal.core.events import Evidence
+from renderjournal.diagnosis.facts import ServerFacts, WireFault
+from renderjournal.diagnosis.hosts.profiles import hosts
+from renderjournal.diagnosis.rules.connection import wire_faults
 from tests.diagnosis.events import raised
-from tests.lines import CRASH, answer, call, diagnosis_of, server
+from tests.lines import CRASH, answer, append, call, diagnosis_of, server
 
 START = "Initializing server..."
 CANCEL = 'Message from client: method="notifications/cancelled" params'
@@ -48,3 +52,71 @@ def test_a_reply_after_the_cancel_clears_no_timeout(logs, later, is_cleared):
     )
     assert raised(diagnosis) == [("server-timeout", "error")]
     assert bool(diagnosis.findings[0].not_seen_since) == is_cleared
+
+
+ATTACH = "Could not attach to MCP server charts\n"
+NO_MODULE = "ModuleNotFoundError: No module named 'tides'\n"
+REASONS = {
+    NO_MODULE: "install the module",
+    "Error [ERR_MODULE_NOT_FOUND]: Cannot find package 'tides'\n": "install the module",
+    "npm error 404 Not Found - GET https://registry.example.org/tides\n": "package's name",
+    "/bin/sh: /Users/someone/Documents/run.sh: Operation not permitted\n": "Privacy & Security",
+    "Error: EPERM: operation not permitted, open '/Users/someone/Desktop/a.js'\n": "Privacy & Security",
+    "Error: EPERM: operation not permitted, rename 'C:\\\\a'\n": "in a terminal",
+    NO_MODULE + "KeyError: 'TOKEN'\n": "in a terminal",
+}
+
+
+@pytest.mark.parametrize(("stderr", "fix"), REASONS.items())
+def test_the_last_error_gives_the_fix_in_the_logs_and_in_the_probe(logs, stderr, fix):
+    (logged,) = diagnosis_of(logs, traffic=[server(0, START), stderr, server(1, CRASH)]).findings
+    facts = ServerFacts(
+        witness="probe", faults=[WireFault("exited", "initialize", [Evidence(text=stderr, file="stderr")])]
+    )
+    (probed,) = wire_faults(facts, next(iter(hosts().values())))
+    assert fix in logged.fix == probed.fix
+    assert "tides" not in logged.detail + logged.fix
+
+
+@pytest.mark.parametrize("form", ["{0}{1}", "{1}{0}", "{0}\nThe log has:\n```\n{1}```\n"])
+@pytest.mark.parametrize(("stderr", "fix"), list(REASONS.items())[:5])
+def test_errors_beside_a_vague_message_are_its_evidence(cli, logs, form, stderr, fix):
+    append(logs / "paste.txt", form.format(ATTACH, stderr))
+    (finding,) = cli.json("scan", logs / "paste.txt", "--raw")["findings"]
+    assert (finding["cause"], fix in finding["fix"]) == ("server-crashed", True)
+    assert stderr.strip() in "".join(item["text"] for item in finding["evidence"])
+
+
+def test_a_server_that_did_not_start_is_not_to_be_named_in_the_prompt(cli, logs):
+    append(logs / "paste.txt", ATTACH)
+    report = " ".join(cli("scan", logs / "paste.txt").stdout.split())
+    assert ("Name the connector" in report, "renderjournal why" in report) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("kind", "frame", "after", "cause"),
+    [
+        ("TypeError", "/opt/app.asar/index.js:2:3", [], "host-bug"),
+        ("TypeError", "node:events:1:1", [server(2, "Server disconnected.")], "host-bug"),
+        ("TypeError", "/srv/charts/index.js:2:3", [], "unexplained-error"),
+        ("ZodError", "/opt/app.asar/index.js:2:3", [], "unexplained-error"),
+    ],
+)
+def test_a_slip_wholly_in_claudes_code_is_its_own(logs, kind, frame, after, cause):
+    error = server(1, "odd").replace("[info]", "[error]").replace("metadata: undefined }", "").rstrip()
+    stack = f"""
+  metadata: {{
+    stack: '{kind}: odd\\n' +
+      '    at run (/opt/app.asar/index.js:1:1)\\n' +
+      '    at go ({frame})'
+  }}
+}}
+"""
+    (finding,) = diagnosis_of(logs, traffic=[server(0, START), error + stack, *after]).findings
+    assert finding.cause == cause
+
+
+def test_an_error_pasted_with_a_banner_is_its_evidence(cli, logs):
+    append(logs / "paste.txt", "Failed to load the MCP app\nTypeError: rows is not iterable\n")
+    (finding,) = cli.json("scan", logs / "paste.txt", "--raw")["findings"]
+    assert (finding["cause"], len(finding["evidence"])) == ("host-error", 2)

@@ -138,6 +138,11 @@ EDGES = {
     "LOG_LINE_AT_MOUNT": (log_line_at_mount, 5),
     "FAILURE_AT_STDERR": (failure_at_stderr, -1, 65),
     "CRASH_AT_ERROR": (crash_at_error, 900),
+    "ERROR_AT_FAILURE": (
+        lambda gap: len(diagnosed(failure(0), event(gap, kinds.SERVER_ERROR, "charts")).findings) == 1,
+        -31,
+        5,
+    ),
     "ECHO_AT_FAILURE": (lambda gap: len(diagnosed(failure(0), failure(gap)).findings) == 1, 31),
     "TIMEOUT_AT_FAILURE": (timeout_at_failure, -31, 65),
     "EXIT_AT_STOP": (
