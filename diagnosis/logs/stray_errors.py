@@ -120,7 +120,7 @@ def join_banners(errors: Sequence[Event], attempts: Sequence[Attempt], pastes: s
     """Give a banner, which names no cause, the page's errors that were pasted with it. Return the rest."""
     events = ((event, attempt) for attempt in (attempts if pastes else ()) for event in attempt.events)
     by_file = {event.file: attempt for event, attempt in events if event.kind == HOST_BANNER}
-    rest = []
+    rest: list[Event] = []
     for error in errors:
         is_beside = error.file in pastes and error.file in by_file and "host_threw" not in error.fields
         (by_file[error.file].events if is_beside else rest).append(error)
