@@ -117,6 +117,12 @@ causes:
       fix: |-
         Put the folder that `which node` prints on the entry's own PATH, then quit and reopen Claude:
         "env": {"PATH": "FOLDER:/usr/bin:/bin"}
+    space-in-path:
+      when: {says: '''[A-Za-z]:\\Program'' is not recognized'}
+      detail: Its path has a space, and cmd.exe cut it there.
+      fix: |-
+        Let cmd find the program by its name, or use a path without spaces. Then quit and reopen Claude:
+        "command": "cmd", "args": ["/c", "npx", "-y", "PACKAGE"]
     not-executable:
       when: {errno: EACCES}
       detail: It exists, but is a folder or may not be run.
@@ -157,6 +163,13 @@ causes:
         If the evidence names the server's own script, build it and give its absolute path in "args". Otherwise
         install the module for the very Python or Node.js that "command" runs, which may not be your shell's. With
         npx or uvx, clear its cache, or pin a version that works. Then quit and reopen Claude.
+    old-node: &old-node
+      # Only npx 6 lacks -y, and only Node.js before 15 names its own files without `node:`.
+      when: {says: 'ERROR: You must supply a command|SyntaxError: Unexpected .*\s+at .*\(internal/modules/'}
+      detail: It ran on an old Node.js. Claude takes the first one on its own PATH, which may not be your shell's.
+      fix: |-
+        Give "command" as the absolute path of a current node or npx, and put its folder first on the entry's PATH:
+        "env": {"PATH": "FOLDER:/usr/bin:/bin"}
     on-discover:
       when: {says: during the server/discover probe}
       detail: It closed on its first request, server/discover, or before it.
@@ -171,8 +184,8 @@ causes:
   cleared_by: reply
   title: The server did not answer in time
   explanation: >-
-    A request got no reply. Claude waits 60 seconds for the handshake, and 4 minutes for a tool. If the server's
-    log has no tools/call for it, Claude never sent the call.
+    A request got no reply. Claude waits 60 seconds for the handshake, and 4 minutes for a tool, or 60 seconds
+    in a Code session. If the server's log has no tools/call for it, Claude never sent the call.
   fix: >-
     Answer the handshake before slow start-up work, install packages ahead of time instead of at launch,
     and see whether the server waits for a login or for input. Let a slow tool answer at once and finish later.
@@ -1266,10 +1279,15 @@ variants:
   not-permitted: *not-permitted
   package-not-found: *package-not-found
   module-missing: *module-missing
+  old-node: *old-node
   # More to say
   caught:
     detail: An exception was thrown and caught after the call. The SDK silently catches what a handler throws.
     fix: Start with the caught exception in the evidence. To see such exceptions, set app.onerror = console.error.
+  either-copy:
+    detail: >-
+      Only the start for Cowork and Code sessions is seen to fail. If the server works in chat, it is just that
+      second copy, and the fault may be Claude's.
   started-as-claude:
     detail: "It was started as Claude starts it: with a short PATH, and outside your project's folder."
   ui-malformed:

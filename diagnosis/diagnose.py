@@ -138,7 +138,8 @@ def _explain_fault(fault: Fault) -> list[Finding]:
     if fault.attempts:
         return [attempt.findings[-1] for attempt in fault.attempts]
     variant, servers = "side-effect" if fault.is_side_effect else "", fault.events[0].fields.get("servers")
-    return [explain(fault.cause, fault.events, variant, server=server) for server in servers or [None]]
+    doubt = "either-copy" if fault.is_fatal and fault.may_be_of_second_copy else ""
+    return [explain(fault.cause, fault.events, variant, doubt, server=server) for server in servers or [None]]
 
 
 def _join_messages(diagnosis: Diagnosis, events: Sequence[Event]) -> tuple[list[Attempt], list[Event]]:

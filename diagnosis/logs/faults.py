@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ...core.events import Event, kind_of
+from ...core.events import SERVER_FAILURE, Event, kind_of
 from ...core.findings import Effect, causes
 from ...core.sharing import EVIDENCE_KEPT, stderr_of
 from ..attempts import Attempt
@@ -40,13 +40,16 @@ class Fault(Struct, eq=False):
     @property
     def may_be_of_second_copy(self) -> bool:
         """Whether it rests only on messages that Claude prints for either copy of a server."""
-        return all("copy" in event.fields for event in self.events)
+        said = ["copy" in event.fields for event in self.events if event.kind == SERVER_FAILURE]
+        return bool(said) and all(said)
 
     def is_echoed_by(self, failure: Event, cause: str) -> bool:
         """Return whether a later failure of the same run of the server only repeats this one."""
         effect = effect_of(cause)
         if effect == "timed-out" and self.effect in ("never-started", "exited"):
             return self._is_near(failure, TIMEOUT_AT_FAILURE)
+        if effect == "exited" and self.effect == "never-started":  # nothing has started since that could exit
+            return True
         is_repeat = cause == self.cause or (effect == "exited" and self.is_fatal)
         return is_repeat and self._is_near(failure, ECHO_AT_FAILURE)
 

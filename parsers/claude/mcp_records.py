@@ -70,7 +70,9 @@ def last_stderr(window: bytes) -> str:
             in_metadata = not line.startswith(b"}")
         else:
             kept.append(line)
-    return b"\n".join([line for line in kept if line.strip()][-_STDERR_LINES_KEPT:]).decode(errors="replace")
+    return b"\n".join([line for line in kept if line.strip(b" \t>")][-_STDERR_LINES_KEPT:]).decode(
+        errors="replace"
+    )
 
 
 class AnsweredRequests:

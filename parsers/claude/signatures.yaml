@@ -579,13 +579,22 @@
   rejects: ['TypeError: Failed to fetch']
 
 - id: host-tool-failed
-  contains: [Tool execution failed, Failed to call tool]
-  pattern: '^\W{0,4}(?:Tool execution failed|Failed to call tool(?: \W?(?P<tool>[\w.:-]{0,127}\w))?)\W{0,4}$'
+  contains: [Tool execution failed, Failed to call tool, 'Tool call failed: ']
+  pattern: '^\W{0,4}(?:Tool execution failed|Tool call failed: [45]\d\d|Failed to call tool(?: \W?(?P<tool>[\w.:-]{0,127}\w))?)\W{0,4}$'
   kind: host_banner
   cause: host-error
-  source: anthropics/claude-code#80105, anthropics/claude-code#79926
-  matches: [Tool execution failed, Failed to call tool]
+  source: anthropics/claude-code#80105, anthropics/claude-code#79926, anthropics/claude-code#53030
+  matches: [Tool execution failed, Failed to call tool, 'Tool call failed: 400']
   rejects: ['Tool execution failed: no such row']
+
+- id: host-connector-not-reached
+  contains: t reach the MCP server
+  pattern: 'Couldn.t reach the MCP server'
+  fixed: ["Couldn't reach the MCP server"]
+  kind: host_banner
+  cause: host-error
+  source: Zomato/mcp-server-manifest#59
+  matches: ["Couldn't reach the MCP server."]
 
 - id: schema-not-compiled
   contains: 'Error compiling schema, function code:'
@@ -647,6 +656,7 @@
   cause: server-connect-failed
   reasons: &reasons
     timed out: server-timeout
+    Not ready after: server-timeout
     onnection closed: server-crashed
     ENOENT: server-start-failed
     EACCES: server-start-failed
@@ -767,6 +777,14 @@
     - '/bin/sh: npx: command not found'
     - "'npx' is not recognized as an internal or external command,"
   rejects: ['cat: notes.md: No such file or directory']
+
+- id: npx-too-old
+  log: stderr
+  contains: 'ERROR: You must supply a command'
+  kind: server_failure
+  cause: server-start-failed
+  source: jmedure/talkback-mcp#1
+  matches: ['ERROR: You must supply a command.']
 
 - id: server-not-loaded
   log: mcp

@@ -7,7 +7,7 @@ from renderjournal.diagnosis.facts import ServerFacts, WireFault
 from renderjournal.diagnosis.hosts.profiles import hosts
 from renderjournal.diagnosis.rules.connection import wire_faults
 from tests.diagnosis.events import raised
-from tests.lines import CRASH, answer, append, call, diagnosis_of, server
+from tests.lines import CRASH, answer, append, call, diagnosis_of, events_in, server
 
 START = "Initializing server..."
 CANCEL = 'Message from client: method="notifications/cancelled" params'
@@ -63,6 +63,8 @@ REASONS = {
     "/bin/sh: /Users/someone/Documents/run.sh: Operation not permitted\n": "Privacy & Security",
     "Error: EPERM: operation not permitted, open '/Users/someone/Desktop/a.js'\n": "Privacy & Security",
     "Error: EPERM: operation not permitted, rename 'C:\\\\a'\n": "in a terminal",
+    "SyntaxError: Unexpected token '?'\n    at load (internal/modules/cjs/loader.js:1:1)\n": "current node",
+    "SyntaxError: Unexpected token '?'\n    at load (node:internal/modules/cjs/loader:1:1)\n": "a terminal",
     NO_MODULE + "KeyError: 'TOKEN'\n": "in a terminal",
 }
 
@@ -120,3 +122,20 @@ def test_an_error_pasted_with_a_banner_is_its_evidence(cli, logs):
     append(logs / "paste.txt", "Failed to load the MCP app\nTypeError: rows is not iterable\n")
     (finding,) = cli.json("scan", logs / "paste.txt", "--raw")["findings"]
     assert (finding["cause"], len(finding["evidence"])) == ("host-error", 2)
+
+
+def test_an_exit_after_a_failed_start_is_its_echo_until_the_next_start(logs):
+    cut = "'C:\\Program' is not recognized as an internal or external command,\n"
+    (finding,) = diagnosis_of(logs, traffic=[server(0, START), cut, server(300, CRASH)]).findings
+    assert (finding.cause, "has a space" in finding.detail) == ("server-start-failed", True)
+
+
+@pytest.mark.parametrize("first", [[], [server(1, CRASH)]])
+def test_a_failure_that_only_the_sessions_report_says_so(logs, first):
+    (finding,) = diagnosis_of(logs, traffic=[server(0, START), *first, for_sessions(2)]).findings
+    assert ("works in chat" in finding.detail) == (not first)
+
+
+def test_the_marks_of_a_quote_are_no_stderr(logs):
+    append(logs / "paste.txt", f"> {server(0, START)}> {server(1, CRASH)}")
+    assert not any("stderr" in event.fields for event in events_in(logs, {}))
