@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Self
 
 from msgspec import Struct
 
-from ...core.events import NO_TIME, NOISE, SERVER_FAILURE, SERVER_START, TEXT_KEPT, Event
+from ...core.events import HOST_BANNER, NO_TIME, NOISE, SERVER_FAILURE, SERVER_START, TEXT_KEPT, Event
 from ..lines import Chunk, Line, Stamp
 from ..listing import family_of
 from .app_records import AppRecords
@@ -48,7 +48,9 @@ def _search_for(named: LogName, signatures: Signatures, *, has_stderr: bool) -> 
     """The search for the records that can matter in a file with such a name."""
     app = signatures.words_of("web", "widget", "main") | {"[error]"}
     mcp = signatures.words_of("mcp", "traffic") | RECORD_WORDS
-    words = {"main": app, "web": app, "mcp": mcp, "server": mcp, "other": app | mcp}
+    # Banners and widgets' errors never count in the main log. Over 64 words would slow its search.
+    main = (signatures.words_of("web", "main") | {"[error]"}) - signatures.words_of_kind(HOST_BANNER, "web")
+    words = {"main": main, "web": app, "mcp": mcp, "server": mcp, "other": app | mcp}
     stderr = signatures.words_of("stderr") | STDERR_WORDS if has_stderr else set()
     # Most errors are noise. Finding the noise's longer words in their place spares parsing them.
     noise: list[str] = []
