@@ -12,7 +12,7 @@ from ..core.events import NO_TIME, SERVER_READY, SERVER_START, Event, Evidence, 
 from ..core.findings import Finding, Severity, causes
 from ..diagnosis.attempts import Attempt
 from ..diagnosis.diagnose import Diagnosis
-from ..diagnosis.logs.recovery import _gets_past
+from ..diagnosis.logs.recovery import gets_past
 from ..diagnosis.windows import DAY, HANDSHAKE_LIMIT
 from .data import Data
 from .log_frames import version_launches
@@ -107,7 +107,7 @@ def _good_calls(failures: Sequence[Failure], calls: Sequence[Attempt]) -> list[E
     if finding.stage == "server":  # a gate passes approval even for a dead server
         alive = (each for each in good if each.answered or each.mounted)
         return [each.opening for each in alive if each.stages["server"] != "failed"]
-    return [each.opening for each in good if _gets_past(each, finding)]
+    return [each.opening for each in good if gets_past(each, finding)]
 
 
 def _good_starts(diagnosis: Diagnosis, server: str | None, failures: Sequence[Failure]) -> list[Event]:
