@@ -92,7 +92,7 @@ def probe(
     journal_path: str | None,
     **given: Any,
 ) -> None:
-    """Ask a server for the faults that no log shows, and run its widget.
+    """Check a server, and run its widget in a browser.
 
     With no server, it repeats the last probe. Exits 1 if it finds an error.
     It calls the tools that you name, and lets a widget call only those and read-only ones.

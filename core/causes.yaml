@@ -1001,7 +1001,9 @@ causes:
   variants:
     unlisted:
       detail: The server lists no such tool.
-      fix: Correct the name in the widget, or register the tool on the server.
+      fix: >-
+        Correct the name in the widget, or list the tool. If the server serves tools that it does not list, as
+        FastMCP 3.2 does, try the call with --allow-tool NAME.
     nearest: {detail: 'The nearest name is ${nearest}.'}
     not-for-apps:
       detail: The visibility of ${tools} lacks app, so a host must refuse the call.
@@ -1155,8 +1157,10 @@ causes:
   stage: visible
   severity: warning
   title: The widget's content is cut off at its side
-  explanation: It is wider than its frame, and nothing scrolls to the rest. A phone's frame is about 360 px wide.
+  explanation: It is wider than its frame. A phone's frame is about 360 px wide.
   fix: 'Replace fixed widths with max-width: 100%, let rows wrap, or give a wide table overflow-x: auto.'
+  variants:
+    scrolls: {severity: note, title: The widget's page scrolls sideways}
   sources: [the page's layout]
 
 - id: error-screen
@@ -1271,9 +1275,9 @@ variants:
     absorbs: &symptoms [script-error, console-error, zero-height, blank-picture, widget-unchanged, error-screen]
   cured-by-grant: {severity: error, detail: It draws when this alone is allowed., absorbs: *symptoms}
   survived: {severity: note, detail: The widget draws without it.}
-  in-rerun: {severity: warning, detail: 'It draws at first, and this happens with ${change}.'}
+  in-rerun: {severity: warning, detail: 'It draws in the first run. A rerun with ${change} shows this fault.'}
   unproved:
-    detail: 'Nothing changed with: ${tried}.'
+    detail: 'It fails the same with: ${tried}.'
     fix: No cause is proved. Add --show to look at the widget in DevTools.
   # What a server's last error says, however Claude reported its end
   not-permitted: *not-permitted

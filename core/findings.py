@@ -30,7 +30,7 @@ class Variant(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     follows: tuple[str, ...] = ()
     absorbs: tuple[str, ...] = ()
     when: dict[str, str] = {}
-    """For the logs: the `signature` of an event of the evidence, and values of its fields."""
+    """Picks it: an event's `signature` and fields, or `says`, a pattern for the evidence's last exception."""
 
 
 class Cause(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

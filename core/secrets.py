@@ -220,6 +220,11 @@ def redact(text: str) -> str:
     return text
 
 
+def redact_words(text: str) -> str:
+    """For our own commands, whose options the rules for command lines would mask."""
+    return " ".join(word if word.isalpha() else redact(word) for word in text.split(" "))
+
+
 # ---- Tool arguments and results, as servers print them
 
 _CONTENT_KEY = (

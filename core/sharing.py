@@ -24,8 +24,8 @@ from msgspec.structs import replace
 from . import events as kinds
 from .events import Event, Evidence
 from .findings import Finding, causes
-from .secrets import REMOVED, redact, without_content, without_tokens
-from .snapshot import Snapshot
+from .secrets import REMOVED, redact, redact_words, without_content, without_tokens
+from .snapshot import COMMAND_FACT, Snapshot
 from .text import counted
 
 EVIDENCE_KEPT: Final = 10
@@ -327,15 +327,16 @@ def shared_snapshot(snapshot: Snapshot) -> Snapshot:
 
 def shared_facts(facts: Mapping[str, str]) -> dict[str, str]:
     """A probe's facts, with known secret shapes masked as a second line of defence."""
-    return {redact(key): redact(value) for key, value in facts.items()}
+    return {
+        redact(key): (redact_words if key == COMMAND_FACT else redact)(value) for key, value in facts.items()
+    }
 
 
 def _masked(finding: Finding, evidence: Sequence[Evidence]) -> Finding:
     cause = causes().get(finding.cause)
     fix = finding.fix
     if not cause or fix != cause.fix:
-        # Word by word, or the rules for command lines would mask the options of our own commands.
-        fix = " ".join(word if word.isalpha() else redact(word) for word in fix.split(" "))
+        fix = redact_words(fix)
     return replace(
         finding,
         detail=redact(finding.detail),

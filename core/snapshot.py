@@ -9,6 +9,9 @@ from .findings import Finding, failed_stages
 from .stages import Ladder
 from .text import counted
 
+COMMAND_FACT: Final = "run: command"
+"""The key of the command that repeats a saved probe."""
+
 ProbeOutcome = Literal["fails", "incomplete", "passes"]
 ExperimentOutcome = Literal["cures", "no-change", "breaks", "holds", "unclear"]
 _OUTCOME_WORDS: Final[dict[ExperimentOutcome, str]] = {

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ...core.errors import RenderJournalError
 from ...core.sharing import shared_name
-from ...core.snapshot import own_name
+from ...core.snapshot import COMMAND_FACT, own_name
 from ...diagnosis.hosts.profiles import Host, host_named, is_view_uri
 from ...diagnosis.hosts.seen import seen_host
 from ...journal.capture import EvidenceCopy
@@ -25,7 +25,7 @@ from ...probe.report import Report
 from ...probe.request import ProbeRequest, ToolCheck, parse_arguments
 from ...probe.target import choose_target, with_headers
 from .options import SEEN, ProbeOptions, configured_options, private_folder, remember
-from .repeating import COMMAND_FACT, probe_line, versions
+from .repeating import probe_line, versions
 
 _CACHED_FOR = timedelta(days=7)
 _CHECKS_EXAMPLE = (

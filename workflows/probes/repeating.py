@@ -10,16 +10,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Final
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
-from ...core.secrets import redact
-from ...core.sharing import shared_connector_url, shared_name, without_home
+from ...core.secrets import REMOVED, is_secret_name, redact, redact_words
+from ...core.sharing import shared_connector_url, shared_name
 from .options import ProbeOptions
 
 if TYPE_CHECKING:
     from ...probe.request import ToolCheck
 
-COMMAND_FACT: Final = "run: command"
 _SDKS: Final = ("ext-apps", "server", "sdk")
 
 
@@ -39,7 +38,7 @@ def target_words(options: ProbeOptions, *, for_others: bool = False) -> str:
         return f"--server {shell_word(options.server)}"
     if options.url:
         return _url_word(options.url, for_others, "URL")
-    command = without_home(redact(" ".join(map(_quoted, options.command))))
+    command = " ".join(map(_quoted, _masked_command(options.command)))
     return f"-- {'COMMAND' if for_others else command}"
 
 
@@ -67,6 +66,7 @@ def completing_line(options: ProbeOptions, tool: str, needs: dict[str, Any], *, 
 
 def check_yaml(options: ProbeOptions, checks: Sequence["ToolCheck"]) -> str:
     """Return a run as YAML for `config.yaml`. That file is committed, so known secret shapes are masked."""
+    options = replace(options, command=_masked_command(options.command))
     server = {
         key: getattr(options, key) for key in ("server", "url", "command", "connector_url", "host", "build")
     }
@@ -77,7 +77,7 @@ def check_yaml(options: ProbeOptions, checks: Sequence["ToolCheck"]) -> str:
             if value:
                 lead = "  - " if key == "tool" else "    "
                 lines.append(f"{lead}{'args' if key == 'arguments' else key}: {_as_json(value)}")
-    return without_home(redact("\n".join(lines)))
+    return "\n".join(map(redact_words, lines))
 
 
 def own_versions() -> dict[str, str]:
@@ -115,6 +115,15 @@ def _option_words(options: ProbeOptions, for_others: bool) -> Iterator[str]:
         yield "--without-structured-content"
     if options.connector_url:
         yield f"--connector-url {_url_word(options.connector_url, for_others, 'CONNECTOR_URL')}"
+
+
+def _masked_command(command: Sequence[str]) -> list[str]:
+    """It must still run, so only what is named or shaped like a secret goes."""
+    options = ("", *(word if word.startswith("-") and "=" not in word else "" for word in command))
+    return [
+        REMOVED if is_secret_name(option) else redact(word)
+        for option, word in zip(options, command, strict=False)
+    ]
 
 
 def _url_word(url: str, for_others: bool, stand_in: str) -> str:

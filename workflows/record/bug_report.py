@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from ...core.errors import RenderJournalError
+from ...core.snapshot import COMMAND_FACT
 from ...journal.entries import Entry
 from ...journal.ledger import OVERTURNED, Ledger
 from ...journal.status import describe_sight
-from ..probes.repeating import COMMAND_FACT, own_versions
+from ..probes.repeating import own_versions
 from ..views.entries import caveats, describe_host, entry_view
 from ..views.ladders import LADDER_LEGEND
 from . import markdown as md
@@ -88,7 +89,7 @@ def _steps(run: Entry) -> Iterator[str]:
         yield f"Send a prompt that calls {md.code(str(tool)) if tool else 'its tool'}."
         yield f"Look at the reply: {md.text(describe_sight(test))}."
     elif run.probe:
-        yield "Install renderjournal with its extra `render`, and build the server."
+        yield "Build the server."
         yield f"Probe {md.code(run.probe.target)}" + (
             f" with {md.code(run.probe.tool)}." if run.probe.tool else "."
         )
