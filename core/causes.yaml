@@ -1,4 +1,4 @@
-# Every cause that a witness can name, in ladder order. docs/causes.md is generated from this.
+# Every cause that a witness can name, in ladder order. docs/reference/causes.md is generated from this.
 # Severity is `error` unless stated. In a fix, a line of its own is meant to be pasted.
 # `Cause` and `Variant` in findings.py explain the keys. A rule picks the variants, and fills in each ${name}.
 # `repo#N` is a GitHub issue or pull request.

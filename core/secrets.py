@@ -181,7 +181,7 @@ _RULES = (
     ),
     _value_after(
         ("key", "pass", "auth", "tokens"),
-        rf"(?i)\b(?:keys?|pass|auth|tokens){_IS}",
+        rf"(?i)\b(?:keys?|pass|auth|tokens){_IS}(?!\{{[a-z_$.]{{1,40}}\}})",  # JSX has key={row.id}
         rf"{_QUOTED}|{_GROUP}|(?<==)(?!\d+\b){_WORD}",
     ),
     _value_after(

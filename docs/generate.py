@@ -18,8 +18,8 @@ _CAUSES_INTRO = """\
 # Causes and fixes
 
 Every cause that the logs, the probe or the tap can name, in ladder order. This page is generated from
-[causes.yaml](../core/causes.yaml). A finding often has a more exact fix, with your
-own URL or origin in it. [Signatures](signatures.md#how-sure-the-wording-is) explains *seen*, *fragment*,
+[causes.yaml](../../core/causes.yaml). A finding often has a more exact fix, with your
+own URL or origin in it. [Logs](logs.md#how-sure-the-wording-is) explains *seen*, *fragment*,
 *bundle* and *inferred*. `repo#N` is a GitHub issue or pull request."""
 
 
@@ -74,7 +74,7 @@ async def screenshot() -> str:
             )
 
 
-PAGES = {"causes.md": causes_page, "example-record.md": example_record}
+PAGES = {"reference/causes.md": causes_page, "example-record.md": example_record}
 
 if __name__ == "__main__":
     for name, make in {**PAGES, "images/live.svg": lambda: asyncio.run(screenshot())}.items():

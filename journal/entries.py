@@ -1,4 +1,4 @@
-"""The entry format, as it is stored. docs/journal.md documents it.
+"""The entry format, as it is stored. docs/reference/journal.md documents it.
 
 These types are apart from the live ones in `core`, so that a change to those cannot change the format.
 They hold only what may be shared: see `capture.py`.

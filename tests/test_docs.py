@@ -14,7 +14,7 @@ from renderjournal.cli.main import program
 from renderjournal.demo.log_writer import LogWriter
 from renderjournal.journal.folder import Journal
 
-PAGES = [generate.DOCS.parent / "README.md", *sorted(generate.DOCS.glob("*.md"))]
+PAGES = [generate.DOCS.parent / "README.md", *sorted(generate.DOCS.rglob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -59,21 +59,13 @@ def claude(home, monkeypatch):
     return writer
 
 
-def test_the_first_investigation_runs_as_written(cli, claude, home, tmp_path):
-    entry = {"command": sys.executable, "args": ["-m", "renderjournal.demo.server"]}
-    (home / "claude_desktop_config.json").write_text(json.dumps({"mcpServers": {"tides": entry}}))
+def test_the_investigation_runs_as_written(cli, claude, tmp_path):
     outputs = []
-    for line in commands("first-investigation.md"):
-        if "# keeps running" in line:
-            with cli.start(*words_of(line)) as process:
-                url = process.stdout.readline()
-                process.kill()
-            assert url.startswith("http://127.0.0.1:")
-            continue
+    for line in commands("investigation.md"):
         outputs.append(cli(*words_of(line), status=1 if "# exits 1" in line else 0).stdout)
         if " test start " in line:
             claude.attempt(datetime.now(UTC), "Tides", "show_tides", "mounted")
-    assert blocks("first-investigation.md", "text")[0] in outputs[1]
+    assert blocks("investigation.md", "text")[0] in outputs[0]
     assert [row["status"] for row in cli.json("list", "--kind", "hypothesis")] == [
         "partly-superseded",
         "confirmed",
@@ -86,10 +78,10 @@ def test_the_first_investigation_runs_as_written(cli, claude, home, tmp_path):
 def test_the_examples_of_the_reference_pages_run(cli, claude):
     journal = Journal.find()
     journal.entries_path.mkdir(parents=True)
-    (journal.entries_path / "example.yaml").write_text(blocks("journal.md", "yaml")[0])
-    (journal.path / "signatures.yaml").write_text(blocks("signatures.md", "yaml")[0])
+    (journal.entries_path / "example.yaml").write_text(blocks("reference/journal.md", "yaml")[0])
+    (journal.path / "signatures.yaml").write_text(blocks("reference/logs.md", "yaml")[0])
     domain, table, listing, brief, check = (
-        cli(*words_of(line)).stdout for line in commands("commands.md") + commands("signatures.md")
+        cli(*words_of(line)).stdout for line in commands("reference/commands.md") + commands("reference/logs.md")
     )
     assert domain.endswith(".claudemcpcontent.com\n")
     assert "domain-rejected" in table
@@ -104,11 +96,12 @@ def test_commands_that_need_a_server_or_a_browser_at_least_parse_and_links_lead_
     for target, anchor in re.findall(r"\]\((?!http|#)([^)#]+)#?([^)]*)\)", page.read_text("utf-8")):
         assert (page.parent / target).exists(), target
         if anchor:
-            assert f"# {anchor.replace('-', ' ')}\n" in (page.parent / target).read_text("utf-8").lower()
+            headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target).read_text("utf-8").lower())
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings], anchor
 
 
 def test_every_command_is_documented_and_its_help_examples_parse():
-    page = (generate.DOCS / "commands.md").read_text("utf-8")
+    page = (generate.DOCS / "reference/commands.md").read_text("utf-8")
     for name, command in all_commands():
         assert f"| `{name}" in page
         for example in re.findall(r"(?m)(?:^\s*|\| )(renderjournal [^|\n]*)", command.help):

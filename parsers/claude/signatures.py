@@ -23,7 +23,7 @@ _BEFORE, _AFTER = 400, 3000
 
 
 class Signature(Struct, kw_only=True, forbid_unknown_fields=True, dict=True):
-    """One message that we know. docs/signatures.md explains the keys."""
+    """One message that we know. docs/reference/logs.md explains the keys."""
 
     id: str
     contains: Words | Annotated[list[Words], Meta(min_length=1)]

@@ -1,4 +1,4 @@
-# The messages of Claude that renderjournal knows. docs/signatures.md explains the keys.
+# The messages of Claude that renderjournal knows. docs/reference/logs.md explains the keys.
 # The first signature that matches a record wins, so the more exact one stands first.
 #
 # Every sample is a reconstruction: the attested words, with made-up names, URLs and numbers.

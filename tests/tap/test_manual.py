@@ -1,4 +1,4 @@
-"""Every command in docs/tap.md runs, with stand-ins for node and Claude's config."""
+"""Every command of the tap in the manual runs, with stand-ins for node and Claude's config."""
 
 import json
 import socket
@@ -10,7 +10,10 @@ from tests.tap.samples import FAKE_SERVER
 from tests.test_docs import commands, words_of
 
 
-@pytest.mark.parametrize("line", commands("tap.md"))
+LINES = [line for line in commands("blank-widget.md") if line.split()[1] in ("tap", "domain")]
+
+
+@pytest.mark.parametrize("line", LINES + commands("reference/tap.md"))
 def test_the_command_runs(line, cli, home, monkeypatch):
     monkeypatch.setenv("CLAUDE_USER_DATA_DIR", str(home))
     config = {"mcpServers": {"charts": {"command": sys.executable, "args": ["server.py"]}}}
