@@ -13,7 +13,7 @@ from ..workflows.probes.probing import remember_run
 from ..workflows.probes.watching import Round, watch
 from ..workflows.views.probes import report_json, report_view
 from .output import echo, echo_err, emit_json, styled
-from .views import COLOURS, show_advice, show_evidence
+from .views import COLOURS, show_advice, show_evidence, wrapped
 
 _EVIDENCE_SHOWN = 3
 
@@ -54,6 +54,8 @@ def _show_round(result: Round, options: ProbeOptions, raw: bool) -> None:
         echo(f"  {styled(f'gone: {finding.cause}', 'green')}")
     for finding in (screen_finding(each, raw=raw) for each in result.new):
         echo(f"  {styled(f'new: {finding.cause}', COLOURS.get(finding.severity))}  {styled(finding.title)}")
+        if finding.detail:
+            echo(wrapped(finding.detail, "    "))
         for item in finding.evidence[:_EVIDENCE_SHOWN]:
             show_evidence(item)
         show_advice("Fix", finding.fix, "    ")

@@ -56,19 +56,20 @@ def scan(
     pbpaste | renderjournal scan -
     """
     from ..workflows.scanning import scan_logs
-    from . import scan_data, scan_report
 
     if csv and as_json:
         raise click.UsageError("Choose --csv or --json, not both.")
     journal = open_journal(journal_path)
     with progress_line("Reading logs") as progress:
         result = scan_logs(journal, paths, tz=tz, since=since, until=until, server=server, progress=progress)
-    if as_json:
-        scan_data.write_json(result, raw=raw)
-    elif csv:
-        scan_data.write_csv(result, table, raw=raw)
+    if as_json or csv:
+        from .scan_data import write_csv, write_json
+
+        write_csv(result, table, raw=raw) if csv else write_json(result, raw=raw)
     elif result.scan.files or not result.scan.unreadable:
-        scan_report.show_report(result, journal, raw=raw)
+        from .scan_report import show_report
+
+        show_report(result, journal, raw=raw)
     for message in (*result.scan.notices, *result.scan.unreadable):
         echo_err(message)
     if result.scan.unreadable:

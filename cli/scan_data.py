@@ -18,7 +18,7 @@ from ..workflows.scanning import ScanResult
 from ..workflows.views.export import (
     COLUMNS,
     HOW_TO_READ_WITHHELD,
-    attempt_json,
+    attempt_rows,
     event_json,
     finding_json,
     flat,
@@ -35,7 +35,7 @@ def _rows(result: ScanResult, table: str, raw: bool) -> Iterator[dict[str, Any]]
     if table == "events":
         return (event_json(event, raw=raw) for event in result.diagnosis.events)
     if table == "attempts":
-        return map(attempt_json, result.diagnosis.attempts)
+        return attempt_rows(result.diagnosis.attempts)
     return (finding_json(finding, raw=raw) for finding in result.diagnosis.findings)
 
 

@@ -869,6 +869,10 @@ causes:
   variants:
     # A library's style sheet names many pictures that the widget never shows.
     in-style-sheet: {severity: note}
+    unbuilt:
+      title: The view is the page's source, and not its build
+      detail: It loads a source file, which only a development server could compile.
+      fix: Run the build, and have the server read the HTML file that it writes, such as dist/index.html.
     offline:
       severity: note
       detail: This computer seems to be offline, which is not the server's fault.
@@ -949,9 +953,21 @@ causes:
   title: The widget throws an uncaught exception
   explanation: The code after it does not run, which often leaves the frame empty or on its loading text.
   fix: >-
-    Fix the exception at the code in the evidence. For a SyntaxError, check how the build inlines the script: a
-    </script> in it, or a $& in the replacement of String.replace, breaks it.
+    Fix the exception at the code in the evidence. If that is a bundle's, build with source maps (in Vite,
+    build.sourcemap), and the probe gives your own file and line.
   variants:
+    syntax:
+      when: {says: '\bSyntaxError\b(?!.*JSON)'}
+      detail: It is a SyntaxError.
+      fix: >-
+        Check the code in the evidence, and how the build inlines the script: a </script> in it, or a $& in the
+        replacement of String.replace, breaks it.
+    react:
+      when: {says: Minified React error}
+      detail: React's production build leaves out the message.
+      fix: >-
+        Read the message at the link in the evidence. Build with source maps (in Vite, build.sourcemap), and the
+        probe gives the line of your component.
     before-handshake: {detail: The handshake did not finish after it.}
     consequence: {severity: note, detail: It may follow from what the widget did not get.}
     no-message:
@@ -1277,8 +1293,10 @@ variants:
   survived: {severity: note, detail: The widget draws without it.}
   in-rerun: {severity: warning, detail: 'It draws in the first run. A rerun with ${change} shows this fault.'}
   unproved:
-    detail: 'It fails the same with: ${tried}.'
-    fix: No cause is proved. Add --show to look at the widget in DevTools.
+    detail: 'Ruled out: it fails the same with ${tried}.'
+    fix: |-
+      No cause is proved. Look at the widget in DevTools, with your server and tool after:
+      renderjournal probe --show
   # What a server's last error says, however Claude reported its end
   not-permitted: *not-permitted
   package-not-found: *package-not-found

@@ -60,7 +60,7 @@ class Snapshot(Struct, kw_only=True, omit_defaults=True):
     def subject(self) -> str:
         """Whom the verdict is about."""
         stages = [each.stage for each in self.findings if each.severity != "note"] or self.unchecked
-        is_widget = bool(stages) and stages[0].startswith(("handshake", "visible"))
+        is_widget = stages[0].startswith(("handshake", "visible")) if stages else self.rendered
         return "widget" if is_widget and (self.rendered or self.outcome == "fails") else "server"
 
     @property

@@ -1,7 +1,8 @@
 """An attempt: the events of one tool call and of the widget that may follow it, from every witness."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from datetime import datetime
+from operator import attrgetter
 from typing import TYPE_CHECKING, Final, Literal
 
 from msgspec import Struct
@@ -92,6 +93,14 @@ class Attempt(Struct, kw_only=True, eq=False):
     def awaiting_approval(self) -> bool:
         return self.stuck == "waiting-for-approval"
 
+    @property
+    def shape(self) -> Hashable | None:
+        """What it has in common with the healthy attempts that differ only in time. None for any other."""
+        if self.findings or self.unplaced_errors or self.experiments or self.host or self.rival:
+            return None
+        events = [(e.kind, e.witness, e.cause, _needs_no_approval(e)) for e in self.events]
+        return (*_plain_fields(self), *events)
+
     def has(self, kind: str) -> bool:
         """Return whether it holds an event of this kind."""
         return any(event.kind == kind for event in self.events)
@@ -168,6 +177,12 @@ class Attempt(Struct, kw_only=True, eq=False):
         return f"Mounts and host errors name no tool, so they are joined by {how}.{doubt}"
 
 
+# All others, so that a new field is part of the shape unless someone says otherwise.
+_plain_fields = attrgetter(
+    *(set(Attempt.__struct_fields__) - {"events", "findings", "unplaced_errors", "experiments", "answered"})
+)
+
+
 class Testimony(Struct):
     """What a witness concludes about an attempt, beyond what its traffic shows."""
 
@@ -200,6 +215,10 @@ def _passed(events: list[Event], also: tuple[tuple[Witness, Stage], ...]) -> set
     for event in events:
         if stages := _PASSES.get(event.kind):
             passed.update(stages[:-1] if event.cause else stages)
-        elif event.kind == GATE and event.fields.get("approvalRequired") is False:
+        elif _needs_no_approval(event):
             passed.add("approval")
     return passed
+
+
+def _needs_no_approval(event: Event) -> bool:
+    return event.kind == GATE and event.fields.get("approvalRequired") is False

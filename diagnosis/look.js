@@ -275,7 +275,8 @@ function look(listen) {
   const BROKEN_VALUE = /\b(?:undefined|NaN|Invalid Date)\b|\[object Object\]/;
 
   const squeezed = (text) => text.toLowerCase().replace(/\s+/g, "");
-  const isInWord = (character) => /[\p{L}\p{N}_]/u.test(character ?? "");
+  // Only letters with a case: Chinese, Japanese and Thai have no spaces between words.
+  const isInWord = (character) => /[\p{Lu}\p{Ll}\p{N}_]/u.test(character ?? "");
 
   function holdsAny(text, wanted) {
     text = text.toLowerCase();

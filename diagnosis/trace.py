@@ -181,6 +181,8 @@ class MissingField(Struct, frozen=True):
     key: str
     unread: list[str] = []
     """The keys of that object which the widget never read."""
+    collection: str = ""
+    """The first of those that holds a list or an object. A widget that ignores one has lost its data."""
     elsewhere: str = ""
     """The path of an unread key of the same name."""
     is_in_data: bool = True

@@ -81,7 +81,8 @@ def test_the_examples_of_the_reference_pages_run(cli, claude):
     (journal.entries_path / "example.yaml").write_text(blocks("reference/journal.md", "yaml")[0])
     (journal.path / "signatures.yaml").write_text(blocks("reference/logs.md", "yaml")[0])
     domain, table, listing, brief, check = (
-        cli(*words_of(line)).stdout for line in commands("reference/commands.md") + commands("reference/logs.md")
+        cli(*words_of(line)).stdout
+        for line in commands("reference/commands.md") + commands("reference/logs.md")
     )
     assert domain.endswith(".claudemcpcontent.com\n")
     assert "domain-rejected" in table

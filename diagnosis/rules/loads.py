@@ -23,6 +23,7 @@ from .finding import make_finding
 
 _CAUSE_OF_GROUP: Final = {
     "relative": ("asset-unreachable", ""),
+    "unbuilt": ("asset-unreachable", "unbuilt"),
     "no-tls": ("asset-unreachable", "no-tls"),
     "local": ("local-url", ""),
     "frame": ("frame-domain-refused", "declared"),
@@ -53,7 +54,7 @@ def _written_loads(view: ViewFacts, code: PageCode, host: Host, weight: str = ""
     groups: defaultdict[str, list[Load]] = defaultdict(list)
     for load in code.loads:
         if load.url.startswith(SANDBOX):
-            groups["relative" if load.sort != "base" else "allowed"].append(load)
+            groups[_why_not_found(load) if load.sort != "base" else "allowed"].append(load)
         elif not policy.allows(load.sort, load.url):
             groups[_why_blocked(load, policy)].append(load)
     relative = groups["relative"]
@@ -64,6 +65,11 @@ def _written_loads(view: ViewFacts, code: PageCode, host: Host, weight: str = ""
     for group, loads in groups.items():
         if group not in ("allowed", "local", "no-tls"):  # the last two are judged with the sandbox
             yield _blocked(group, loads, view, host, severity_of(load.sort for load in loads), weight)
+
+
+def _why_not_found(load: Load) -> str:
+    is_source = load.sort == "script" and re.search(r"\.(?:[jt]sx|m?ts|vue|svelte)(?:\?|$)", load.url)
+    return "unbuilt" if is_source else "relative"
 
 
 def _why_blocked(load: Load, policy: Policy) -> str:
@@ -107,7 +113,7 @@ def violations(trace: WidgetTrace, host: Host) -> Iterator[Finding]:
         directive = each.directive if re.fullmatch(r"[a-z-]{1,20}", each.directive) else "A policy"
         load = _load(trace, load_kind(directive), each.address, f"{directive} blocked")
         if origin_of(load.url) == trace.origin:
-            group = "relative"
+            group = _why_not_found(load)
         elif load.url == "inline" or (policy.allows(load.sort, load.url) and not load.is_embedded):
             group = "own-policy" if load.url == "inline" or trace.witness == "probe" else "declared"
         else:
@@ -125,7 +131,7 @@ def failed_loads(trace: WidgetTrace, host: Host) -> Iterator[Finding]:
     for each in trace.unblocked_failures:
         load = _load(trace, each.kind, each.url, f"{each.reason or 'A failure'} for")
         if origin_of(each.url) == trace.origin:
-            groups["asset-unreachable", ""].append(load)
+            groups[_CAUSE_OF_GROUP[_why_not_found(load)]].append(load)
         elif each.failure == "cors":
             groups["cors-blocked", ""].append(load)
         elif each.failure == "network" and is_loopback(each.url) and trace.witness == "probe":

@@ -102,7 +102,7 @@ def _detail(events: Sequence[Event]) -> str:
 def variant_for(cause: str, evidence: Sequence[Evidence]) -> str:
     """Return the first variant whose `when` fits the evidence. Any end of a server may have a common one."""
     variants = causes()[cause].variants | (catalogue().variants if causes()[cause].effect else {})
-    said = _last_words(evidence) if causes()[cause].effect else ""
+    said = _last_words(evidence) if any("says" in each.when for each in variants.values()) else ""
     for name, variant in variants.items():
         if says := variant.when.get("says"):
             if re.search(says, said):

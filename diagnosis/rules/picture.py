@@ -100,7 +100,9 @@ def field_evidence(trace: WidgetTrace, field: MissingField) -> Evidence:
     others = [path(key) for key in ([meant] if meant else field.unread[:_KEYS_SHOWN])]
     others = [f"`{field.elsewhere}`"] if field.elsewhere and not meant else others
     text = f"It read {path(field.key)}, which the result lacks."
-    text += f" The result has {', '.join(others)}." if others else ""
+    text += (
+        f" The result has {', '.join(others)}{'' if meant else ', which it never read'}." if others else ""
+    )
     return Evidence(text=one_line(text, 400), shared="It read a field that the result lacks", file=trace.uri)
 
 

@@ -9,7 +9,7 @@ from ...core.text import one_line
 from ..hosts.profiles import Host
 from ..trace import Picture, ScriptError, WidgetTrace
 from .finding import make_finding, said
-from .logged import explain
+from .logged import explain, variant_for
 
 
 def frozen(trace: WidgetTrace, host: Host) -> Iterator[Finding]:
@@ -32,7 +32,7 @@ def exceptions(trace: WidgetTrace, host: Host) -> Iterator[Finding]:
         variant = "before-handshake"
     hidden = "no-message" if all(each.text == "Script error." for each in thrown) else ""
     evidence = error_evidence(trace, thrown, "An uncaught exception")
-    yield make_finding("script-error", evidence, variant, hidden)
+    yield make_finding("script-error", evidence, variant, variant_for("script-error", evidence[:1]), hidden)
 
 
 def console_errors(trace: WidgetTrace, host: Host) -> Iterator[Finding]:

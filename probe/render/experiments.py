@@ -64,7 +64,8 @@ class Experiments:
     async def _record_then_fill(self) -> list[Rerun]:
         [plain] = await self._rerun(("recorder",))
         fields = [each for each in plain.trace.missing_fields if each.is_in_data or each.elsewhere]
-        suspects = [each for each in reversed(fields) if crash_of(plain.trace) or meant_key(each)]
+        crash = crash_of(plain.trace)
+        suspects = [each for each in reversed(fields) if crash or meant_key(each) or each.collection]
         fills = await asyncio.gather(
             *(self._rerun(("fill",), filled=each) for each in suspects[:_MOST_FILLS])
         )

@@ -33,8 +33,9 @@ function recordFields(fill) {
         if (typeof key !== "string") return Reflect.get(target, key, receiver);
         holder.read.add(key);
         if (key in target || ROUTINE.test(key)) return Reflect.get(target, key, receiver);
+        const beside = { ...misses.get(join(path, key))?.[2], ...target };
         misses.delete(join(path, key));
-        misses.set(join(path, key), [path, key]);
+        misses.set(join(path, key), [path, key, beside]);
         return fill?.holder === path && fill.key === key ? target[fill.from] ?? [] : undefined;
       },
     });
@@ -88,11 +89,14 @@ function recordFields(fill) {
     const unreadOf = ({ keys, read }) => [...keys].filter((key) => !read.has(key));
     const ofData = [...holders].filter(([path]) => path !== RESULT && !/^content\b/.test(path));
     // A key that some rows have is an optional one.
-    return [...misses.values()].filter(([path, key]) => !holders.get(path).keys.has(key)).slice(-20).map(([path, key]) => {
+    return [...misses.values()].filter(([path, key]) => !holders.get(path).keys.has(key)).slice(-20).map(([path, key, beside]) => {
       const [other] = ofData.find(([, holder]) => unreadOf(holder).includes(key)) ?? [];
       const inData = ofData.some(([each]) => each === path);
       const elsewhere = other === undefined ? "" : join(inData ? other : join("structuredContent", other).replace(/\.$/, ""), key);
-      return { holder: path, key, unread: inData ? unreadOf(holders.get(path)).slice(0, 50) : [], elsewhere, is_in_data: inData };
+      // The results of all calls share their paths, so only the keys beside the miss count.
+      const unread = inData ? unreadOf(holders.get(path)).filter((each) => Object.hasOwn(beside, each)).slice(0, 50) : [];
+      const collection = unread.find((each) => isData(beside[each]) && Object.keys(beside[each]).length > 0) ?? "";
+      return { holder: path, key, unread, collection, elsewhere, is_in_data: inData };
     });
   }
 

@@ -103,7 +103,7 @@ class WidgetRun:
         at_once = (
             self.bridge.call_messages(self.call) if self.call and conditions.delivery == "at-once" else []
         )
-        filled = fill and {"holder": fill.holder, "key": fill.key, "from": meant_key(fill)}
+        filled = fill and {"holder": fill.holder, "key": fill.key, "from": meant_key(fill) or fill.collection}
         return {
             "name": json.dumps(filled) if conditions.records_fields else "",
             "sandbox": host.sandbox,

@@ -13,6 +13,8 @@ import pytest
 from renderjournal.parsers import sources
 from renderjournal.parsers.claude.locations import Machine
 from renderjournal.parsers.scan import scan
+from renderjournal.workflows.scanning import scan_logs
+from renderjournal.workflows.views.export import attempt_json, attempt_rows
 from tests.lines import CRASH, EXAMPLE_DOMAIN, MOUNT, REJECTED, append, gate, server, web
 
 CASES = sorted(path.parent for path in Path(__file__).parent.parent.glob("cases/*/expected.json"))
@@ -34,6 +36,14 @@ def test_reconstructed_case(cli, case):
             assert [attempt[key] for attempt in got["attempts"]] == want[f"{key}s"]
     if "expected_domain" in want:
         assert got["findings"][0]["expected_domain"] == want["expected_domain"]
+
+
+def test_rows_that_share_a_shape_equal_those_worked_out_alone(journal):
+    scans = (scan_logs(journal, [str(case)], tz="UTC") for case in CASES)
+    attempts = [attempt for each in scans for attempt in each.diagnosis.attempts]
+    shapes = [attempt.shape for attempt in attempts if attempt.shape]
+    assert 1 < len(set(shapes)) < len(shapes)
+    assert list(attempt_rows(attempts)) == list(map(attempt_json, attempts))
 
 
 def test_the_report_gives_each_cause_once_then_ladders_then_the_next_step(cli, logs):

@@ -79,6 +79,7 @@ def test_a_secret_is_removed_and_redacting_again_changes_nothing(text, secret):
         "compare_models_side_by_side_2026 getQuarterlyReportForRegion2",
         '{"toolId":"toolu_01A9fK3mQz7LpX2vB8nR4tYc"}',
         "McpAppGuestInitializeTimeoutError",
+        "<p key={order.id}>",
         "result (183,422 characters) exceeds maximum allowed tokens",
         "Unexpected token 'S', \"Server sta\"... is not valid JSON",
         "spawn C:\\Program Files\\nodejs\\npx.cmd ENOENT",

@@ -10,6 +10,7 @@ import sys
 import psutil
 import pytest
 
+from renderjournal.core.user_folder import user_folder
 from tests.probe.samples import (
     CLIENT_INFO,
     CONNECTOR,
@@ -30,7 +31,7 @@ def test_a_clean_result_claims_no_render_in_claude(command):
     done = run("--", *command(server(name="a\x1b]0;title\x07")))
     assert (done.returncode, done.stderr) == (0, "")
     assert "passes these checks" in done.stdout
-    assert "To check more, add: --tool show --render" in done.stdout
+    assert "renderjournal probe --tool show --render -- " in done.stdout
     assert "\x1b" not in done.stdout
 
 
@@ -101,10 +102,10 @@ def test_a_bare_probe_repeats_the_saved_one_and_no_token_is_stored(http, tmp_pat
 
 
 @needs_browser
-def test_a_screenshot_is_taken_but_not_saved_unasked(command, tmp_path, in_an_empty_project):
+def test_a_screenshot_is_taken_but_not_saved_unasked(command, tmp_path):
     done = run("--render", "--tool", "show", "--save", "--", *command(server()))
-    [shot] = in_an_empty_project.rglob("*.png")
-    assert (done.returncode, list(tmp_path.rglob("*.png"))) == (0, [])
+    [shot] = user_folder().rglob("*.png")
+    assert (done.returncode, list((tmp_path / "journal").rglob("*.png"))) == (0, [])
     assert f"screenshot: {shot}" in done.stdout
     assert "ui/notifications/tool-result" in done.stdout
 
@@ -197,7 +198,7 @@ if sys.platform != "win32":
             while b"[y/N]" not in screen:
                 screen += tty.read(4096)
             tty.write(f"{answer}\n".encode())
-            while b"The server " not in screen:
+            while b" checks" not in screen and b"not fully checked" not in screen:
                 screen += tty.read(4096)
         assert outcome in screen.decode()
 

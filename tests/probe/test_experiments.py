@@ -292,3 +292,23 @@ async def test_an_exception_has_its_original_line(render, http, tmp_path, kind):
     code = report.snapshot.findings[0].evidence[1]
     assert "▶toFixed(2)" in code.text
     assert code.text.startswith("At column" if kind == "stale" else "sum.js:4:26: out.append(label, rate.")
+
+
+async def test_a_list_under_quite_another_name_is_proved_by_handing_it_over(render):
+    html = widget("Loading", draw=f"if ({DATA}.tickets) out.textContent = {DATA}.tickets[0].customerName")
+    [finding] = (await render(server(html, result=ORDERS))).snapshot.findings
+    assert (finding.cause, finding.severity) == ("result-field-missing", "error")
+    assert "The result has `orders`" in finding.evidence[0].text
+
+
+@pytest.mark.parametrize(
+    ("body", "advice"),
+    [
+        ('<script type="module" src="/src/main.tsx"></script>', "Run the build"),
+        ("<script>let let;</script>", "inlines the script"),
+        ("<script>nothing()</script>", "source maps"),
+    ],
+)
+async def test_the_fix_fits_the_evidence(render, body, advice):
+    report = await render(server(widget(body, draw="")))
+    assert advice in report.snapshot.findings[0].fix

@@ -3,13 +3,14 @@
 import json
 import re
 import shlex
+import subprocess
 
 import pytest
 import yaml
 
 from tests.probe.fake_http import serve_http
 from tests.probe.fake_oauth import OAuthHandler
-from tests.probe.samples import needs_browser, server, tool, widget
+from tests.probe.samples import PROBE, needs_browser, server, tool, widget
 from tests.test_docs import blocks, commands
 
 pytestmark = [needs_browser, pytest.mark.usefixtures("in_an_empty_project", "approving_browser")]
@@ -19,12 +20,16 @@ SHOP = server(
         '<button onclick="out.textContent += `, Page 2`">Next page</button>',
         draw="out.textContent = `Revenue in ${result.structuredContent.city}`;",
     ),
-    tools=[tool("show_sales") | {"annotations": {"readOnlyHint": True}}, tool("show_orders"), tool("load_orders", {})],
+    tools=[
+        tool("show_sales") | {"annotations": {"readOnlyHint": True}},
+        tool("show_orders"),
+        tool("load_orders", {}),
+    ],
 )
 
 
 @pytest.fixture
-def run_line(cli, command, tmp_path):
+def run_line(command, tmp_path):
     """Sets up the manual's config.yaml and the server `charts`, and runs a line of the manual."""
     node = command(SHOP)
     config = yaml.safe_load(blocks("develop.md", "yaml")[0])
@@ -37,8 +42,10 @@ def run_line(cli, command, tmp_path):
     def run_with_stand_ins(line):
         line = line.replace("node dist/index.js", shlex.join(node))
         line = re.sub(r"(?<!--connector-url )https://example\.com/mcp", remote.url, line)
-        done = cli(*shlex.split(line, comments=True)[1:])
-        assert "The server passes" in " ".join(done.stdout.split()), f"{line}\n{done}"
+        words = [*PROBE[:-1], *shlex.split(line, comments=True)[1:]]
+        done = subprocess.run(words, capture_output=True, encoding="utf-8", check=False)
+        assert done.returncode == 0, done
+        assert " passes these checks" in " ".join(done.stdout.split()), f"{line}\n{done}"
 
     with serve_http({**SHOP, "token": "open-sesame-123"}, OAuthHandler) as remote:
         yield run_with_stand_ins

@@ -52,8 +52,9 @@ SOUND = {
     ),
     "confirms without waiting": widget(confirm="", after=CONFIRM),
     "never rests": widget(
-        draw="setInterval(() => out.textContent = result.structuredContent.city +  + Math.random(), 5)"
+        draw="setInterval(() => out.textContent = result.structuredContent.city + ` ` + Math.random(), 5)"
     ),
+    "in Japanese": widget(draw="out.textContent = `${result.structuredContent.city}\\u306e\\u5929\\u6c17`"),
     "shadow DOM": widget(
         draw='out.attachShadow({mode: "open"}).innerHTML = `<p>${result.structuredContent.city}</p>`'
     ),
@@ -323,7 +324,7 @@ async def test_an_embedded_sites_faults_are_not_the_widgets(render, http):
     site = http({"files": {"/map.html": '<img src="gone.png"><script>missing()</script>'}})
     html = widget(f'<iframe src="{site.origin}/map.html" height="50"></iframe>', draw=DRAW)
     report = await render(server(html, ui={"csp": {"frameDomains": [site.origin]}}), host="spec")
-    assert (found(report), [path for path, _ in site.seen]) == ([LOOPBACK], ["/map.html", "/gone.png"])
+    assert (found(report), {path for path, _ in site.seen}) == ([LOOPBACK], {"/map.html", "/gone.png"})
 
 
 async def test_eval_depends_on_the_host(render):

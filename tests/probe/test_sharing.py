@@ -44,8 +44,8 @@ def holders(folder):
 @pytest.mark.parametrize("case", LEAKY)
 async def test_free_text_is_only_in_raw_json(over_stdio, journal, case):
     report = await over_stdio(LEAKY[case], tool="show", connector_url=CONNECTOR)
-    assert MARK in json.dumps(report_json(report, raw=True))
-    assert MARK not in json.dumps(report_json(report))
+    assert MARK in json.dumps(report_json(report, ProbeOptions(), raw=True))
+    assert MARK not in json.dumps(report_json(report, ProbeOptions()))
     save_probe(journal, report, ProbeOptions())
     assert holders(journal.entries_path) == []
 
@@ -66,8 +66,8 @@ async def test_a_urls_path_is_only_in_raw_json(http, journal, spec):
     request = request_for(Target(url=options.url), connector_url=options.connector_url)
     report = await probe(request)
     assert report.snapshot.findings
-    assert MARK in json.dumps(report_json(report, raw=True))
-    assert MARK not in json.dumps(report_json(report))
+    assert MARK in json.dumps(report_json(report, ProbeOptions(), raw=True))
+    assert MARK not in json.dumps(report_json(report, ProbeOptions()))
     save_probe(journal, report, options)
     assert holders(journal.entries_path) == []
 

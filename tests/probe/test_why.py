@@ -34,8 +34,11 @@ def configure(tmp_path, command):
     return write
 
 
-def logged(tmp_path, name, ending):
-    LogWriter(tmp_path / "logs").attempt(datetime.now(UTC) - timedelta(minutes=1), name, "show", ending)
+def logged(tmp_path, name, ending, then=None):
+    writer, now = LogWriter(tmp_path / "logs"), datetime.now(UTC)
+    writer.attempt(now - timedelta(minutes=3), name, "show", ending)
+    if then:
+        writer.attempt(now - timedelta(minutes=1), then, "show", "mounted")
 
 
 def files_in(folder):
@@ -88,8 +91,7 @@ def test_a_logged_fault_that_the_server_is_past_is_no_answer(cli, configure, tmp
 
 
 def test_a_connector_that_only_the_logs_know_is_answered_from_them(cli, tmp_path):
-    logged(tmp_path, "Tides", "domain-rejected")
-    logged(tmp_path, "Other", "mounted")
+    logged(tmp_path, "Tides", "domain-rejected", then="Other")
     got = cli.json("why", "tides", status=1)
     assert (got["findings"][0]["cause"], got["attempt"]["server"]) == ("domain-rejected", "Tides")
     assert "no server named" in cli("why", "typo", status=2).stderr

@@ -183,11 +183,12 @@ NO_REPORT = ("loops at once", "loops and logs", "floods", "leaves its page")
 NO_REPORT += ("calls too early",)
 NEEDS_A_SCREENSHOT = (
     "only a canvas", "a canvas below a clock", "WebGL", "a rounded number",
-    "a ticking clock", "a spinner", "white on white", "an empty canvas",
+    "a spinner", "white on white", "an empty canvas",
 )  # fmt: skip
 OTHERWISE = {
     # The beacon hears no console, reads no code, and leaves window.open and the frame's size alone.
     "a caught error": ("mounted", ["error-screen note"]),
+    "a ticking clock": ("mounted", ["error-screen note"]),
     "both, assembled": ("failed", ["handshake-invalid"]),
     **dict.fromkeys(("fetch behind a button", "opens a window", "grows without end"), ("shown", [])),
 }

@@ -9,7 +9,6 @@ import pytest
 from tests.tap.samples import FAKE_SERVER
 from tests.test_docs import commands, words_of
 
-
 LINES = [line for line in commands("blank-widget.md") if line.split()[1] in ("tap", "domain")]
 
 

@@ -103,7 +103,7 @@ async def test_the_tour_tells_the_whole_story(tui, tmp_path):
             ("MOUNTED",),
             ("FAILED", "tap  ✓ server", "✗ handshake"),
             ("SHOWN", "under --try handshake"),
-            ("The server fails",),
+            ("The widget fails",),
             ("SHOWN", "Tour 6/8", "The tap saw the widget draw"),
             ("⊘ superseded",),
             ("Where this stands", "Cause"),

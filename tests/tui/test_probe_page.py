@@ -4,7 +4,7 @@ import json
 import sys
 
 from renderjournal.workflows.probes.options import ProbeOptions, complete_options
-from tests.probe.samples import FAKE_SERVER, needs_browser, server, tool, widget_that_calls
+from tests.probe.samples import FAKE_SERVER, needs_browser, server, tool, widget, widget_that_calls
 
 
 async def test_probing_saving_and_comparing(tui, journal, home, monkeypatch):
@@ -19,7 +19,7 @@ async def test_probing_saving_and_comparing(tui, journal, home, monkeypatch):
         await ui.until(lambda: ui.app.focused and ui.app.focused.id == "target")
         ui.app.focused.value = f'"{sys.executable}" -m renderjournal.demo.server'
         await ui.press("enter")
-        await ui.sees("The server fails", "handshake-invalid", "✓ connect")
+        await ui.sees("The widget fails", "handshake-invalid", "✓ connect")
         await ui.press("s", "s")
         await ui.sees("saved already")
         await ui.pilot.click("#server")
@@ -60,3 +60,17 @@ async def test_a_remembered_command_keeps_its_words_and_all_checks_run_the_confi
         assert ui.app.screen.settings.chosen().command == command
         await ui.press("a")
         assert ui.app.screen.job.options.command == ["the-configs-server"]
+
+
+@needs_browser
+async def test_w_asks_why_about_the_projects_server(tui, journal, tmp_path):
+    spec = tmp_path / "spec.json"
+    crashing = widget(draw="out.append(result.structuredContent.town.trim())")
+    spec.write_text(json.dumps(server(crashing, tools=[tool() | {"annotations": {"readOnlyHint": True}}])))
+    journal.create()
+    journal.config_path.write_text(
+        json.dumps({"probe": {"command": [sys.executable, FAKE_SERVER, str(spec)]}})
+    )
+    async with tui() as ui:
+        await ui.press("w")
+        await ui.sees("The widget reads a field that the result lacks.", "Proved:", "`town`")

@@ -57,9 +57,9 @@ def probe_line(options: ProbeOptions, checks: Sequence["ToolCheck"], *, for_othe
 
 
 def completing_line(options: ProbeOptions, tool: str, needs: dict[str, Any], *, for_others: bool) -> str:
-    """Return the command that calls a tool and runs its widget. `needs` is from its schema, and no secret."""
+    """Return the command that calls a tool and runs its widget. `needs` has keys, which are free text."""
     words = ["renderjournal probe", *_option_words(options, for_others), f"--tool {shell_word(tool)}"]
-    words += [f"--args {_quoted(redact(_as_json(needs)))}"] if needs else []
+    words += [f"--args {'ARGUMENTS' if for_others else _quoted(redact(_as_json(needs)))}"] if needs else []
     words += [] if options.renders else ["--render"]
     return " ".join([*words, target_words(options, for_others=for_others)])
 

@@ -1,5 +1,6 @@
 """Events, attempts and findings as plain rows for JSON, CSV and DataFrames. Without `raw`, safe to share."""
 
+from collections.abc import Hashable, Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
@@ -57,6 +58,7 @@ COLUMNS = {
     ),
 }
 """Of each table, once its rows are `flat`."""
+_SHAPES_KEPT = 4096
 _APPROVAL_WORDS = {True: "approval required", False: "no approval needed"}
 
 
@@ -117,6 +119,17 @@ def attempt_json(attempt: Attempt) -> dict[str, Any]:
         "experiments": attempt.experiments,
         "host": attempt.host.measured if attempt.host else None,
     }
+
+
+def attempt_rows(attempts: Iterable[Attempt]) -> Iterator[dict[str, Any]]:
+    """The same for many. Most are healthy and alike, so each shape is worked out once."""
+    rows: dict[Hashable, dict[str, Any]] = {}
+    for attempt in attempts:
+        shape = attempt.shape
+        row = rows.get(shape) or attempt_json(attempt)
+        if shape and len(rows) < _SHAPES_KEPT:
+            rows[shape] = row
+        yield row | {"time": _iso(attempt.time)}
 
 
 def finding_json(finding: Finding, *, raw: bool = False) -> dict[str, Any]:

@@ -99,9 +99,9 @@ def _proof(answer: Answer) -> list[str]:
         return []
     experiments = report.snapshot.experiments
     telling = [each for each in experiments if each.outcome == "cures"]
-    return [
-        each.sentence for each in telling or [each for each in experiments if each.outcome == "no-change"]
-    ]
+    ruled_out = [each for each in experiments if each.outcome == "no-change"]
+    said = answer.leading.detail if answer.leading else ""
+    return [each.sentence for each in telling or ruled_out if telling or each.change not in said]
 
 
 def _of_config(answer: Answer) -> Sighting:
