@@ -3,5 +3,5 @@
 import subprocess
 import sys
 
-for name in sys.argv[1:] or ("scan", "commands", "tui", "probe", "tap", "frames", "soak"):
+for name in sys.argv[1:] or ("scan", "commands", "tui", "probe", "widgets", "tap", "frames", "soak"):
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

@@ -45,9 +45,9 @@ def seconds(command: list[str]) -> float:
     return elapsed
 
 
-def medians(commands: list[list[str]]) -> list[float]:
+def medians(commands: list[list[str]], count: int = ROUNDS) -> list[float]:
     # Taking turns spreads the machine's drift over all of them. The first round warms the caches.
-    rounds = [[seconds(command) for command in commands] for _ in range(ROUNDS + 1)][1:]
+    rounds = [[seconds(command) for command in commands] for _ in range(count + 1)][1:]
     return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 

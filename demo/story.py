@@ -12,6 +12,7 @@ from ..journal.folder import SUFFIX_LENGTH, Journal, make_id
 from ..journal.hypotheses import findings_of, suspect
 from ..journal.vocabulary import Kind, Relation, Saw
 from ..journal.writing import add_entry, add_probe, conclude, link_entries
+from ..parsers.scan import Scan
 from ..workflows.render_tests.open_test import Plan
 from ..workflows.render_tests.results import Result, record_test
 from .history import moment
@@ -43,6 +44,7 @@ class _Storyteller(Journal):
     """A journal with a clock that we set and ids without chance, so that its record never varies."""
 
     clock = moment(7, 14, 5)
+    _scan: Scan | None = None
 
     def now(self) -> dt.datetime:
         self.clock += dt.timedelta(minutes=1)
@@ -53,6 +55,10 @@ class _Storyteller(Journal):
 
     def log_paths(self, given: Sequence[str] | None = None) -> list[str]:
         return list(given or [str(self.path.parent / LOGS_FOLDER)])  # and never the person's own tap
+
+    def scan(self, paths: list[str], zone: dt.tzinfo | None, *_: object) -> Scan:
+        self._scan = self._scan or super().scan(paths, zone, None, None)  # every test has the same logs
+        return self._scan
 
     def revision(self) -> None:
         return None

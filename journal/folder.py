@@ -37,6 +37,7 @@ def make_id(day: dt.date, text: str, random_bytes: bytes) -> str:
 
 if TYPE_CHECKING:
     from ..parsers.claude.signatures import Signatures
+    from ..parsers.scan import Progress, Scan
     from .revisions import Revision
 
 FOLDER_NAME = "render-journal"
@@ -114,6 +115,14 @@ class Journal:
 
     def entry_files(self) -> list[Path]:
         return [Path(file) for file in files_below(str(self.entries_path)) if has_entry_name(file.name)]
+
+    def scan(
+        self, paths: list[str], zone: dt.tzinfo | None, since: dt.datetime | None, progress: "Progress | None"
+    ) -> "Scan":
+        """Read logs with this journal's signatures."""
+        from ..parsers.scan import scan
+
+        return scan(paths, zone, self.signatures(), since=since, progress=progress)
 
     def read(self) -> Ledger:
         """Every entry that can be read. The others are in the ledger's `problems`."""

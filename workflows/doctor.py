@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -16,9 +16,12 @@ from ..journal.folder import Journal
 from ..parsers.claude.config import ConfigFile, ConfiguredServer, config_files, launch_of
 from ..parsers.claude.locations import LogFolder, Machine
 from ..parsers.claude.programs import EntryFacts, missing_program, protected_folders, relative_arguments
+from ..parsers.listing import is_tap_name
 from .scanning import scan_logs
-from .taps.status import TapStatus, tap_statuses
 from .views.export import finding_json
+
+if TYPE_CHECKING:
+    from .taps.status import TapStatus
 
 _ROTATION_BYTES = 10 * 2**20
 
@@ -30,7 +33,7 @@ class Checkup(Struct, kw_only=True):
     """The freshest first."""
     configs: list[ConfigFile]
     findings: list[Finding]
-    taps: list[TapStatus]
+    taps: "list[TapStatus]"
     app_version: str | None
     zone: str
     journal_logs: list[str]
@@ -52,11 +55,16 @@ def check_up(journal: Journal, tz: str | None = None, machine: Machine | None = 
             for name, size in scan.files.items()
             if name.endswith(("main.log", "web.log")) and size >= _ROTATION_BYTES
         ]
+    taps = []
+    if any(map(is_tap_name, scan.files)):
+        from .taps.status import tap_statuses  # it loads the tap's format
+
+        taps = tap_statuses(result.paths)
     return Checkup(
         log_folders=machine.log_folders(),
         configs=configs,
         findings=first_broken_first(check_configs(configs, machine, scan.events)),
-        taps=tap_statuses(result.paths),
+        taps=taps,
         app_version=app_version(scan.events),
         zone=scan.describe_zone(),
         journal_logs=result.paths if journal.config().logs else [],

@@ -14,7 +14,7 @@ from ..core.witnesses import Gap
 from ..diagnosis.diagnose import Diagnosis, diagnose
 from ..diagnosis.windows import NEAR
 from ..journal.folder import Journal
-from ..parsers.scan import Progress, Scan, scan
+from ..parsers.scan import Progress, Scan
 
 
 class Stretch(Struct, kw_only=True):
@@ -65,7 +65,7 @@ def scan_logs(
     span = Span.parse(since, until, zone or find_zone())
     places = journal.log_paths(paths)
     chosen = _to_read(journal, places, are_given=bool(paths))
-    result = scan(chosen, zone, journal.signatures(), since=span.since, progress=progress)
+    result = journal.scan(chosen, zone, span.since, progress)
     if not result.has_known_lines and result.describe_unrecognised():
         advice = (
             "Give one of Claude's logs, or text from a browser's console. "

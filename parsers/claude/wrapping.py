@@ -29,7 +29,8 @@ def unwrapped(lines: list[bytes], signatures: Signatures) -> dict[int, bytes]:
     indexes, texts = list(whole_lines), list(whole_lines.values())
     joined, start = {}, 0
     while start < len(texts):
-        candidates = texts[start : start + _MOST_TRAFFIC_LINES]
+        is_alone = start + 1 == len(texts) or PREFIX.match(texts[start + 1])
+        candidates = texts[start : start + (1 if is_alone else _MOST_TRAFFIC_LINES)]
         count, joined[indexes[start]] = _mcp_record(candidates) or _known_message(candidates, signatures)
         start += count
     return joined
