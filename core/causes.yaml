@@ -1136,7 +1136,7 @@ causes:
     has-controls:
       severity: note
       detail: It offers controls, so it may be waiting for its user.
-      fix: To check what it does next, add --click TEXT and --expect-text TEXT.
+      fix: To check what it does next, run probe with --click TEXT and --expect-text TEXT.
     has-own-data:
       severity: note
       detail: It has data of its own, so it may not need the result.
@@ -1187,7 +1187,7 @@ causes:
   explanation: >-
     After the call it displays a short text, or words such as "failed" or "undefined", and no value from the
     result. That may be an error, so the probe cannot say that it drew its data.
-  fix: Read the message in the evidence. If it is what you want to see, name it with --expect-text.
+  fix: Read the message in the evidence. If it is what you want to see, tell probe so with --expect-text.
   variants:
     in-result:
       title: The widget drew a result that reports a failure
@@ -1294,9 +1294,7 @@ variants:
   in-rerun: {severity: warning, detail: 'It draws in the first run. A rerun with ${change} shows this fault.'}
   unproved:
     detail: 'Ruled out: it fails the same with ${tried}.'
-    fix: |-
-      No cause is proved. Look at the widget in DevTools, with your server and tool after:
-      renderjournal probe --show
+    fix: No cause is proved. To look at the widget in DevTools, run probe with --show.
   # What a server's last error says, however Claude reported its end
   not-permitted: *not-permitted
   package-not-found: *package-not-found
